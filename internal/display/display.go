@@ -1,0 +1,46 @@
+// Package display makes text from agents and repositories safe to put on a
+// terminal: whatever a terminal would obey, or a reader could not see, is spelled out.
+package display
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line returns text as one visible line, with line breaks and tabs spelled out too.
+func Line(text string) string { return escape(text, "") }
+
+// Text is like [Line] but keeps line feeds and tabs.
+func Text(text string) string { return escape(text, "\n\t") }
+
+// Clip cuts text to at most limit bytes at a character boundary, marking the cut with an ellipsis.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	end := max(limit-len("…"), 0)
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + "…"
+}
+
+func escape(text, kept string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&out, `\x%02x`, text[0])
+		case unicode.IsGraphic(r) || strings.ContainsRune(kept, r):
+			out.WriteRune(r)
+		default:
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		}
+		text = text[size:]
+	}
+	return out.String()
+}

@@ -1,0 +1,53 @@
+package gate
+
+import (
+	"time"
+
+	"tyba/internal/lang"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// A Request is a call that waits for a person. Its text comes from the agent
+// and the repository, and is not escaped.
+type Request struct {
+	ID      store.RequestID `json:"id"`
+	Session store.SessionID `json:"session"`
+	Risk    risk.Level      `json:"risk"`
+	Tool    string          `json:"tool"`
+	Summary string          `json:"summary"`
+	// Reasons are in English; Findings has them for translation.
+	Reasons []string `json:"reasons"`
+	Cwd     string   `json:"cwd"`
+
+	Agent   string    `json:"agent"`
+	Project string    `json:"project"`
+	Branch  string    `json:"branch,omitempty"`
+	Since   time.Time `json:"since"`
+
+	// Command is the whole shell command, which the spans of Findings point into.
+	Command string `json:"command,omitempty"`
+	// Diff is the change that an edit or a patch would make.
+	Diff string `json:"diff,omitempty"`
+	// Arguments is the indented input of a tool that has neither.
+	Arguments string `json:"arguments,omitempty"`
+	// Findings are the effects that caused the question, worst first.
+	Findings []risk.Finding `json:"findings"`
+	// Stakes says what would be lost.
+	Stakes []lang.Phrase `json:"stakes,omitempty"`
+	// Grants is what "always" would store. Without any, "always" is not on offer.
+	Grants []risk.Grant `json:"grants"`
+	// Grave asks front ends for a second deliberate step before they allow.
+	Grave bool `json:"grave"`
+}
+
+// An Answer settles a request. The zero value denies.
+type Answer struct {
+	Allow bool `json:"allow"`
+	// Always stores the request's grants with that scope. It needs Allow.
+	Always store.Scope `json:"always,omitempty"`
+	// Message reaches the agent with a denial.
+	Message string `json:"message,omitempty"`
+	// Via names the front end for the history: "cli", "card", "inbox" or "web".
+	Via string `json:"via"`
+}
