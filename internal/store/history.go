@@ -1,0 +1,90 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"tyba/internal/risk"
+)
+
+// A Filter selects decisions. A zero field selects all.
+type Filter struct {
+	Session SessionID  `json:"session,omitempty"`
+	Request RequestID  `json:"request,omitempty"`
+	Risk    risk.Level `json:"risk,omitzero"`
+	Outcome Outcome    `json:"decision,omitempty"`
+	Since   time.Time  `json:"since,omitzero"`
+	Until   time.Time  `json:"until,omitzero"`
+	// OldestFirst reverses the usual order.
+	OldestFirst bool `json:"oldest_first,omitempty"`
+	// After is the last decision of the previous page.
+	After Cursor `json:"after,omitzero"`
+	// Limit is the size of the page, at most [MaxPage].
+	Limit int `json:"limit,omitempty"`
+}
+
+// MaxPage is the most decisions that one query returns.
+const MaxPage = 1000
+
+// A Cursor is a place in the history.
+type Cursor struct {
+	Time time.Time `json:"time"`
+	ID   int64     `json:"id"`
+}
+
+// Cursor returns the decision's place, for [Filter.After].
+func (d Decision) Cursor() Cursor { return Cursor{Time: d.Time, ID: d.ID} }
+
+// History returns a page of decisions, newest first.
+func (s *Store) History(f Filter) ([]Decision, error) {
+	conditions, args := []string{"true"}, []any{}
+	where := func(applies bool, condition string, values ...any) {
+		if applies {
+			conditions, args = append(conditions, condition), append(args, values...)
+		}
+	}
+	order, onward := "time DESC, id DESC", "<"
+	if f.OldestFirst {
+		order, onward = "time, id", ">"
+	}
+	where(f.Session != "", "session = ?", f.Session)
+	where(f.Request != "", "request = ?", f.Request)
+	where(f.Risk != 0, "risk = ?", f.Risk.String())
+	where(f.Risk > risk.Green, "risk <> 'green'") // lets SQLite use the partial index
+	where(f.Outcome != "", "decision = ?", f.Outcome)
+	where(!f.Since.IsZero(), "time >= ?", f.Since.UnixMicro())
+	where(!f.Until.IsZero(), "time < ?", f.Until.UnixMicro())
+	where(f.After.ID != 0, "(time, id) "+onward+" (?, ?)", f.After.Time.UnixMicro(), f.After.ID)
+	if f.Limit <= 0 || f.Limit > MaxPage {
+		f.Limit = MaxPage
+	}
+	query := "SELECT id, " + decisionColumns + " FROM decisions WHERE " + strings.Join(conditions, " AND ") + " ORDER BY " + order + " LIMIT ?"
+	return collect(s, scanDecision, query, append(args, f.Limit)...)
+}
+
+func scanDecision(rows *sql.Rows) (d Decision, err error) {
+	var micros int64
+	var request sql.NullString
+	var level, detail []byte
+	if err := rows.Scan(&d.ID, &micros, &d.Session, &request, &d.Tool, &d.Summary, &level, &detail, &d.Outcome, &d.By, &d.Message); err != nil {
+		return d, err
+	}
+	d.Time, d.Request = time.UnixMicro(micros), RequestID(request.String)
+	err = errors.Join(d.Risk.UnmarshalText(level), json.Unmarshal(detail, &d.Detail))
+	return d, err
+}
+
+// Prune deletes the oldest decisions from before a time. It deletes a bounded
+// number, so that it never keeps running sessions from recording theirs.
+func (s *Store) Prune(before time.Time) (more bool, err error) {
+	const batch = 2000
+	result, err := s.db.Exec("DELETE FROM decisions WHERE id IN (SELECT id FROM decisions WHERE time < ? ORDER BY time LIMIT ?)", before.UnixMicro(), batch)
+	if err != nil {
+		return false, err
+	}
+	deleted, err := result.RowsAffected()
+	return deleted == batch, err
+}

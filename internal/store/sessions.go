@@ -1,0 +1,59 @@
+package store
+
+import (
+	"database/sql"
+
+	"tyba/internal/proc"
+)
+
+// A Session is the record of a session that has not been seen to end.
+type Session struct {
+	ID    SessionID
+	Gated bool
+	// Runtime is the directory that holds the session's own.
+	Runtime string
+	// Process is the session's; Agent is zero until the agent has started.
+	Process, Agent proc.ID
+}
+
+// A session's id is its row's number after an "s".
+const whereSession = " WHERE id = CAST(substr(?, 2) AS INTEGER)"
+
+// BeginSession records a session and returns its id.
+func (s *Store) BeginSession(session Session) (id SessionID, err error) {
+	err = s.write(func(tx *sql.Tx) error {
+		return tx.QueryRow("INSERT INTO sessions (gated, runtime, pid, start) VALUES (?, ?, ?, ?) RETURNING 's' || id",
+			session.Gated, session.Runtime, session.Process.PID, session.Process.Start).Scan(&id)
+	})
+	return id, err
+}
+
+// SetAgent records the process that a session has started.
+func (s *Store) SetAgent(id SessionID, agent proc.ID) error {
+	_, err := s.db.Exec("UPDATE sessions SET agent_pid = ?, agent_start = ?"+whereSession, agent.PID, agent.Start, id)
+	return err
+}
+
+// Sessions returns the sessions that have not been seen to end.
+func (s *Store) Sessions() ([]Session, error) {
+	scan := func(rows *sql.Rows) (r Session, err error) {
+		err = rows.Scan(&r.ID, &r.Gated, &r.Runtime, &r.Process.PID, &r.Process.Start, &r.Agent.PID, &r.Agent.Start)
+		return r, err
+	}
+	return collect(s, scan, "SELECT 's' || id, gated, runtime, pid, start, agent_pid, agent_start FROM sessions")
+}
+
+// EndSession forgets a session and its grants. What it left waiting goes into the history as denied.
+func (s *Store) EndSession(id SessionID) error {
+	return s.write(func(tx *sql.Tx) error {
+		ruling := Ruling{Outcome: Deny, By: ByFault, Message: "The session ended without recording an answer."}
+		if _, err := settle(tx, ruling, "WHERE session = ?", string(id)); err != nil {
+			return err
+		}
+		if _, err := tx.Exec("DELETE FROM grants WHERE scope = 'session' AND owner = ?", id); err != nil {
+			return err
+		}
+		_, err := tx.Exec("DELETE FROM sessions"+whereSession, id)
+		return err
+	})
+}
