@@ -1,0 +1,143 @@
+// Package look holds what tyba's screens share: styles and the fitting of text.
+//
+// No style sets a shade of grey or assumes a background, so all suit light and
+// dark terminals alike, and each that carries meaning survives NO_COLOR.
+package look
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tyba/internal/lang"
+	"tyba/internal/risk"
+)
+
+// A Style is a list of SGR parameters.
+type Style string
+
+// The styles. Mid-tones of the 256-colour palette keep their contrast on white and on black.
+const (
+	Plain    Style = ""
+	Bold     Style = "1"
+	Faint    Style = "2"
+	Reverse  Style = "1;7"
+	Accent   Style = "1;38;5;32"
+	Good     Style = "38;5;28"
+	Caution  Style = "38;5;172"
+	Danger   Style = "38;5;160"
+	Alarm    Style = "1;38;5;160"
+	redTag   Style = "1;7;38;5;160;48;5;231"
+	amberTag Style = "1;7;38;5;220;48;5;16"
+)
+
+// Of returns text in this style.
+func (s Style) Of(text string) string {
+	if s == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + ansi.ResetStyle
+}
+
+// Underlined returns the style in bold and underlined.
+func (s Style) Underlined() Style { return s + ";1;4" }
+
+// Tint returns the style of text that has this risk.
+func Tint(level risk.Level) Style {
+	switch level {
+	case risk.Green:
+		return Good
+	case risk.Yellow:
+		return Caution
+	}
+	return Danger
+}
+
+// Tag returns the style of a label that must catch the eye.
+func Tag(level risk.Level) Style {
+	if level == risk.Yellow {
+		return amberTag
+	}
+	return redTag
+}
+
+// Colour returns a risk's name.
+func Colour(l lang.Language, level risk.Level) string {
+	switch level {
+	case risk.Green:
+		return l.Say("green")
+	case risk.Yellow:
+		return l.Say("yellow")
+	case risk.Refused:
+		return l.Say("refused")
+	}
+	return l.Say("red")
+}
+
+// Clip cuts a styled line to width, marking the cut.
+func Clip(line string, width int) string { return ansi.Truncate(line, max(width, 0), "…") }
+
+// Fit cuts or pads a styled line to exactly width.
+func Fit(line string, width int) string {
+	line = Clip(line, width)
+	return line + strings.Repeat(" ", max(width-ansi.StringWidth(line), 0))
+}
+
+// Spread puts left and right at the ends of a line, cutting left if it must.
+func Spread(left, right string, width int) string {
+	return Clip(Fit(left, width-ansi.StringWidth(right)-1)+" "+right, width)
+}
+
+// Rule draws a line across width, with a label near its start.
+func Rule(label string, width int) string {
+	if label == "" {
+		return Faint.Of(strings.Repeat("─", max(width, 0)))
+	}
+	rest := max(width-ansi.StringWidth(label)-3, 0)
+	return Clip(Faint.Of("─ ")+label+Faint.Of(" "+strings.Repeat("─", rest)), width)
+}
+
+// Wrap breaks plain text into lines of at most width, each in the style.
+func (s Style) Wrap(text string, width int) []string {
+	lines := strings.Split(ansi.Wrap(text, max(width, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i] = s.Of(line)
+	}
+	return lines
+}
+
+// Hint names a key and what it does.
+func Hint(key, action string) string { return Accent.Of(key) + " " + action }
+
+// Flow sets items after a lead in as few lines as fit, the later ones indented under the first item.
+func Flow(lead string, items []string, width int) []string {
+	const gap = "  "
+	indent := strings.Repeat(" ", ansi.StringWidth(lead))
+	if len(indent) > width/4 {
+		indent = gap
+	}
+	var lines []string
+	line := lead
+	for i, item := range items {
+		switch {
+		case i == 0 && ansi.StringWidth(line+item) <= width, line == "":
+			line += item
+		case ansi.StringWidth(line+gap+item) <= width:
+			line += gap + item
+		default:
+			lines, line = append(lines, Clip(line, width)), indent+item
+		}
+	}
+	return append(lines, Clip(line, width))
+}
+
+// Path shortens a path under the home directory to start with a tilde.
+func Path(path string) string {
+	home, err := os.UserHomeDir()
+	if rest, ok := strings.CutPrefix(path, home); err == nil && ok && (rest == "" || rest[0] == filepath.Separator) {
+		return "~" + rest
+	}
+	return path
+}
