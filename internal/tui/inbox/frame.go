@@ -1,0 +1,153 @@
+package inbox
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"tyba/internal/risk"
+	"tyba/internal/tui/look"
+)
+
+const minWidth, minHeight = 30, 12
+
+func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
+
+func (m *model) View() tea.View {
+	view := tea.NewView(strings.Join(m.lines(), "\n"))
+	view.AltScreen, view.ReportFocus, view.WindowTitle = true, true, "tyba"
+	if waiting := len(m.live.Pending); waiting > 0 {
+		view.WindowTitle = "(" + strconv.Itoa(waiting) + ") tyba"
+	}
+	return view
+}
+
+func (m *model) lines() []string {
+	if m.tooSmall() {
+		return fill(look.Plain.Wrap(m.language.Say("The window is too small for the inbox."), m.width), m.width, m.height)
+	}
+	top, bottom := m.header(), m.footer()
+	height := m.height - len(top) - len(bottom)
+	return fill(slices.Concat(top, fill(m.body(height), m.width, height), bottom), m.width, m.height)
+}
+
+func (m *model) body(height int) []string {
+	switch {
+	case m.help != nil:
+		return m.help.view(m.helpText(), height)
+	case m.composer != nil:
+		return m.composerView(height)
+	case m.tab == historyTab:
+		return m.historyView(height)
+	case m.tab == grantsTab:
+		return m.grantsView(height)
+	}
+	return m.liveView(height)
+}
+
+func (m *model) header() []string {
+	l := m.language
+	line := look.Accent.Of(" tyba") + " "
+	for t, name := range []string{l.Say("Inbox"), l.Say("History"), l.Say("Grants")} {
+		number := strconv.Itoa(t + 1)
+		if tab(t) == m.tab {
+			line += " " + look.Reverse.Of(" "+number+" "+name+" ")
+		} else {
+			line += "  " + look.Hint(number, name) + " "
+		}
+	}
+	var waiting string
+	if len(m.live.Pending) > 0 {
+		waiting = look.Tag(m.live.worst()).Of(" " + l.Say("waiting: {1}", strconv.Itoa(len(m.live.Pending))) + " ")
+	}
+	return append([]string{look.Spread(line, waiting, m.width)}, m.links()...)
+}
+
+// links shows the hosts that are up on one line, and gives the first few that are down a line each.
+func (m *model) links() []string {
+	const mostDown = 3
+	var lines, states []string
+	for _, link := range m.live.Links {
+		switch host := text(link.Host); {
+		case link.Up:
+			states = append(states, look.Good.Of("● ")+m.language.Say("{1} is connected", host))
+		case len(lines) < mostDown:
+			lines = append(lines, look.Alarm.Of(" ✗ "+m.language.Say("{1} is out of reach", host))+"  "+text(link.Problem))
+		default:
+			states = append(states, look.Alarm.Of("✗ "+m.language.Say("{1} is out of reach", host)))
+		}
+	}
+	if len(states) > 0 {
+		lines = append(lines, " "+strings.Join(states, "  "))
+	}
+	return lines
+}
+
+func (m *model) footer() []string {
+	l := m.language
+	if m.question != nil {
+		return look.Flow(" ", []string{look.Alarm.Of(m.question.text), look.Hint("y", l.Say("yes")), look.Hint("esc", l.Say("no"))}, m.width)
+	}
+	if m.request.Writing() && m.request.ID() == "" {
+		m.request.SetSize(m.width, m.height)
+		return strings.Split(m.request.View(), "\n")
+	}
+	if m.flash.failed {
+		lines := look.Alarm.Wrap(" ✗ "+text(m.flash.text), m.width)
+		return lines[:min(len(lines), 3)]
+	}
+	hints, help := m.hints(), look.Hint("?", l.Say("help"))+" "
+	if m.composer != nil {
+		help = ""
+	}
+	if m.flash.text != "" {
+		hints = []string{text(m.flash.text)}
+	}
+	// Hints come in order of use, and those that do not fit are left to the help.
+	return []string{look.Spread(look.Flow(" ", hints, m.width-ansi.StringWidth(help)-1)[0], help, m.width)}
+}
+
+func (m *model) hints() []string {
+	l := m.language
+	move, quit := look.Hint("↑↓", l.Say("select")), look.Hint("q", l.Say("quit"))
+	switch {
+	case m.help != nil:
+		return []string{look.Hint("↑↓", l.Say("scroll")), look.Hint("esc", l.Say("close"))}
+	case m.composer != nil:
+		return []string{look.Hint("enter", l.Say("send")), look.Hint("ctrl+j", l.Say("new line")), look.Hint("esc", l.Say("close and keep the draft"))}
+	case m.tab == historyTab:
+		return []string{move, look.Hint("f", l.Say("filter")), look.Hint("r", l.Say("reload")), quit}
+	case m.tab == grantsTab:
+		return []string{move, look.Hint("x", l.Say("revoke")), quit}
+	}
+	session, ok := m.live.session()
+	if !ok {
+		return []string{quit}
+	}
+	hints := []string{move}
+	if session.TakesPrompts && m.live.onSessions {
+		hints = append(hints, look.Hint("enter", l.Say("write a prompt")))
+	}
+	if len(m.live.Pending) > 0 && !m.live.onSessions {
+		hints = append(hints, look.Hint("tab", l.Say("sessions")))
+	}
+	if _, ok := paneOf(session); ok {
+		hints = append(hints, look.Hint("o", l.Say("go to its pane")))
+	}
+	if !session.Status.Ended() {
+		hints = append(hints, look.Hint("x", l.Say("stop")))
+	}
+	return append(hints, quit)
+}
+
+// colour names a risk in its tint, and in capitals when it is red or worse.
+func (m *model) colour(level risk.Level) string {
+	name := look.Colour(m.language, level)
+	if level >= risk.Red {
+		return look.Alarm.Of(strings.ToUpper(name))
+	}
+	return look.Tint(level).Of(name)
+}

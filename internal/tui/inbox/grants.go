@@ -1,0 +1,84 @@
+package inbox
+
+import (
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"tyba/internal/store"
+	"tyba/internal/tui/look"
+)
+
+type grants struct {
+	list   list
+	rows   []store.Grant
+	loaded bool
+	// asked and shown count loads, so that a slow one cannot undo a later one.
+	asked, shown int
+}
+
+func (m *model) loadGrants() tea.Cmd {
+	g := &m.grants
+	g.asked++
+	load := g.asked
+	var rows []store.Grant
+	return m.call(func(ctx context.Context) (err error) {
+		rows, err = m.client.Grants(ctx)
+		return err
+	}, func(err error) tea.Cmd {
+		switch {
+		case err != nil:
+			m.report("", err)
+		case load > g.shown:
+			track(&g.list, g.rows, rows, func(a, b store.Grant) bool { return a.Name == b.Name && a.Owner == b.Owner })
+			g.rows, g.loaded, g.shown = rows, true, load
+		}
+		return nil
+	})
+}
+
+func (m *model) grantsKey(key string) {
+	g, l := &m.grants, m.language
+	if g.list.press(key, len(g.rows)) || key != "x" || len(g.rows) == 0 {
+		return
+	}
+	grant := g.rows[g.list.cursor]
+	m.question = &question{
+		text: l.Say("Revoke “{1}”?", text(string(grant.Name))),
+		yes: m.call(func(ctx context.Context) error { return m.client.Revoke(ctx, grant) }, func(err error) tea.Cmd {
+			m.report(l.Say("Revoked “{1}”.", string(grant.Name)), err)
+			return m.loadGrants()
+		}),
+	}
+}
+
+func (m *model) grantsView(height int) []string {
+	g, l := &m.grants, m.language
+	if !g.loaded {
+		return nil
+	}
+	lines := g.list.view(table{title: l.Say("Grants"), count: len(g.rows), focused: true, cells: m.grantCells}, m.width, height-5)
+	if len(g.rows) == 0 {
+		return append(append(lines, ""), paragraph(look.Faint, l.Say("No grants yet. Answering a yellow request with “always” stores one."), m.width)...)
+	}
+	grant := g.rows[g.list.cursor]
+	lines = append(lines, look.Rule("", m.width), " "+look.Bold.Of(text(string(grant.Name))))
+	lines = append(lines, paragraph(look.Plain, l.Say("“Always” allows: {1}", l.Render(grant.Name.Describe())), m.width)...)
+	return append(lines, " "+look.Faint.Of(m.reach(grant)+" · "+l.Say("since {1}", when(grant.Created))))
+}
+
+func (m *model) grantCells(index int) []string {
+	grant := m.grants.rows[index]
+	return []string{look.Bold.Of(text(string(grant.Name))), m.reach(grant)}
+}
+
+func (m *model) reach(grant store.Grant) string {
+	switch l := m.language; grant.Scope {
+	case store.ScopeSession:
+		return l.Say("in session {1}", text(grant.Owner))
+	case store.ScopeProject:
+		return l.Say("in project {1}", text(look.Path(grant.Owner)))
+	default:
+		return l.Say("everywhere")
+	}
+}

@@ -1,0 +1,72 @@
+package inbox
+
+import (
+	"slices"
+
+	"tyba/internal/tui/look"
+	"tyba/internal/tui/request"
+)
+
+// An entry is a key or a command, and what it does.
+type entry struct{ name, meaning string }
+
+func (m *model) helpText() []string {
+	l, leader := m.language, request.LeaderName()
+	return slices.Concat(
+		m.section(l.Say("Answering"), []entry{
+			{leader + " y", l.Say("allow once")},
+			{leader + " s p u", l.Say("always: in this session, in this project, everywhere")},
+			{leader + " n", l.Say("deny")},
+			{leader + " m", l.Say("deny with a message")},
+			{leader + " c", l.Say("confirm what may not be possible to undo")},
+		}),
+		m.section(l.Say("Moving"), []entry{
+			{"↑ ↓ j k g G", l.Say("select: previous, next, first, last")},
+			{"tab", l.Say("switch between requests and sessions")},
+			{"pgup pgdn", l.Say("scroll, as do shift+↑↓, home and end")},
+			{"1 2 3 ← →", l.Say("inbox, history, grants")},
+			{"q", l.Say("quit; sessions go on and requests keep waiting")},
+		}),
+		m.section(l.Say("Sessions"), []entry{
+			{"enter", l.Say("write a prompt")},
+			{"o", l.Say("go to its tmux pane")},
+			{"x", l.Say("stop the agent and all that it started")},
+		}),
+		m.section(l.Say("History and grants"), []entry{
+			{"f r", l.Say("filter and reload the history")},
+			{"x", l.Say("revoke a grant")},
+		}),
+	)
+}
+
+func (m *model) welcome() []string {
+	l := m.language
+	return slices.Concat(
+		[]string{look.Rule("", m.width), ""},
+		paragraph(look.Bold, l.Say("No agent is running under tyba. Start one in another terminal:"), m.width),
+		[]string{""},
+		m.entries([]entry{
+			{"tyba claude", l.Say("Claude Code, behind the gate")},
+			{"tyba codex", l.Say("Codex, behind the gate")},
+			{"tyba demo", l.Say("a scripted agent to try it with; needs no account")},
+		}),
+		[]string{""},
+		paragraph(look.Faint, l.Say("Sessions and their requests appear here by themselves."), m.width),
+	)
+}
+
+func (m *model) section(title string, entries []entry) []string {
+	return append([]string{look.Rule(look.Bold.Of(title), m.width)}, m.entries(entries)...)
+}
+
+func (m *model) entries(entries []entry) []string {
+	const nameWidth = 14
+	var lines []string
+	for _, e := range entries {
+		for _, line := range look.Plain.Wrap(e.meaning, m.width-nameWidth-3) {
+			lines = append(lines, "   "+look.Fit(look.Accent.Of(e.name), nameWidth)+line)
+			e.name = ""
+		}
+	}
+	return lines
+}

@@ -1,0 +1,155 @@
+package inbox
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"tyba/internal/display"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+	"tyba/internal/tui/look"
+)
+
+// historyPage is more than a screenful, and little enough to load at once.
+const historyPage = 150
+
+// A sieve is one of the filters that the history cycles through.
+type sieve int
+
+const (
+	everything sieve = iota
+	onlyYellow
+	onlyRed
+	onlyDenied
+	sieves
+)
+
+type history struct {
+	list    list
+	rows    []store.Decision
+	sieve   sieve
+	more    bool
+	loaded  bool
+	loading bool
+	// stale asks for the first page again, once the load under way is back.
+	stale bool
+}
+
+func (m *model) sieve() (title string, filter store.Filter) {
+	switch l := m.language; m.history.sieve {
+	case onlyYellow:
+		return l.Say("Yellow calls"), store.Filter{Risk: risk.Yellow}
+	case onlyRed:
+		return l.Say("Red calls"), store.Filter{Risk: risk.Red}
+	case onlyDenied:
+		return l.Say("Denied calls"), store.Filter{Outcome: store.Deny}
+	default:
+		return l.Say("All calls"), store.Filter{}
+	}
+}
+
+// loadHistory fetches the page after a cursor. The first page replaces the rows, and others add to them.
+func (m *model) loadHistory(after store.Cursor) tea.Cmd {
+	h, first := &m.history, after.ID == 0
+	if h.loading {
+		h.stale = h.stale || first
+		return nil
+	}
+	h.loading = true
+	_, filter := m.sieve()
+	filter.After, filter.Limit = after, historyPage
+	var page []store.Decision
+	return m.call(func(ctx context.Context) (err error) {
+		page, err = m.client.History(ctx, filter)
+		return err
+	}, func(err error) tea.Cmd {
+		if h.loading = false; err != nil {
+			m.report("", err)
+			return nil
+		}
+		if first {
+			h.rows = nil
+		}
+		h.rows, h.more, h.loaded = append(h.rows, page...), len(page) >= historyPage, true
+		h.list.moveTo(h.list.cursor, len(h.rows))
+		if h.stale {
+			h.stale = false
+			return m.loadHistory(store.Cursor{})
+		}
+		return nil
+	})
+}
+
+func (m *model) historyKey(key string) tea.Cmd {
+	h := &m.history
+	switch {
+	case key == "f":
+		h.sieve = (h.sieve + 1) % sieves
+		return m.open(historyTab)
+	case key == "r":
+		return m.open(historyTab)
+	case h.list.press(key, len(h.rows)) && h.more && h.list.cursor+historyPage/2 >= len(h.rows):
+		return m.loadHistory(h.rows[len(h.rows)-1].Cursor())
+	}
+	return nil
+}
+
+func (m *model) historyView(height int) []string {
+	h := &m.history
+	if !h.loaded {
+		return nil
+	}
+	title, _ := m.sieve()
+	lines := h.list.view(table{title: title, count: len(h.rows), more: h.more, focused: true, cells: m.decisionCells}, m.width, height*3/5)
+	if len(h.rows) == 0 {
+		return append(append(lines, ""), paragraph(look.Faint, m.language.Say("No decisions yet."), m.width)...)
+	}
+	lines = append(lines, look.Rule("", m.width))
+	return append(lines, m.decisionText(h.rows[h.list.cursor], height-len(lines))...)
+}
+
+func (m *model) decisionCells(index int) []string {
+	d := m.history.rows[index]
+	summary := text(d.Summary)
+	if d.Tool != "Bash" && d.Tool != d.Summary {
+		summary = look.Faint.Of(text(d.Tool)) + " " + summary
+	}
+	return []string{look.Faint.Of(when(d.Time)), m.outcome(d), m.colour(d.Risk), look.Bold.Of(text(filepath.Base(d.Project))), summary}
+}
+
+func (m *model) outcome(d store.Decision) string {
+	if d.Outcome == store.Allow {
+		return m.language.Say("allowed")
+	}
+	return look.Alarm.Of(m.language.Say("denied"))
+}
+
+// decisionText puts who decided and why first, so that a long command cannot push them out.
+func (m *model) decisionText(d store.Decision, height int) []string {
+	facts := []string{d.Time.Local().Format(time.DateTime), string(d.Session), d.Agent, d.Tool, look.Path(d.Cwd)}
+	lines := []string{" " + m.outcome(d) + " · " + text(string(d.By)), " " + look.Faint.Of(text(strings.Join(facts, " · ")))}
+	if d.Message != "" {
+		lines = append(lines, " “"+text(d.Message)+"”")
+	}
+	for _, reason := range d.Reasons[:min(len(d.Reasons), 2)] {
+		lines = append(lines, look.Tint(d.Risk).Of(" • ")+text(reason))
+	}
+	lines = append(lines, paragraph(look.Bold, d.Summary, m.width)...)
+	if len(lines) > height && height > 0 {
+		lines[height-1] = look.Faint.Of(" … tyba log --session " + display.Line(string(d.Session)))
+	}
+	return lines
+}
+
+// when gives the time of something today, and the date too of anything older.
+func when(t time.Time) string {
+	t = t.Local()
+	if t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return t.Format(time.TimeOnly)
+	}
+	return t.Format("2006-01-02 15:04")
+}
