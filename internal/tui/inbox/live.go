@@ -194,9 +194,10 @@ func (m *model) liveView(height int) []string {
 		}
 		return lines
 	}
-	room := height * 2 / 5
-	if v.onSessions {
-		room = height * 2 / 3
+	room := height * 2 / 3
+	if !v.onSessions {
+		// A request comes first, and the lists get what it leaves.
+		room = min(height/2, height-1-len(m.details(m.width, height-height/5-1)))
 	}
 	lines := append(m.lists(m.width, room), look.Rule("", m.width))
 	return append(lines, m.details(m.width, height-len(lines))...)

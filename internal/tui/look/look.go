@@ -18,17 +18,18 @@ import (
 // A Style is a list of SGR parameters.
 type Style string
 
-// The styles. Mid-tones of the 256-colour palette keep their contrast on white and on black.
+// The styles. Red and green are the terminal's own. Its yellow and blue often
+// vanish on white or black, so those are mid-tones of the 256-colour palette.
 const (
 	Plain    Style = ""
 	Bold     Style = "1"
 	Faint    Style = "2"
 	Reverse  Style = "1;7"
 	Accent   Style = "1;38;5;32"
-	Good     Style = "38;5;28"
+	Good     Style = "32"
 	Caution  Style = "38;5;172"
-	Danger   Style = "38;5;160"
-	Alarm    Style = "1;38;5;160"
+	Danger   Style = "31"
+	Alarm    Style = "1;31"
 	redTag   Style = "1;7;38;5;160;48;5;231"
 	amberTag Style = "1;7;38;5;220;48;5;16"
 )

@@ -3,6 +3,7 @@ package request
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"tyba/internal/display"
 	"tyba/internal/gate"
@@ -44,12 +45,24 @@ func callBlocks(r gate.Request, l lang.Language) []block {
 		blocks = append(blocks, block{text: visible(r.Summary), style: look.Bold, gutter: "  ", wrapMark: true})
 	}
 	if r.Diff != "" {
-		blocks = append(blocks, block{text: visible(r.Diff), gutter: "  ", wrapMark: true, diff: true})
+		blocks = append(blocks, block{text: visible(hunks(r.Diff)), gutter: "  ", wrapMark: true, diff: true})
 	}
 	if r.Arguments != "" {
 		blocks = append(blocks, block{text: visible(r.Arguments), gutter: "  ", wrapMark: true})
 	}
 	return blocks
+}
+
+// hunks drops the heading of a diff that changes one file in place, which the summary names already.
+func hunks(diff string) string {
+	lines := strings.SplitN(diff, "\n", 3)
+	if len(lines) < 3 || strings.Contains(lines[2], "\n+++ ") {
+		return diff
+	}
+	if from, ok := strings.CutPrefix(lines[0], "--- "); ok && lines[1] == "+++ "+from {
+		return lines[2]
+	}
+	return diff
 }
 
 // commandBlock marks each byte of the command with the worst finding that covers it.

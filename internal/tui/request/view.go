@@ -125,7 +125,7 @@ func (m *Model) indent() string {
 
 func (m *Model) hint(key rune, action string) string {
 	if m.leader == armed {
-		return look.Reverse.Of(string(key)) + " " + look.Bold.Of(action)
+		return look.Accent.Underlined().Of(string(key)) + " " + look.Bold.Of(action)
 	}
 	return look.Hint(string(key), action)
 }
