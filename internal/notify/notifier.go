@@ -1,0 +1,180 @@
+// Package notify tells a person that a session needs them. The session runs it
+// itself, so it works with no inbox open, and it sleeps while nothing happens.
+package notify
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/display"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/redact"
+	"tyba/internal/store"
+	"tyba/internal/tui/look"
+)
+
+// An Event is why a notice is sent.
+type Event string
+
+// The events, as a user's command finds them in TYBA_EVENT.
+const (
+	Approval Event = "approval" // a request has waited
+	Input    Event = "input"    // the agent's own question has waited
+	Done     Event = "done"     // a long turn has ended
+	Failed   Event = "failed"   // the agent died in a long turn
+)
+
+// A Notice is one message. Title and Body are single lines with nothing that a terminal would obey.
+type Notice struct {
+	Event       Event
+	Title, Body string
+	Session     control.Session
+	// Request is set for [Approval].
+	Request gate.Request
+}
+
+// Options configure a [Notifier].
+type Options struct {
+	Language lang.Language
+	// After is how long a question waits before its notice, and LongTurn how long a turn must last to get one.
+	After, LongTurn time.Duration
+	// Send delivers a notice, in a goroutine of its own.
+	Send func(Notice)
+}
+
+// A Notifier watches one session. It is safe for concurrent use.
+type Notifier struct {
+	options Options
+	sending sync.WaitGroup
+
+	mu      sync.Mutex
+	session control.Session
+	pending []gate.Request
+	told    map[store.RequestID]bool
+	// turn is when the agent began to work, and asked when it put a question of its own.
+	turn, asked time.Time
+	timer       *time.Timer
+	closed      bool
+}
+
+// New returns a notifier that has seen nothing yet.
+func New(options Options) *Notifier { return &Notifier{options: options} }
+
+// Observe takes the session's state after a change, with its requests oldest first. It does not block.
+func (n *Notifier) Observe(session control.Session, pending []gate.Request) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	changed := session.Status != n.session.Status
+	n.session, n.pending = session, pending
+	if changed && !n.closed {
+		n.followTurn()
+	}
+	n.check()
+}
+
+// Close drops the notices that are not yet due, and waits for those on their way.
+func (n *Notifier) Close() {
+	n.mu.Lock()
+	n.closed = true
+	n.check()
+	n.mu.Unlock()
+	n.sending.Wait()
+}
+
+func (n *Notifier) followTurn() {
+	n.asked = time.Time{}
+	working := !n.turn.IsZero()
+	switch status := n.session.Status; {
+	case status == gate.Running, status == gate.AwaitingApproval:
+		if !working {
+			n.turn = time.Now()
+		}
+	case status == gate.AwaitingInput:
+		// Outside a turn this is only the agent's reminder that it is idle.
+		if working {
+			n.asked = time.Now()
+		}
+	default:
+		if working && time.Since(n.turn) >= n.options.LongTurn {
+			n.tellOfTurn()
+		}
+		n.turn = time.Time{}
+	}
+}
+
+// check sends what is due, and sets the one timer for whatever will be due next.
+func (n *Notifier) check() {
+	if n.timer != nil {
+		n.timer.Stop()
+	}
+	since, tell := n.asked, n.tellOfQuestion
+	for _, r := range n.pending {
+		if !n.told[r.ID] {
+			since, tell = r.Since, func() { n.tellOfRequest(r) }
+			break
+		}
+	}
+	if since.IsZero() || n.closed {
+		return
+	}
+	if wait := n.options.After - time.Since(since); wait > 0 {
+		n.timer = time.AfterFunc(wait, func() {
+			n.mu.Lock()
+			defer n.mu.Unlock()
+			n.check()
+		})
+		return
+	}
+	tell()
+}
+
+// tellOfRequest speaks for all that wait, so that a burst of calls makes one notice.
+func (n *Notifier) tellOfRequest(r gate.Request) {
+	l := n.options.Language
+	n.told = make(map[store.RequestID]bool, len(n.pending))
+	for _, pending := range n.pending {
+		n.told[pending.ID] = true
+	}
+	body := look.Colour(l, r.Risk) + ": " + line(r.Summary)
+	if more := len(n.pending) - 1; more > 0 {
+		body = l.Say("{1} (and {2} more)", body, strconv.Itoa(more))
+	}
+	n.send(Notice{Event: Approval, Title: l.Say("{1} needs approval in {2}", n.names()...), Body: body, Request: r})
+}
+
+func (n *Notifier) tellOfQuestion() {
+	l := n.options.Language
+	n.asked = time.Time{}
+	n.send(Notice{Event: Input, Title: l.Say("{1} has a question in {2}", n.names()...), Body: l.Say("Answer it in the agent's own screen.")})
+}
+
+func (n *Notifier) tellOfTurn() {
+	switch l := n.options.Language; n.session.Status {
+	case gate.Idle:
+		n.send(Notice{Event: Done, Title: l.Say("{1} has finished in {2}", n.names()...), Body: line(n.session.LastMessage)})
+	case gate.Failed:
+		n.send(Notice{Event: Failed, Title: l.Say("{1} has failed in {2}", n.names()...), Body: line(l.Render(n.session.Notice))})
+	default: // the person ended it, and knows
+	}
+}
+
+func (n *Notifier) names() []string {
+	return []string{line(n.session.Agent), line(filepath.Base(n.session.Project))}
+}
+
+func (n *Notifier) send(notice Notice) {
+	notice.Session = n.session
+	n.sending.Go(func() { n.options.Send(notice) })
+}
+
+// line makes outside text fit for a notice, which others may see on a locked screen or in a process list.
+func line(text string) string {
+	const read, shown = 4 << 10, 200
+	text = strings.Join(strings.Fields(redact.Text(display.Clip(text, read))), " ")
+	return display.Line(display.Clip(text, shown))
+}

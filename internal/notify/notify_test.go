@@ -1,0 +1,119 @@
+package notify
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// A step holds a status and its requests for a time.
+type step struct {
+	status  gate.Status
+	pending string // a letter a request
+	seconds int
+}
+
+func play(language lang.Language, steps []step) (notices []string) {
+	sent := make(chan Notice, 100)
+	n := New(Options{Language: language, After: 5 * time.Second, LongTurn: time.Minute, Send: func(notice Notice) { sent <- notice }})
+	since := map[rune]time.Time{}
+	for _, s := range steps {
+		var pending []gate.Request
+		for _, id := range s.pending {
+			if since[id].IsZero() {
+				since[id] = time.Now()
+			}
+			pending = append(pending, gate.Request{ID: store.RequestID(id), Risk: risk.Red, Summary: "rm " + string(id), Since: since[id]})
+		}
+		n.Observe(control.Session{Agent: "codex", Project: "/srv/shop", Status: s.status, LastMessage: "All\n\x1bdone."}, pending)
+		time.Sleep(time.Duration(s.seconds) * time.Second)
+		synctest.Wait()
+	}
+	n.Close()
+	time.Sleep(time.Hour)
+	close(sent)
+	for notice := range sent {
+		notices = append(notices, notice.Title+"|"+notice.Body)
+	}
+	return notices
+}
+
+func TestWhenNoticesAreSent(t *testing.T) {
+	const asks, waiting = "codex needs approval in shop|red: ", gate.AwaitingApproval
+	for name, tt := range map[string]struct {
+		language lang.Language
+		steps    []step
+		want     []string
+	}{
+		"answered in time":  {steps: []step{{waiting, "a", 4}, {waiting, "b", 4}, {gate.Idle, "", 99}}},
+		"closed in time":    {steps: []step{{waiting, "a", 4}}},
+		"told once":         {steps: []step{{waiting, "a", 3}, {waiting, "a", 3}, {waiting, "a", 999}}, want: []string{asks + "rm a"}},
+		"burst":             {steps: []step{{waiting, "a", 1}, {waiting, "abc", 9}, {waiting, "bc", 9}}, want: []string{asks + "rm a (and 2 more)"}},
+		"one after another": {steps: []step{{waiting, "a", 9}, {waiting, "b", 9}}, want: []string{asks + "rm a", asks + "rm b"}},
+		"short turns":       {steps: []step{{gate.Running, "", 40}, {gate.Idle, "", 60}, {gate.AwaitingInput, "", 99}, {gate.Running, "", 40}, {gate.Idle, "", 1}}},
+		"long turn": {
+			steps: []step{{gate.Running, "", 40}, {waiting, "a", 1}, {gate.Running, "", 40}, {gate.Idle, "", 0}, {gate.Exited, "", 0}},
+			want:  []string{`codex has finished in shop|All \x1bdone.`},
+		},
+		"quit":  {steps: []step{{gate.Running, "", 99}, {gate.Exited, "", 0}}},
+		"crash": {steps: []step{{gate.Running, "", 99}, {gate.Failed, "", 0}}, want: []string{"codex has failed in shop|"}},
+		"own question": {
+			steps: []step{{gate.Running, "", 1}, {gate.AwaitingInput, "", 9}, {gate.AwaitingInput, "", 9}},
+			want:  []string{"codex has a question in shop|Answer it in the agent's own screen."},
+		},
+		"in Portuguese": {language: lang.PT, steps: []step{{waiting, "a", 9}}, want: []string{"codex pede aprovação em shop|vermelho: rm a"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				if got := play(tt.language, tt.steps); !slices.Equal(got, tt.want) {
+					t.Errorf("sent %q, want %q", got, tt.want)
+				}
+			})
+		})
+	}
+}
+
+func TestCommandGetsDetailsInItsEnvironmentOnly(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip(err)
+	}
+	out := filepath.Join(t.TempDir(), "out")
+	outlets := Outlets{Command: []string{"sh", "-c", `echo "$# $TYBA_EVENT $TYBA_RISK $TYBA_SUMMARY" > "$0"`, out}}
+	token := "ghp_" + strings.Repeat("x7", 18)
+	if err := outlets.Send(Notice{Event: Approval, Request: gate.Request{Risk: risk.Red, Summary: "$(exit 1) \x00 " + token}}); err != nil {
+		t.Fatal(err)
+	}
+	got, err := os.ReadFile(out)
+	if err != nil || !strings.HasPrefix(string(got), "0 approval red $(exit 1) ") || strings.Contains(string(got), token) {
+		t.Errorf("the command saw %q, %v", got, err)
+	}
+	if err := (Outlets{Command: []string{"sh", "-c", "exit 3"}}).Send(Notice{}); err == nil {
+		t.Error("a failing command went unreported")
+	}
+}
+
+func TestDesktopTextStaysText(t *testing.T) {
+	notice := Notice{Title: "--help", Body: `" & <a href='x'>\074`}
+	for system, want := range map[string][]string{
+		"linux":   {"--", "--help", `" &amp; &lt;a href='x'&gt;\\074`},
+		"darwin":  {"--", notice.Title, notice.Body},
+		"windows": nil,
+	} {
+		argv := desktopCommand(system, notice)
+		fixed, data := strings.Join(argv[:len(argv)-len(want)], " "), argv[len(argv)-len(want):]
+		if !slices.Equal(data, want) || strings.Contains(fixed, "help") || strings.Contains(fixed, "href") {
+			t.Errorf("on %s the command is %q", system, argv)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package notify
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+)
+
+// programTime bounds a notifying program, since the end of a session waits for it.
+const programTime = 10 * time.Second
+
+// Outlets are where notices go.
+type Outlets struct {
+	Bell, Desktop bool
+	// Command is the user's program and its arguments. It finds the notice in its environment.
+	Command []string
+}
+
+// Send delivers a notice. A machine may have no terminal and no desktop, so only the user's command can fail.
+func (o Outlets) Send(notice Notice) error {
+	if o.Bell {
+		ring()
+	}
+	if o.Desktop {
+		_ = run(desktopCommand(runtime.GOOS, notice), notice)
+	}
+	if len(o.Command) == 0 {
+		return nil
+	}
+	return run(o.Command, notice)
+}
+
+// ring writes to the terminal itself, since standard output may be a pipe that someone parses.
+func ring() {
+	device := "/dev/tty"
+	if runtime.GOOS == "windows" {
+		device = "CONOUT$"
+	}
+	if terminal, err := os.OpenFile(device, os.O_WRONLY, 0); err == nil {
+		_, _ = terminal.WriteString("\a")
+		_ = terminal.Close()
+	}
+}
+
+func run(argv []string, notice Notice) error {
+	ctx, cancel := context.WithTimeout(context.Background(), programTime)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Env = append(os.Environ(), notice.environment()...)
+	return cmd.Run()
+}
+
+func (n Notice) environment() []string {
+	var level string
+	if n.Event == Approval {
+		level = n.Request.Risk.String()
+	}
+	return []string{
+		"TYBA_EVENT=" + string(n.Event),
+		"TYBA_TITLE=" + n.Title,
+		"TYBA_BODY=" + n.Body,
+		"TYBA_SESSION=" + string(n.Session.ID),
+		"TYBA_AGENT=" + n.Session.Agent,
+		"TYBA_PROJECT=" + n.Session.Project,
+		"TYBA_REQUEST=" + string(n.Request.ID),
+		"TYBA_RISK=" + level,
+		"TYBA_TOOL=" + line(n.Request.Tool),
+		"TYBA_SUMMARY=" + line(n.Request.Summary),
+	}
+}
+
+// windowsToast sets its text through the DOM. Only an installed application may show a toast, so it speaks as PowerShell.
+const windowsToast = `$manager = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType = WindowsRuntime];` +
+	`$toast = $manager::GetTemplateContent('ToastText02'); $text = $toast.GetElementsByTagName('text');` +
+	`$text.Item(0).InnerText = $env:TYBA_TITLE; $text.Item(1).InnerText = $env:TYBA_BODY;` +
+	`$manager::CreateToastNotifier('{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe').Show($toast)`
+
+// desktopCommand returns the system's own notifier; a library would be loaded by
+// every hook too. The text is always data, and never part of a script or an option.
+func desktopCommand(system string, n Notice) []string {
+	switch system {
+	case "darwin":
+		return []string{
+			"osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run",
+			"--", n.Title, n.Body,
+		}
+	case "windows":
+		return []string{"powershell.exe", "-NoProfile", "-NonInteractive", "-Command", windowsToast}
+	}
+	// notify-send decodes backslashes in the body, and the desktop then reads it as markup.
+	body := strings.NewReplacer(`\`, `\\`, "&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(n.Body)
+	return []string{"notify-send", "--app-name=tyba", "--", n.Title, body}
+}
