@@ -1,0 +1,105 @@
+// Package agent is what tyba knows about coding agents in general: the events
+// that their hooks send, the replies that they obey, and what launching one takes.
+// What is particular to one agent is in a package below.
+package agent
+
+import (
+	"context"
+	"fmt"
+
+	"tyba/internal/hook"
+	"tyba/internal/lang"
+)
+
+// An Agent is a program that tyba can gate.
+type Agent interface {
+	Dialect
+	// Name is the agent's command, and Title what people call it.
+	Name() string
+	Title() string
+	// Release says which versions can be gated and how to get one.
+	Release() Release
+	// Parse reads the agent's arguments, and fails with a [Refusal] for any that would lose the hooks.
+	Parse(args []string) (Invocation, error)
+	// Install returns the arguments and further variables that start the agent with
+	// tyba's hooks. It writes only in the session's directory.
+	Install(ctx context.Context, launch Launch) (args, env []string, err error)
+}
+
+// A Dialect is how one agent's gating events are read and answered.
+type Dialect interface {
+	// Allow returns the reply that lets the event's call run. Approved says that a person has read the call.
+	Allow(event Event, approved bool) hook.Reply
+	// Why tells what a PermissionRequest is about.
+	Why(event Event) Ask
+}
+
+// An Ask is why an agent sends a PermissionRequest.
+type Ask struct {
+	Kind AskKind
+	// Reason explains it to the person.
+	Reason lang.Phrase
+}
+
+// AskKind says how a PermissionRequest is settled.
+type AskKind int
+
+const (
+	// OwnRule is a call that the agent's settings single out, so no grant answers it.
+	OwnRule AskKind = iota
+	// Routine is a kind of call that the agent always asks about, so the call's grants do.
+	Routine
+	// Escalation is a command that would run outside the agent's sandbox.
+	Escalation
+	// Question is for the person to answer on the agent's own screen.
+	Question
+)
+
+// An Invocation is what an agent's arguments mean to tyba.
+type Invocation struct {
+	// Args are the user's, as typed.
+	Args []string
+	// Admin is the leading word of an invocation that runs no model and needs no gate, such as "login" or "--help".
+	Admin string
+	// Batch is set when the agent will not take over the screen.
+	Batch bool
+	// GreetsAtOnce is set when the agent sends SessionStart without waiting for anybody.
+	GreetsAtOnce bool
+	// Dir is where the agent is told to work, and AddDirs where else. Both may be relative.
+	Dir     string
+	AddDirs []string
+}
+
+// A Program is an installed agent, with the surroundings that it runs in.
+type Program struct {
+	Path string
+	Dir  string
+	Env  []string
+}
+
+// A Launch is everything that an agent's hooks are made from.
+type Launch struct {
+	Program
+	Invocation Invocation
+	// SessionDir is private to the session and goes with it.
+	SessionDir string
+	// Hook is the tyba binary, and Socket the address of the hook channel.
+	Hook, Socket string
+	// Waiting is what the agent shows while a hook waits.
+	Waiting string
+}
+
+// A Refusal is why there is no launch, and what to do about it.
+type Refusal struct {
+	Cause, Remedy string
+}
+
+func (r *Refusal) Error() string { return r.Cause + "\n" + r.Remedy }
+
+// RefuseArgument refuses an argument that has the given effect on the hooks.
+func RefuseArgument(arg, effect string) error {
+	return &Refusal{
+		Cause:  fmt.Sprintf("%s %s, so nothing would gate the agent", arg, effect),
+		Remedy: "leave it out, or run the agent without tyba if you mean it to be ungated",
+	}
+}

@@ -1,0 +1,117 @@
+package claude
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"tyba/internal/agent"
+)
+
+// adminWords start invocations that run no model.
+var adminWords = []string{
+	"-h", "--help", "-v", "-V", "--version",
+	"accept-program", "auth", "auto-mode", "doctor", "gateway", "import", "install", "kill", "logs", "mcp",
+	"plugin", "plugins", "purge", "rm", "setup-token", "stop", "update", "upgrade",
+}
+
+// escape says how a flag or a verb would lose the hooks, or "" if it would not.
+func escape(word string) string {
+	switch word {
+	case "--bare", "--safe-mode":
+		return "turns hooks off"
+	case "--bg", "--background", "agents", "attach", "respawn", "daemon":
+		return "runs the agent in Claude Code's background service"
+	case "--cloud", "--remote", "--environment", "ultrareview":
+		return "runs the agent on another machine"
+	case "--desktop":
+		return "hands the session to the desktop app"
+	case "--tmux":
+		return "starts the agent anew under a tmux server"
+	case "remote-control", "rc", "mcp serve", "plugin eval", "plugins eval":
+		return "runs tools in sessions of its own"
+	}
+	return ""
+}
+
+// takesValue lists the flags whose next argument is no verb, whatever it spells.
+var takesValue = []string{
+	"--add-dir", "--agent", "--agents", "--allowedTools", "--allowed-tools", "--append-system-prompt", "--disallowedTools",
+	"--disallowed-tools", "--effort", "--fallback-model", "--input-format", "--mcp-config", "--model", "-n", "--name",
+	"--output-format", "--permission-mode", "--plugin-dir", "-r", "--resume", "--session-id", "--setting-sources",
+	"--settings", "--system-prompt", "--tools", "-w", "--worktree",
+}
+
+// Parse implements [agent.Agent].
+func (Agent) Parse(args []string) (agent.Invocation, error) {
+	inv := agent.Invocation{Args: args}
+	words := positionals(args)
+	for n := 1; n <= min(len(words), 2); n++ {
+		if verb := strings.Join(words[:n], " "); escape(verb) != "" {
+			return inv, agent.RefuseArgument("`claude "+verb+"`", escape(verb))
+		}
+	}
+	if len(args) > 0 && slices.Contains(adminWords, args[0]) {
+		inv.Admin = args[0]
+	}
+	// Claude Code looks for some of its flags anywhere on the line, so this does too.
+	for i, arg := range args {
+		flag, value, hasValue := strings.Cut(arg, "=")
+		switch {
+		case strings.HasPrefix(flag, "--") && escape(flag) != "":
+			return inv, agent.RefuseArgument(flag, escape(flag))
+		case flag == "--print" || isShortCluster(arg) && strings.Contains(arg, "p"):
+			inv.Batch = true
+		case flag == "--add-dir" && hasValue:
+			inv.AddDirs = append(inv.AddDirs, value)
+		case flag == "--add-dir":
+			inv.AddDirs = append(inv.AddDirs, untilFlag(args[i+1:])...)
+		}
+	}
+	inv.GreetsAtOnce = inv.Batch
+	_, _, err := cutSettings(args)
+	return inv, err
+}
+
+// isShortCluster recognises the flags without a value that can be joined, as in -cp.
+func isShortCluster(arg string) bool {
+	letters, ok := strings.CutPrefix(arg, "-")
+	return ok && strings.Trim(letters, "cp") == ""
+}
+
+func untilFlag(args []string) []string {
+	if end := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") }); end >= 0 {
+		return args[:end]
+	}
+	return args
+}
+
+func positionals(args []string) []string {
+	var words []string
+	for i, arg := range args {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || !slices.Contains(takesValue, args[i-1])) {
+			words = append(words, arg)
+		}
+	}
+	return words
+}
+
+// cutSettings takes every --settings out of args, since a later one would replace tyba's.
+// Like Claude Code it keeps only the last value.
+func cutSettings(args []string) (rest []string, settings string, err error) {
+	for i := 0; i < len(args); i++ {
+		flag, value, hasValue := strings.Cut(args[i], "=")
+		switch {
+		case flag != "--settings":
+			rest = append(rest, args[i])
+		case hasValue:
+			settings = value
+		case i+1 < len(args):
+			i++
+			settings = args[i]
+		default:
+			return nil, "", errors.New("--settings needs a file or JSON")
+		}
+	}
+	return rest, settings, nil
+}

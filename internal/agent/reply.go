@@ -1,0 +1,68 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"tyba/internal/hook"
+)
+
+// output is the JSON that a hook prints.
+type output struct {
+	Specific specificOutput `json:"hookSpecificOutput"`
+}
+
+type specificOutput struct {
+	Event EventName `json:"hookEventName"`
+	// For PreToolUse.
+	Permission   string          `json:"permissionDecision,omitempty"`
+	Reason       string          `json:"permissionDecisionReason,omitempty"`
+	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
+	// For PermissionRequest.
+	Decision decision `json:"decision,omitzero"`
+}
+
+type decision struct {
+	Behavior string `json:"behavior"`
+	Message  string `json:"message,omitempty"`
+}
+
+// Pass is the reply that says nothing: to a report, or to leave the choice with the agent.
+func Pass() hook.Reply { return hook.Reply{Pass: true} }
+
+// Allow is the reply that lets a call run. With input, exactly that input runs.
+func Allow(event EventName, input json.RawMessage) hook.Reply {
+	specific := specificOutput{Event: event, Permission: "allow", UpdatedInput: input}
+	if event == PermissionRequest {
+		specific = specificOutput{Event: event, Decision: decision{Behavior: "allow"}}
+	}
+	encoded, err := json.Marshal(output{specific})
+	if err != nil {
+		return Deny(event, "tyba could not encode its answer: "+err.Error())
+	}
+	return hook.Reply{Pass: true, Output: encoded}
+}
+
+// Deny is the reply that blocks a call. The exit code does the blocking; the
+// JSON gets the reason to the model without the agent's wrapping.
+func Deny(event EventName, reason string) hook.Reply {
+	specific := specificOutput{Event: PreToolUse, Permission: "deny", Reason: reason}
+	if event == PermissionRequest {
+		specific = specificOutput{Event: event, Decision: decision{Behavior: "deny", Message: reason}}
+	}
+	encoded, _ := json.Marshal(output{specific}) // strings always encode
+	return hook.Reply{Reason: reason, Output: encoded}
+}
+
+// Unanswered is the reply of a hook that could not get one from its session.
+func Unanswered(failure hook.Failure) hook.Reply {
+	event, err := ParseEvent(failure.Event)
+	switch {
+	case err != nil:
+		return Deny(event.Name, fmt.Sprintf("tyba denied this call: %v.", err))
+	case event.Name.Gates():
+		return Deny(event.Name, fmt.Sprintf("tyba denied this call because its session gave no answer (%v). "+
+			"Do not work around this: tell the user to quit the agent and start it again through tyba.", failure.Cause))
+	}
+	return Pass()
+}
