@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -14,6 +15,22 @@ func Line(text string) string { return escape(text, "") }
 
 // Text is like [Line] but keeps line feeds and tabs.
 func Text(text string) string { return escape(text, "\n\t") }
+
+// JSON returns encoded JSON with the same meaning, in which the controls that encoders leave alone are escapes too.
+func JSON(encoded string) string {
+	var out strings.Builder
+	out.Grow(len(encoded))
+	for _, r := range encoded {
+		if r == '\n' || unicode.IsGraphic(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
+}
 
 // Clip cuts text to at most limit bytes at a character boundary, marking the cut with an ellipsis.
 func Clip(text string, limit int) string {

@@ -107,7 +107,7 @@ func (s *Store) Ask(call Call) (id RequestID, err error) {
 		return "", err
 	}
 	err = s.write(func(tx *sql.Tx) error {
-		return tx.QueryRow("INSERT INTO requests (session, tool, summary, risk, call) VALUES (?, ?, ?, ?, ?) RETURNING id",
+		return tx.QueryRow("INSERT INTO requests (session, tool, summary, risk, call) VALUES (?, ?, ?, ?, ?) RETURNING CAST(id AS TEXT)",
 			call.Session, keep(call.Tool), keep(call.Summary), call.Risk.String(), detail).Scan(&id)
 	})
 	return id, err

@@ -80,3 +80,9 @@ func (s *Store) Revoke(g Grant) error {
 		return fmt.Errorf("there is no %s grant %q", g.Scope, g.Name)
 	})
 }
+
+// RevokeProject removes all grants of a project.
+func (s *Store) RevokeProject(key string) error {
+	_, err := s.db.Exec("DELETE FROM grants WHERE scope = 'project' AND owner = ?", key)
+	return err
+}

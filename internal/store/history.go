@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"iter"
 	"strings"
 	"time"
 
@@ -63,6 +64,27 @@ func (s *Store) History(f Filter) ([]Decision, error) {
 	}
 	query := "SELECT id, " + decisionColumns + " FROM decisions WHERE " + strings.Join(conditions, " AND ") + " ORDER BY " + order + " LIMIT ?"
 	return collect(s, scanDecision, query, append(args, f.Limit)...)
+}
+
+// AllHistory yields every decision that f selects, a page at a time, so that a slow reader holds no lock.
+func (s *Store) AllHistory(f Filter) iter.Seq2[Decision, error] {
+	return func(yield func(Decision, error) bool) {
+		for f.Limit = 100; ; f.Limit = MaxPage { // a small first page fills a screen at once
+			page, err := s.History(f)
+			if err != nil {
+				yield(Decision{}, err)
+				return
+			}
+			for _, d := range page {
+				if f.After = d.Cursor(); !yield(d, nil) {
+					return
+				}
+			}
+			if len(page) < f.Limit {
+				return
+			}
+		}
+	}
 }
 
 func scanDecision(rows *sql.Rows) (d Decision, err error) {

@@ -1,0 +1,115 @@
+// Package preview shows a person what a tool call would do: the diff of an edit, or else its arguments.
+package preview
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"tyba/internal/display"
+	"tyba/internal/risk"
+)
+
+const (
+	// maxShown is the most that is shown of a diff or of arguments.
+	maxShown = 1 << 20
+	// maxCompared is the size of the largest file that is compared line by line.
+	maxCompared = 1 << 20
+)
+
+type edit struct {
+	Old string `json:"old_string"`
+	New string `json:"new_string"`
+	All bool   `json:"replace_all"`
+}
+
+type fileChange struct {
+	edit
+	Path    string `json:"file_path"`
+	Content string `json:"content"`
+	Edits   []edit `json:"edits"`
+	Patch   string `json:"command"`
+}
+
+// Diff returns the change that a call would make to files, or "" if it is no edit.
+func Diff(call risk.Call) string {
+	var change fileChange
+	if json.Unmarshal(call.Input, &change) != nil {
+		return ""
+	}
+	switch call.Tool {
+	case "apply_patch":
+		return limit(change.Patch)
+	case "Write":
+		return limit(writeDiff(call.Cwd, change))
+	case "Edit":
+		return limit(editDiff(call.Cwd, change.Path, change.edit))
+	case "MultiEdit":
+		return limit(editDiff(call.Cwd, change.Path, change.Edits...))
+	}
+	return ""
+}
+
+// Arguments returns a call's input, indented.
+func Arguments(call risk.Call) string {
+	var indented bytes.Buffer
+	if len(call.Input) > maxShown || json.Indent(&indented, call.Input, "", "  ") != nil {
+		return limit(string(call.Input))
+	}
+	return limit(indented.String())
+}
+
+func writeDiff(cwd string, change fileChange) string {
+	old, _ := read(cwd, change.Path)
+	if len(change.Content) > maxCompared {
+		return fmt.Sprintf("--- %s\n+++ %[1]s\n@@ the whole file @@\n+%s", change.Path, strings.ReplaceAll(change.Content, "\n", "\n+"))
+	}
+	return udiff.Unified(change.Path, change.Path, old, change.Content)
+}
+
+// editDiff shows the edits in their place in the file, or by themselves if they cannot be placed.
+func editDiff(cwd, path string, edits ...edit) string {
+	old, found := read(cwd, path)
+	edited := old
+	for _, e := range edits {
+		count := 1
+		if e.All {
+			count = strings.Count(edited, e.Old)
+		}
+		if found = found && e.Old != "" && strings.Contains(edited, e.Old) && count*len(e.New) <= maxCompared; found {
+			edited = strings.Replace(edited, e.Old, e.New, count)
+		}
+	}
+	if found {
+		return udiff.Unified(path, path, old, edited)
+	}
+	var diffs strings.Builder
+	for _, e := range edits {
+		diffs.WriteString(udiff.Unified(path, path, limit(e.Old)+"\n", limit(e.New)+"\n"))
+	}
+	return diffs.String()
+}
+
+// read returns a file that is small enough to compare. A pipe or a device is never opened.
+func read(cwd, path string) (text string, ok bool) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(cwd, path)
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxCompared {
+		return "", false
+	}
+	data, err := os.ReadFile(path)
+	return string(data), err == nil
+}
+
+func limit(text string) string {
+	if len(text) <= maxShown {
+		return text
+	}
+	return fmt.Sprintf("%s\n[%d more bytes are not shown]\n", display.Clip(text, maxShown), len(text)-maxShown)
+}
