@@ -3,6 +3,7 @@
 package channel
 
 import (
+	"context"
 	"errors"
 	"net"
 	"sync"
@@ -32,12 +33,12 @@ func Serve(listener net.Listener, handle func(conn net.Conn, peerPID int)) {
 	}
 }
 
-// Gone returns a channel that is closed once the peer, which has nothing more to say, hangs up.
-func Gone(conn net.Conn) <-chan struct{} {
-	gone := make(chan struct{})
+// WhileOpen returns a context that ends when either side closes a connection on which the peer has nothing more to say.
+func WhileOpen(conn net.Conn) context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
+		defer cancel()
 		_, _ = conn.Read(make([]byte, 1))
-		close(gone)
 	}()
-	return gone
+	return ctx
 }

@@ -1,0 +1,126 @@
+package control
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	"tyba/internal/channel"
+	"tyba/internal/gate"
+	"tyba/internal/store"
+)
+
+// A Backend is the session behind a control channel.
+type Backend interface {
+	// State returns the present state, and a channel that is closed at the next change.
+	State() (State, <-chan struct{})
+	Answer(store.RequestID, gate.Answer) error
+	// Regrant releases the pending requests that stored grants now cover.
+	Regrant()
+	Send(text string) error
+	// Stop returns when the agent's processes are gone.
+	Stop() error
+}
+
+// State is one session's part of a snapshot.
+type State struct {
+	Session Session
+	Pending []gate.Request
+}
+
+type server struct {
+	local   *Local
+	backend Backend
+	// closing ends the watches, each after a last update.
+	closing chan struct{}
+}
+
+func (s *server) handle(conn net.Conn, peer int) {
+	out := json.NewEncoder(conn)
+	var c call
+	_ = conn.SetDeadline(time.Now().Add(patience))
+	if out.Encode(hello{Version: Version}) != nil || json.NewDecoder(io.LimitReader(conn, maxCall)).Decode(&c) != nil {
+		return
+	}
+	_ = conn.SetDeadline(time.Time{})
+	if c.Op == opWatch {
+		s.watch(conn, peer)
+		return
+	}
+	var r result
+	if err := s.perform(c, peer); err != nil {
+		r = result{Error: err.Error(), NotPending: errors.Is(err, gate.ErrNotPending)}
+	}
+	_ = out.Encode(r) // a client that has left needs no result
+}
+
+func (s *server) perform(c call, peer int) error {
+	if err := s.local.checkPerson(peer); err != nil {
+		return err
+	}
+	switch c.Op {
+	case opAnswer:
+		return s.backend.Answer(c.Request, c.Answer)
+	case opRegrant:
+		s.backend.Regrant()
+		return nil
+	case opSend:
+		return s.backend.Send(c.Text)
+	case opStop:
+		return s.backend.Stop()
+	}
+	return fmt.Errorf("the session was started by an older tyba, which cannot %q", c.Op)
+}
+
+// watch streams changes at the client's own pace, so a stalled one holds up nobody else.
+func (s *server) watch(conn net.Conn, peer int) {
+	// A diff shows the file as it is now, which an agent may not have been allowed to read.
+	withDiffs := s.local.checkPerson(peer) == nil
+	gone := channel.WhileOpen(conn).Done()
+	go func() {
+		select {
+		case <-s.closing:
+			_ = conn.SetWriteDeadline(time.Now().Add(200 * time.Millisecond))
+		case <-gone:
+		}
+	}()
+
+	out, sent := json.NewEncoder(conn), map[store.RequestID]bool{}
+	for last := false; ; {
+		state, changed := s.backend.State()
+		var u update
+		u, sent = changes(state, sent, withDiffs)
+		if out.Encode(u) != nil || last {
+			return
+		}
+		select {
+		case <-changed:
+		case <-s.closing:
+			last = true
+		case <-gone:
+			return
+		}
+	}
+}
+
+// changes returns the update for a client that has the requests in sent, and those that it then has.
+func changes(state State, sent map[store.RequestID]bool, withDiffs bool) (update, map[store.RequestID]bool) {
+	u, now := update{Session: state.Session}, make(map[store.RequestID]bool, len(state.Pending))
+	for _, request := range state.Pending {
+		if now[request.ID] = true; !sent[request.ID] {
+			if !withDiffs {
+				request.Diff = ""
+			}
+			u.Added = append(u.Added, request)
+		}
+	}
+	for id := range sent {
+		if !now[id] {
+			u.Removed = append(u.Removed, id)
+		}
+	}
+	return u, now
+}

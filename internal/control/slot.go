@@ -1,0 +1,150 @@
+package control
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"tyba/internal/channel"
+	"tyba/internal/proc"
+	"tyba/internal/store"
+)
+
+// The runtime directory has two things for each session: a private directory
+// with its channels, and beside it an entry that appears once it takes calls.
+const entrySuffix = ".json"
+
+type entry struct {
+	Session Session `json:"session"`
+	Process proc.ID `json:"process"`
+}
+
+// A place is the path of a session's private directory.
+type place string
+
+func placeOf(runtime string, id store.SessionID) place {
+	return place(filepath.Join(runtime, string(id)))
+}
+
+func (p place) entry() string   { return string(p) + entrySuffix }
+func (p place) control() string { return channel.Address(string(p), "control") }
+func (p place) hook() string    { return channel.Address(string(p), "hook") }
+
+func (p place) remove() error {
+	return errors.Join(os.RemoveAll(p.entry()), os.RemoveAll(string(p)))
+}
+
+func (p place) read() (e entry, err error) {
+	data, err := os.ReadFile(p.entry())
+	if err == nil {
+		err = json.Unmarshal(data, &e)
+	}
+	return e, err
+}
+
+// entries returns the sessions that have announced themselves.
+func (l *Local) entries() []entry {
+	files, _ := os.ReadDir(l.runtime) // no directory, no sessions
+	var entries []entry
+	for _, file := range files {
+		if id, ok := strings.CutSuffix(file.Name(), entrySuffix); ok {
+			// One that cannot be read has just been removed.
+			if e, err := placeOf(l.runtime, store.SessionID(id)).read(); err == nil {
+				entries = append(entries, e)
+			}
+		}
+	}
+	return entries
+}
+
+// A Slot is this process's place among the sessions: an id, a private directory and a control channel.
+type Slot struct {
+	ID store.SessionID
+	// Process is this one.
+	Process proc.ID
+
+	local   *Local
+	place   place
+	started time.Time
+	// stopServing does nothing until Serve has been called.
+	stopServing func()
+}
+
+// Reserve records a new session and makes its directory.
+func (l *Local) Reserve(gated bool) (*Slot, error) {
+	self, err := proc.Identify(os.Getpid())
+	if err != nil {
+		return nil, err
+	}
+	for {
+		// Recorded first, so that a sweep finds whatever a crash leaves.
+		id, err := l.store.BeginSession(store.Session{Gated: gated, Runtime: l.runtime, Process: self})
+		if err != nil {
+			return nil, fmt.Errorf("record the session: %w", err)
+		}
+		place := placeOf(l.runtime, id)
+		if err = os.Mkdir(string(place), 0o700); err == nil {
+			return &Slot{ID: id, Process: self, local: l, place: place, started: time.Now(), stopServing: func() {}}, nil
+		}
+		// The name is taken if a session of another or a deleted database has it.
+		if endErr := l.store.EndSession(id); endErr != nil || !errors.Is(err, fs.ErrExist) {
+			return nil, errors.Join(err, endErr)
+		}
+	}
+}
+
+// Dir returns the session's private directory.
+func (s *Slot) Dir() string { return string(s.place) }
+
+// HookAddress returns where the session's hook channel belongs.
+func (s *Slot) HookAddress() string { return s.place.hook() }
+
+// Describe returns a description with what the slot knows filled in: the id, the start and the tmux pane.
+func (s *Slot) Describe() Session {
+	session := Session{ID: s.ID, Started: s.started}
+	if socket, _, _ := strings.Cut(os.Getenv("TMUX"), ","); socket != "" {
+		session.Tmux = Pane{Socket: socket, ID: os.Getenv("TMUX_PANE")}
+	}
+	return session
+}
+
+// Serve opens the control channel and announces the session.
+func (s *Slot) Serve(backend Backend) error {
+	listener, err := channel.Listen(s.place.control())
+	if err != nil {
+		return fmt.Errorf("open the control channel: %w", err)
+	}
+	srv, served := &server{local: s.local, backend: backend, closing: make(chan struct{})}, make(chan struct{})
+	go func() {
+		defer close(served)
+		channel.Serve(listener, srv.handle)
+	}()
+	s.stopServing = func() {
+		_ = listener.Close()
+		close(srv.closing)
+		<-served
+	}
+
+	state, _ := backend.State()
+	data, err := json.Marshal(entry{Session: state.Session, Process: s.Process})
+	if err != nil {
+		return err
+	}
+	// Renamed into place, so that nobody reads half of it.
+	draft := filepath.Join(s.Dir(), "entry")
+	if err := os.WriteFile(draft, data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(draft, s.place.entry())
+}
+
+// Release sends watchers the last state, closes the channel and removes the session's files and grants.
+func (s *Slot) Release() error {
+	s.stopServing()
+	return errors.Join(s.place.remove(), s.local.store.EndSession(s.ID))
+}

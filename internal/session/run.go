@@ -1,0 +1,157 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"time"
+
+	"tyba/internal/channel"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/proc"
+)
+
+// SweepVerb is the command that clears up once the process with the given pid has died.
+const SweepVerb = "_sweep"
+
+const (
+	// greetingTimeout is how long a batch agent has to prove that it loaded the hooks.
+	greetingTimeout = 30 * time.Second
+	// stopGrace is how long an agent has to save its conversation before it is killed.
+	stopGrace = 3 * time.Second
+)
+
+// Run starts the agent on the console and returns its exit code when it has ended.
+func (s *Session) Run(console Console) (code int, err error) {
+	// Linux tells a child of the death of the thread that started it, so that thread must stay.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, forwardedSignals...)
+	defer signal.Stop(signals)
+
+	defer func() { err = errors.Join(err, console.Close()) }()
+	if err := s.start(console); err != nil {
+		return 0, err
+	}
+	ended := make(chan struct{})
+	defer close(ended)
+	go s.attend(signals, ended)
+
+	code, err = s.process.Wait()
+	return code, errors.Join(err, s.finish(code))
+}
+
+func (s *Session) start(console Console) (err error) {
+	if err := proc.AdoptOrphans(); err != nil {
+		return err
+	}
+	dismiss, err := startWatchdog(s.options.Binary)
+	if err != nil {
+		return fmt.Errorf("start the session's watchdog: %w", err)
+	}
+	s.cleanups = append(s.cleanups, dismiss)
+
+	dieWithSession(s.cmd)
+	s.console = console
+	if s.process, err = console.Start(s.cmd); err != nil {
+		return fmt.Errorf("start %s: %w", s.options.Agent.Title(), err)
+	}
+	if err := s.announce(); err != nil {
+		// Nobody could answer for this agent.
+		proc.KillAll(s.slot.Process.Descendants)
+		_, _ = s.process.Wait()
+		return err
+	}
+	return nil
+}
+
+func (s *Session) announce() error {
+	if err := s.findEnclosedAgent(); err != nil {
+		return err
+	}
+	// An agent that has quit already leaves nothing to record.
+	if agent, err := proc.Identify(s.process.PID()); err == nil {
+		if err := s.options.Local.Store().SetAgent(s.slot.ID, agent); err != nil {
+			return err
+		}
+	}
+	return s.slot.Serve(s)
+}
+
+// attend passes signals on to the agent, and stops one that has lost its hooks.
+func (s *Session) attend(signals <-chan os.Signal, ended <-chan struct{}) {
+	var greetingDue <-chan time.Time
+	if s.options.Invocation.GreetsAtOnce {
+		greetingDue = time.After(greetingTimeout)
+	}
+	for {
+		select {
+		case sig := <-signals:
+			_ = s.process.Signal(sig) // it may have just ended
+		case <-greetingDue:
+			if state, _ := s.gate.State(); !state.Greeted {
+				s.breached("", lang.Say("{1} sent no SessionStart within 30 seconds, so it has not loaded tyba's hooks; run `tyba doctor` to find out why", s.options.Agent.Title()))
+			}
+		case <-ended:
+			return
+		}
+	}
+}
+
+// finish gives the session its last status.
+func (s *Session) finish(code int) error {
+	// This waits for a Stop that is under way, and makes any later one do nothing.
+	stopped := true
+	s.stop.once.Do(func() { stopped = false })
+	s.noteMissingParts()
+	s.mu.Lock()
+	failure := s.failure
+	s.mu.Unlock()
+	switch {
+	case failure != nil:
+		proc.KillAll(s.slot.Process.Descendants)
+		s.gate.End(gate.Failed, lang.Phrase{})
+	case code != 0 && !stopped:
+		s.gate.End(gate.Failed, lang.Say("{1} exited with code {2}", s.options.Agent.Title(), strconv.Itoa(code)))
+	default:
+		s.gate.End(gate.Exited, lang.Phrase{})
+	}
+	return failure
+}
+
+// noteMissingParts explains the denials that the session could not see, since no hook reached it.
+func (s *Session) noteMissingParts() {
+	note := func(path string) {
+		s.gate.Notify(lang.Say("{1} was deleted while the session ran, so every call after that was denied; start the session again", path))
+	}
+	if _, err := os.Stat(s.options.Binary); err != nil {
+		note(s.options.Binary)
+	}
+	if conn, err := channel.Dial(context.Background(), s.launch.Socket); err == nil {
+		_ = conn.Close()
+	} else if channel.Abandoned(err) {
+		note(s.launch.Socket)
+	}
+}
+
+// Stop implements [control.Backend].
+func (s *Session) Stop() error {
+	s.stop.once.Do(func() {
+		s.gate.Close()
+		tree := s.slot.Process.Descendants
+		for _, process := range tree() {
+			process.Signal(terminate)
+		}
+		proc.Await(stopGrace, func() bool { return len(tree()) == 0 })
+		if !proc.KillAll(tree) {
+			s.stop.err = errors.New("some of the agent's processes could not be killed")
+		}
+	})
+	return s.stop.err
+}

@@ -1,0 +1,169 @@
+// Package session is one gated agent's life: its directory and channels, its
+// process, and the clearing up. The process that runs a session is that agent's gate.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+
+	"tyba/internal/agent"
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/proc"
+	"tyba/internal/project"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// Options say what a session runs, and how.
+type Options struct {
+	Agent      agent.Agent
+	Program    agent.Program
+	Invocation agent.Invocation
+	Project    project.Project
+	Classifier gate.Classifier
+	Local      *control.Local
+	// Binary is the tyba that the hooks run.
+	Binary string
+	// Grants are held for this session.
+	Grants []risk.Grant
+	// Wait is how long a request may wait; zero is as long as the agent does.
+	Wait time.Duration
+	// Waiting is what the agent shows meanwhile.
+	Waiting string
+	// Jail is nil for an agent that runs free.
+	Jail Jail
+}
+
+// A Session is a gate with an agent behind it. It is a [control.Backend].
+type Session struct {
+	options Options
+	slot    *control.Slot
+	gate    *gate.Gate
+	launch  agent.Launch
+	cmd     *exec.Cmd
+	// cleanups run in reverse when the session closes.
+	cleanups []func() error
+
+	// The rest is set by Run before the control channel opens.
+	console Console
+	process Process
+
+	stop struct {
+		once sync.Once
+		err  error
+	}
+	mu sync.Mutex
+	// failure is why tyba itself stopped the agent.
+	failure error
+}
+
+// Open prepares a session: its directory, its hook channel and the agent's hooks.
+// An error means that the gate cannot be installed, and nothing has been launched.
+func Open(ctx context.Context, options Options) (*Session, error) {
+	slot, err := options.Local.Reserve(true)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{options: options, slot: slot, cleanups: []func() error{slot.Release}}
+	s.gate = gate.New(gate.Config{
+		Session: slot.ID, Agent: options.Agent.Name(), Dialect: options.Agent, Project: options.Project,
+		Classifier: options.Classifier, History: options.Local.Store(), Wait: options.Wait, Breached: s.breached,
+	})
+	if err := s.prepare(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) prepare(ctx context.Context) error {
+	o := s.options
+	if len(o.Grants) > 0 {
+		if err := o.Local.AddGrants(ctx, store.Holder{Session: s.slot.ID}.Grants(store.ScopeSession, o.Grants...)); err != nil {
+			return err
+		}
+	}
+	closeHooks, err := ServeHooks(s.slot.HookAddress(), s.gate)
+	if err != nil {
+		return fmt.Errorf("open the hook channel: %w", err)
+	}
+	s.cleanups = append(s.cleanups, closeHooks)
+
+	s.launch = agent.Launch{
+		Program: o.Program, Invocation: o.Invocation,
+		SessionDir: s.slot.Dir(), Hook: o.Binary, Socket: s.slot.HookAddress(), Waiting: o.Waiting,
+	}
+	args, env, err := o.Agent.Install(ctx, s.launch)
+	if err != nil {
+		return err
+	}
+	// Only Stop ends the agent, never a context.
+	s.cmd = o.Program.Command(context.WithoutCancel(ctx), args...)
+	s.cmd.Env = slices.Concat(o.Program.Env, env)
+	return s.enclose()
+}
+
+// Close denies whatever is pending and removes the session.
+func (s *Session) Close() error {
+	s.gate.Close()
+	var err error
+	for _, cleanup := range slices.Backward(s.cleanups) {
+		err = errors.Join(err, cleanup())
+	}
+	s.cleanups = nil
+	return err
+}
+
+// ID returns the session's id.
+func (s *Session) ID() store.SessionID { return s.slot.ID }
+
+// Gate returns the session's gate, for front ends in this process.
+func (s *Session) Gate() *gate.Gate { return s.gate }
+
+// State implements [control.Backend]. It may be called once the agent has started.
+func (s *Session) State() (control.State, <-chan struct{}) {
+	state, changed := s.gate.State()
+	session := s.slot.Describe()
+	session.Agent, session.Gated, session.Jailed = s.options.Agent.Name(), true, s.options.Jail != nil
+	session.Project, session.Branch = s.options.Project.Root, s.options.Project.Branch()
+	session.PID, session.Status, session.LastMessage = s.process.PID(), state.Status, state.LastMessage
+	_, session.TakesPrompts = s.console.(Prompter)
+	if session.Notice = state.Cause; session.Notice.IsZero() && len(state.Notices) > 0 {
+		session.Notice = state.Notices[len(state.Notices)-1]
+	}
+	return control.State{Session: session, Pending: state.Pending}, changed
+}
+
+// Answer implements [control.Backend].
+func (s *Session) Answer(id store.RequestID, answer gate.Answer) error {
+	return s.gate.Answer(id, answer)
+}
+
+// Regrant implements [control.Backend].
+func (s *Session) Regrant() { s.gate.Regrant() }
+
+// Send implements [control.Backend].
+func (s *Session) Send(text string) error {
+	prompter, ok := s.console.(Prompter)
+	if !ok {
+		return fmt.Errorf("session %s takes no prompts: it is a batch run, or its agent has the terminal to itself", s.slot.ID)
+	}
+	return prompter.Send(text)
+}
+
+// breached stops an agent that is no longer gated.
+func (s *Session) breached(_ string, cause lang.Phrase) {
+	s.gate.Notify(cause)
+	s.mu.Lock()
+	s.failure = fmt.Errorf("session %s was stopped, because its gate did not hold", s.slot.ID)
+	s.mu.Unlock()
+	s.gate.Close()
+	// No grace: whatever the agent did with it would be ungated.
+	go proc.KillAll(s.slot.Process.Descendants)
+}
