@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/agent"
+	"tyba/internal/config"
+	"tyba/internal/control"
+	"tyba/internal/dirs"
+	"tyba/internal/lang"
+	"tyba/internal/project"
+	"tyba/internal/risk"
+	"tyba/internal/session"
+)
+
+// A launch gathers what a gated session needs. Its steps are in the launch_ files.
+type launch struct {
+	agent      agent.Agent
+	program    agent.Program
+	invocation agent.Invocation
+
+	flags    launchFlags
+	settings config.Config
+	language lang.Language
+	// workDir is where the agent works, which its arguments may put elsewhere than program.Dir.
+	workDir string
+	addDirs []string
+	project project.Project
+	// interactive is set when the agent will have a screen and a person at it.
+	interactive bool
+	local       *control.Local
+}
+
+// launchAgent runs an installed agent with the user's arguments.
+func launchAgent(cmd *cobra.Command, a agent.Agent, args []string) error {
+	invocation, err := a.Parse(args)
+	if err != nil {
+		return err
+	}
+	program := agent.Program{Env: os.Environ()}
+	if program.Path, err = agent.Find(a); err != nil {
+		return err
+	}
+	if program.Dir, err = os.Getwd(); err != nil {
+		return err
+	}
+	if invocation.Admin != "" {
+		known, err := program.Knows(cmd.Context(), invocation.Admin)
+		if err != nil {
+			return err
+		}
+		if known {
+			return passThrough(program, args)
+		}
+	}
+	l, err := newLaunch(cmd, a, program, invocation)
+	if err != nil {
+		return err
+	}
+	return l.run(cmd.Context(), l.chooseEnvironment, l.prove)
+}
+
+func newLaunch(cmd *cobra.Command, a agent.Agent, program agent.Program, invocation agent.Invocation) (l *launch, err error) {
+	l = &launch{agent: a, program: program, invocation: invocation, interactive: !invocation.Batch && onTerminal()}
+	if l.flags, err = readLaunchFlags(cmd); err != nil {
+		return nil, err
+	}
+	if l.settings, err = loadSettings(); err != nil {
+		return nil, err
+	}
+	l.language = lang.Choose(l.settings.Language, os.Getenv)
+	l.workDir = absolute(program.Dir, invocation.Dir)
+	for _, dir := range invocation.AddDirs {
+		l.addDirs = append(l.addDirs, absolute(l.workDir, dir))
+	}
+	l.project = project.Find(l.workDir)
+	return l, nil
+}
+
+func absolute(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+// run takes the preparing steps in order, then runs the session to its end.
+func (l *launch) run(ctx context.Context, steps ...func(context.Context) error) error {
+	return withLocal(ctx, func(local *control.Local) error {
+		l.local = local
+		for _, step := range steps {
+			if err := step(ctx); err != nil {
+				return err
+			}
+		}
+		s, err := l.open(ctx)
+		if err != nil {
+			return err
+		}
+		code, err := l.attend(ctx, s)
+		if closeErr := s.Close(); closeErr != nil {
+			tell("could not clear up session %s: %v", s.ID(), closeErr)
+		}
+		if err == nil && code != 0 {
+			return exitCode(code)
+		}
+		return err
+	})
+}
+
+func (l *launch) open(ctx context.Context) (*session.Session, error) {
+	binary, err := dirs.Binary()
+	if err != nil {
+		return nil, err
+	}
+	judged := riskOptions(l.settings, l.workDir)
+	judged.AddDirs, judged.Env = l.addDirs, l.program.Env
+	jail, err := l.jail(ctx, &judged)
+	if err != nil {
+		return nil, err
+	}
+	classifier := risk.New(judged)
+	grants, err := parseGrants(classifier, l.flags.grants)
+	if err != nil {
+		return nil, err
+	}
+	// Until the agent is there to take an interrupt, it ends the launch and leaves nothing behind.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	s, err := session.Open(ctx, session.Options{
+		Agent: l.agent, Program: l.program, Invocation: l.invocation, Project: l.project, Classifier: classifier,
+		Local: l.local, Binary: binary, Grants: grants, Wait: l.flags.wait, Waiting: l.language.Render(lang.Waiting()), Jail: jail,
+	})
+	if err != nil && ctx.Err() != nil {
+		return nil, errors.New("interrupted")
+	}
+	return s, err
+}
+
+// attend runs the session with whatever keeps the person informed.
+func (l *launch) attend(ctx context.Context, s *session.Session) (code int, err error) {
+	console, err := l.console(s)
+	if err != nil {
+		return 0, err
+	}
+	defer l.narrate(s)()
+	defer l.notify(ctx, s)()
+	return s.Run(console)
+}
+
+func parseGrants(classifier *risk.Classifier, names []string) ([]risk.Grant, error) {
+	grants := make([]risk.Grant, len(names))
+	for i, name := range names {
+		var err error
+		if grants[i], err = classifier.ParseGrant(name); err != nil {
+			return nil, fmt.Errorf("cannot grant %q: %w", name, err)
+		}
+	}
+	return grants, nil
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/control"
+	"tyba/internal/display"
+	"tyba/internal/store"
+)
+
+func init() { register(logCommand) }
+
+type logOptions struct {
+	session, risk, since, until string
+	last                        int
+	asJSON                      bool
+}
+
+// defaultLast is how many decisions a terminal shows unless told otherwise.
+const defaultLast = 50
+
+func logCommand() *cobra.Command {
+	var o logOptions
+	cmd := &cobra.Command{
+		Use:     "log",
+		Short:   "Show the history of decisions",
+		Long:    "Show the history of decisions, oldest first. A terminal gets the last 50; a pipe and --json get all.",
+		Example: "  tyba log --risk red --since 7d\n  tyba log --session s12 --json",
+		GroupID: groupManage,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			filter, err := o.filter(time.Now())
+			if err != nil {
+				return usageError{err}
+			}
+			if !cmd.Flags().Changed("last") && !o.asJSON && onTerminal() {
+				o.last = defaultLast
+			}
+			return withLocal(cmd.Context(), func(local *control.Local) error { return o.print(cmd.OutOrStdout(), local.Store(), filter) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.session, "session", "", "only the session with this `id`")
+	flags.StringVar(&o.risk, "risk", "", "only this `colour`: green, yellow, red or refused")
+	flags.StringVar(&o.since, "since", "", "only from this `time`: 90m, 7d, 2026-12-01 or 2026-12-01T09:30")
+	flags.StringVar(&o.until, "until", "", "only before this `time`")
+	flags.IntVarP(&o.last, "last", "n", 0, "only the last `N`; 0 is all")
+	addJSONFlag(cmd, &o.asJSON)
+	_ = cmd.RegisterFlagCompletionFunc("session", completeSessions(&connector{}))
+	_ = cmd.RegisterFlagCompletionFunc("risk", cobra.FixedCompletions([]string{"green", "yellow", "red", "refused"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (o logOptions) filter(now time.Time) (f store.Filter, err error) {
+	f.Session = store.SessionID(o.session)
+	if o.last < 0 {
+		return f, fmt.Errorf("--last cannot be %d", o.last)
+	}
+	if o.risk != "" {
+		if err := f.Risk.UnmarshalText([]byte(strings.ToLower(o.risk))); err != nil {
+			return f, err
+		}
+	}
+	if f.Since, err = parseTime(o.since, now); err != nil {
+		return f, err
+	}
+	f.Until, err = parseTime(o.until, now)
+	return f, err
+}
+
+// parseTime reads a moment, or how long before now it was.
+func parseTime(text string, now time.Time) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if count, isDays := strings.CutSuffix(text, "d"); isDays {
+		if days, err := strconv.Atoi(count); err == nil && days >= 0 {
+			return now.AddDate(0, 0, -days), nil
+		}
+	}
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return now.Add(-ago), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if moment, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), now.Location()); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%q is no time: use one like 90m, 7d, 2026-12-01 or 2026-12-01T09:30", text)
+}
+
+func (o logOptions) print(w io.Writer, db *store.Store, filter store.Filter) error {
+	out := bufio.NewWriter(w)
+	defer out.Flush()
+	filter.OldestFirst = o.last == 0
+	var newest []store.Decision
+	for d, err := range db.AllHistory(filter) {
+		if err != nil {
+			return err
+		}
+		if o.last == 0 {
+			if err := o.printDecision(out, d); err != nil {
+				return err
+			}
+		} else if newest = append(newest, d); len(newest) == o.last {
+			break
+		}
+	}
+	for _, d := range slices.Backward(newest) {
+		if err := o.printDecision(out, d); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+func (o logOptions) printDecision(w io.Writer, d store.Decision) error {
+	if o.asJSON {
+		return printJSON(w, d)
+	}
+	_, err := fmt.Fprintf(w, "%s  %-5s %-7s %-5s  %s  (%s)\n", d.Time.Format(time.DateTime), d.Session, d.Risk, d.Outcome,
+		display.Clip(callLine(d.Tool, d.Summary), 200), display.Line(string(d.By)))
+	return err
+}

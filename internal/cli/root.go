@@ -1,0 +1,116 @@
+// Package cli is tyba's command line. Each command has a file, and registers itself.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/agent"
+	"tyba/internal/hook"
+)
+
+// Exit codes. A session exits with its agent's.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// The groups of commands in the help.
+const (
+	groupStart  = "start"
+	groupAnswer = "answer"
+	groupManage = "manage"
+)
+
+// An exitCode is the error of a command that has nothing more to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// A usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+var commands []func() *cobra.Command
+
+// register adds commands to the root. They are built only when the program is not a hook.
+func register(builders ...func() *cobra.Command) { commands = append(commands, builders...) }
+
+// Main runs the command line and returns the exit code.
+func Main(args []string) int {
+	if failure := hook.Unanswered(); failure != nil {
+		return agent.Unanswered(*failure).Obey()
+	}
+	if len(args) == 0 {
+		args = []string{"inbox"}
+	}
+	root, running := Root(), false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		running = true
+		return checkLaunchFlags(cmd)
+	}
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(context.Background())
+
+	code, isExit := errors.AsType[exitCode](err)
+	_, isUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return exitDone
+	case isExit:
+		return int(code)
+	case isUsage || !running: // cobra's own errors come before any command runs
+		tell("%s\nsee `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())
+		return exitUsage
+	}
+	tell("%v", err)
+	return exitFailed
+}
+
+// Root returns the tree of commands.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tyba",
+		Short: "An approval gate for coding agents",
+		Long: `tyba starts Claude Code or Codex with hooks that report every tool call before it runs.
+Harmless calls pass at once; the rest wait until you answer. Alone, it opens the inbox.
+
+tyba's own flags come before the agent's name; everything after it goes to the agent.`,
+		Example: `  tyba demo
+  tyba claude --continue
+  tyba --wait 10m --grant edit --grant 'go test' codex exec 'fix the failing test'`,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		TraverseChildren:           true,
+		SuggestionsMinimumDistance: 2,
+		RunE:                       needSubcommand,
+	}
+	root.SetOut(os.Stdout)
+	addLaunchFlags(root.Flags())
+	root.AddGroup(
+		&cobra.Group{ID: groupStart, Title: "Start a session:"},
+		&cobra.Group{ID: groupAnswer, Title: "Answer and watch:"},
+		&cobra.Group{ID: groupManage, Title: "Inspect and configure:"},
+	)
+	for _, build := range commands {
+		root.AddCommand(build())
+	}
+	return root
+}
+
+func needSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return usagef("name the agent after the flags, as in `tyba --wait 10m claude`")
+	}
+	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+		return usagef("there is no command %q; did you mean %q?", args[0], similar[0])
+	}
+	return usagef("there is no command %q", args[0])
+}
