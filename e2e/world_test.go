@@ -104,6 +104,7 @@ func (w *world) script(turns ...scripted.Turn) *scripted.Server {
 	env, err := model.Configure(w.home, w.project)
 	must(w.t, err)
 	w.env = append(w.env, env...)
+	w.rememberProofs()
 	return model
 }
 

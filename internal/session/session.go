@@ -14,8 +14,6 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/control"
 	"tyba/internal/gate"
-	"tyba/internal/lang"
-	"tyba/internal/proc"
 	"tyba/internal/project"
 	"tyba/internal/risk"
 	"tyba/internal/store"
@@ -155,15 +153,4 @@ func (s *Session) Send(text string) error {
 		return fmt.Errorf("session %s takes no prompts: it is a batch run, or its agent has the terminal to itself", s.slot.ID)
 	}
 	return prompter.Send(text)
-}
-
-// breached stops an agent that is no longer gated.
-func (s *Session) breached(_ string, cause lang.Phrase) {
-	s.gate.Notify(cause)
-	s.mu.Lock()
-	s.failure = fmt.Errorf("session %s was stopped, because its gate did not hold", s.slot.ID)
-	s.mu.Unlock()
-	s.gate.Close()
-	// No grace: whatever the agent did with it would be ungated.
-	go proc.KillAll(s.slot.Process.Descendants)
 }
