@@ -1,0 +1,171 @@
+//go:build unix
+
+package terminaltest
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+	"golang.org/x/term"
+)
+
+// patience is generous, since it only costs time when a test fails.
+const patience = 90 * time.Second
+
+// A Terminal runs one command.
+type Terminal struct {
+	t             testing.TB
+	cmd           *exec.Cmd
+	master, slave *os.File
+	found         *term.State
+	exited        chan struct{}
+
+	mu     sync.Mutex
+	screen *vt.Emulator
+	output []byte
+}
+
+// Start runs cmd on a new terminal of that size, until the test ends.
+func Start(t testing.TB, cmd *exec.Cmd, width, height int) *Terminal {
+	t.Helper()
+	master, slave, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	tt := &Terminal{t: t, cmd: cmd, master: master, slave: slave, exited: make(chan struct{}), screen: vt.NewEmulator(width, height)}
+	tt.Resize(width, height)
+	tt.found = tt.modes()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		_ = cmd.Wait()
+		close(tt.exited)
+	}()
+	go func() { _, _ = io.Copy(screenWriter{tt}, master) }()
+	go func() { _, _ = io.Copy(master, tt.screen) }()
+	t.Cleanup(tt.close)
+	return tt
+}
+
+func (tt *Terminal) close() {
+	_ = tt.cmd.Process.Signal(syscall.SIGHUP)
+	select {
+	case <-tt.exited:
+	case <-time.After(10 * time.Second):
+		_ = tt.cmd.Process.Kill()
+	}
+	if replies, ok := tt.screen.InputPipe().(io.Closer); ok {
+		_ = replies.Close()
+	}
+	_ = tt.slave.Close()
+	_ = tt.master.Close()
+}
+
+type screenWriter struct{ *Terminal }
+
+func (w screenWriter) Write(output []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.output = append(w.output, output...)
+	// The emulator takes a byte of this character, which is in Claude Code's title, for the title's end.
+	_, _ = w.screen.Write(bytes.ReplaceAll(output, []byte("✳"), []byte("*")))
+	return len(output), nil
+}
+
+func (tt *Terminal) modes() *term.State {
+	modes, err := term.GetState(int(tt.slave.Fd()))
+	if err != nil {
+		tt.t.Fatal(err)
+	}
+	return modes
+}
+
+// ModesRestored reports whether the kernel's modes of the terminal are those it began with.
+func (tt *Terminal) ModesRestored() bool { return *tt.modes() == *tt.found }
+
+// Type sends keys, all in one write.
+func (tt *Terminal) Type(keys string) {
+	tt.t.Helper()
+	if _, err := tt.master.WriteString(keys); err != nil {
+		tt.t.Fatal(err)
+	}
+}
+
+// Resize changes the terminal's size.
+func (tt *Terminal) Resize(width, height int) {
+	tt.mu.Lock()
+	defer tt.mu.Unlock()
+	tt.screen.Resize(width, height)
+	if err := pty.Setsize(tt.master, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}); err != nil { //nolint:gosec // sizes are small
+		tt.t.Fatal(err)
+	}
+}
+
+// Screen returns the text on screen.
+func (tt *Terminal) Screen() string {
+	tt.mu.Lock()
+	defer tt.mu.Unlock()
+	return tt.screen.String()
+}
+
+// Alternate reports whether the alternate screen is showing.
+func (tt *Terminal) Alternate() bool {
+	tt.mu.Lock()
+	defer tt.mu.Unlock()
+	return tt.screen.IsAltScreen()
+}
+
+// Output returns every byte that the terminal has been sent.
+func (tt *Terminal) Output() string {
+	tt.mu.Lock()
+	defer tt.mu.Unlock()
+	return string(tt.output)
+}
+
+// Until waits for a condition.
+func (tt *Terminal) Until(what string, holds func() bool) {
+	tt.t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			tt.t.Fatalf("gave up waiting for %s; the screen:\n%s", what, tt.Screen())
+		}
+	}
+}
+
+// Shows waits until text is on screen.
+func (tt *Terminal) Shows(text string) {
+	tt.t.Helper()
+	tt.Until("the screen to show "+text, func() bool { return strings.Contains(tt.Screen(), text) })
+}
+
+// Hides waits until text is not on screen.
+func (tt *Terminal) Hides(text string) {
+	tt.t.Helper()
+	tt.Until("the screen not to show "+text, func() bool { return !strings.Contains(tt.Screen(), text) })
+}
+
+// ExitCode waits for the command to end.
+func (tt *Terminal) ExitCode() int {
+	tt.t.Helper()
+	tt.Until("the command to end", func() bool {
+		select {
+		case <-tt.exited:
+			return true
+		default:
+			return false
+		}
+	})
+	return tt.cmd.ProcessState.ExitCode()
+}

@@ -1,0 +1,149 @@
+// Package card shows a session's pending requests over its agent's screen, and
+// keeps apart the keys that answer them from those meant for the agent.
+//
+// The card runs no Bubble Tea program, since the terminal is the agent's. It
+// feeds the shared request view by hand and hands its lines to the host.
+package card
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/store"
+	"tyba/internal/terminal"
+	"tyba/internal/tui/request"
+)
+
+// A Host is the terminal that an agent runs in. See [terminal.Host].
+type Host interface {
+	Size() terminal.Size
+	Text() []string
+	Cover(lines []string) bool
+	Uncover()
+	Send(input []byte)
+	Insert(text string)
+}
+
+// Options configure a [Card].
+type Options struct {
+	Language lang.Language
+	Colours  colorprofile.Profile
+	// Answer delivers the person's answer.
+	Answer func(store.RequestID, gate.Answer) error
+}
+
+// A Card is a [terminal.Listener]. It is safe for concurrent use.
+type Card struct {
+	host    Host
+	options Options
+
+	mu      sync.Mutex
+	view    *request.Model
+	pending []gate.Request
+	aside   bool
+	// up is set from the first drawing until the agent's screen is back.
+	up       bool
+	closed   time.Time
+	backdrop []string
+	kept     draft
+	held     heldKey
+}
+
+// New returns a card with nothing to show.
+func New(host Host, options Options) *Card {
+	view := request.New(request.Options{Language: options.Language, Via: "card", Aside: true})
+	return &Card{host: host, options: options, view: view}
+}
+
+// Show gives the requests that wait now, the oldest first. A new one brings back a card that was put aside.
+func (c *Card) Show(pending []gate.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range pending {
+		if !slices.ContainsFunc(c.pending, func(known gate.Request) bool { return known.ID == r.ID }) {
+			c.aside = false
+		}
+	}
+	c.pending = pending
+	c.refresh()
+}
+
+// Redraw implements [terminal.Listener].
+func (c *Card) Redraw() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.refresh()
+}
+
+// refresh makes the terminal show what it should.
+func (c *Card) refresh() {
+	var settle tea.Cmd
+	if len(c.pending) > 0 && !c.aside {
+		settle = c.view.Show(c.pending[0])
+	} else {
+		c.view.Clear()
+	}
+	if c.aside || len(c.pending) == 0 && !c.view.Writing() {
+		c.close()
+		return
+	}
+	if !c.up {
+		c.up, c.backdrop = true, c.host.Text()
+	}
+	if !c.host.Cover(c.lines()) {
+		c.view.Clear() // what cannot be seen cannot be answered
+		return
+	}
+	// The time to read a request counts from when it is drawn.
+	c.run(settle)
+}
+
+func (c *Card) close() {
+	if !c.up {
+		return
+	}
+	c.up, c.closed, c.backdrop = false, time.Now(), nil
+	c.host.Uncover()
+	if text := c.kept.take(); text != "" {
+		c.host.Insert(text)
+	}
+}
+
+// run does what Bubble Tea does with a command.
+func (c *Card) run(cmd tea.Cmd) {
+	if cmd != nil {
+		go func() { c.receive(cmd()) }()
+	}
+}
+
+func (c *Card) receive(msg tea.Msg) {
+	var err error
+	answer, answered := msg.(request.AnswerMsg)
+	if answered {
+		err = c.options.Answer(answer.ID, answer.Answer)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if batch, ok := msg.(tea.BatchMsg); ok {
+		for _, cmd := range batch {
+			c.run(cmd)
+		}
+	}
+	if err != nil {
+		c.view.Fail(answer.ID, err)
+	}
+	c.update(msg)
+	c.refresh()
+}
+
+func (c *Card) update(msg tea.Msg) (consumed bool) {
+	consumed, cmd := c.view.Update(msg)
+	c.run(cmd)
+	return consumed
+}

@@ -1,0 +1,174 @@
+package card
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"tyba/internal/terminal"
+	"tyba/internal/tui/request"
+)
+
+const (
+	// mostKeysAtOnce is how many keys a hand can send in one read: the leader and its letter.
+	mostKeysAtOnce = 2
+	// repeatGap is a little more than a keyboard waits before it repeats a key.
+	repeatGap = 700 * time.Millisecond
+	// afterglow is how long after the card has gone its keys are still taken to be meant for it.
+	afterglow = time.Second
+)
+
+// Input implements [terminal.Listener].
+func (c *Card) Input(burst []terminal.Input) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	messages := make([]tea.Msg, len(burst))
+	for i, input := range burst {
+		messages[i] = decode(input)
+	}
+	crowded := isCrowded(messages)
+	if crowded {
+		c.update(tea.PasteMsg{}) // which calls off a leader
+	}
+	var passed []byte
+	for i, msg := range messages {
+		if !c.take(msg, crowded) {
+			passed = append(passed, burst[i]...)
+		}
+	}
+	if len(passed) > 0 {
+		c.host.Send(passed)
+	}
+	c.refresh()
+}
+
+// decode returns an input as a message of Bubble Tea's, or nil if it is the terminal's reply to the agent.
+func decode(input terminal.Input) tea.Msg {
+	if text, ok := input.Paste(); ok {
+		return tea.PasteMsg{Content: text}
+	}
+	var decoder uv.EventDecoder
+	n, event := decoder.Decode(input)
+	if n < len(input) {
+		return nil
+	}
+	switch event := event.(type) {
+	case uv.KeyPressEvent:
+		return tea.KeyPressMsg(event)
+	case uv.KeyReleaseEvent:
+		return tea.KeyReleaseMsg(event)
+	case uv.MouseWheelEvent:
+		return tea.MouseWheelMsg(event)
+	case uv.MouseClickEvent:
+		return tea.MouseClickMsg(event)
+	case uv.MouseEvent:
+		return tea.MouseMotionMsg(event.Mouse())
+	case uv.BlurEvent:
+		return tea.BlurMsg{}
+	}
+	return nil
+}
+
+// isCrowded reports whether more came at once than a hand types. That is a paste
+// without its brackets, or one that holds a closing bracket of its own, or a reply with keys in it.
+func isCrowded(burst []tea.Msg) bool {
+	keys := 0
+	for _, msg := range burst {
+		switch msg.(type) {
+		case tea.KeyPressMsg:
+			keys++
+		case tea.PasteMsg:
+			return true
+		case nil:
+			keys += mostKeysAtOnce
+		}
+	}
+	return keys > mostKeysAtOnce
+}
+
+// take reports whether an input ends with the card, and does not reach the agent.
+func (c *Card) take(msg tea.Msg, crowded bool) bool {
+	switch msg := msg.(type) {
+	case nil:
+		return false
+	case tea.KeyPressMsg:
+		return c.press(msg, crowded)
+	case tea.BlurMsg:
+		c.update(msg)
+		return false
+	case tea.PasteMsg:
+		if c.up && !c.update(msg) {
+			c.kept.add(msg.Content)
+		}
+	default:
+		c.update(msg)
+	}
+	return c.up
+}
+
+func (c *Card) press(key tea.KeyPressMsg, crowded bool) (taken bool) {
+	if c.held.repeats(key) {
+		return true
+	}
+	if request.IsLeader(key) || request.IsAside(key) {
+		return c.chord(key, crowded)
+	}
+	writing := c.view.Writing()
+	consumed := c.update(key)
+	if isEnter(key) && c.up || consumed && !writing && key.Text != "" {
+		c.held.hold(key)
+	}
+	if consumed || !c.up {
+		return consumed
+	}
+	// Interrupting and suspending are the agent's, as ever. Any other key might
+	// work a dialog of its own that the card hides.
+	if isControl(key, 'c') || isControl(key, 'z') {
+		return crowded
+	}
+	c.kept.press(key)
+	return true
+}
+
+// chord handles the card's own two keys, which are the agent's while nothing waits.
+func (c *Card) chord(key tea.KeyPressMsg, crowded bool) (taken bool) {
+	waiting := len(c.pending) > 0
+	switch {
+	case !c.up && !waiting && time.Since(c.closed) > afterglow:
+		return false
+	case crowded, key.IsRepeat, c.view.Writing():
+	case request.IsAside(key):
+		c.aside = c.up
+		c.refresh()
+	default:
+		c.aside = false
+		c.refresh()
+		c.update(key)
+	}
+	return true
+}
+
+func isEnter(key tea.KeyPressMsg) bool { return key.Code == tea.KeyEnter || key.Code == tea.KeyKpEnter }
+
+func isControl(key tea.KeyPressMsg, letter rune) bool {
+	return key.Mod.Contains(tea.ModCtrl) && (key.Code == letter || key.BaseCode == letter)
+}
+
+// A heldKey is the last key that answered, or an Enter that met the card. While
+// it stays down, it reaches neither the next request nor the agent.
+type heldKey struct {
+	key  string
+	seen time.Time
+}
+
+func (h *heldKey) hold(key tea.KeyPressMsg) { *h = heldKey{key.Keystroke(), time.Now()} }
+
+func (h *heldKey) repeats(key tea.KeyPressMsg) bool {
+	if key.Keystroke() != h.key || time.Since(h.seen) > repeatGap {
+		*h = heldKey{}
+		return false
+	}
+	h.hold(key)
+	return true
+}
