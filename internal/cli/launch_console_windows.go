@@ -2,5 +2,5 @@ package cli
 
 import "tyba/internal/session"
 
-// console returns where the agent's input and output go.
+// console leaves the agent its own console. Requests are answered in the inbox.
 func (l *launch) console(*session.Session) (session.Console, error) { return session.Direct{}, nil }

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/control"
+	"tyba/internal/store"
+)
+
+func init() { register(sendCommand) }
+
+func sendCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "send SESSION TEXT...",
+		Short: "Type a prompt into a session",
+		Long: `Paste a prompt into a session's agent and press Enter. It may have several lines; other control
+characters are removed. With - for TEXT, it is read from standard input.`,
+		Example: `  tyba send s3 'now run the tests'
+  tyba send s3 - < review.md`,
+		GroupID: groupAnswer,
+		Args:    cobra.MinimumNArgs(2),
+	}
+	connect := addConnector(cmd)
+	cmd.ValidArgsFunction = completeSessions(connect)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		text := strings.Join(args[1:], " ")
+		if text == "-" {
+			// One byte more than the limit, so that a longer prompt is refused and not cut.
+			input, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), control.MaxText+1))
+			if err != nil {
+				return err
+			}
+			text = string(input)
+		}
+		return connect.with(cmd.Context(), func(client control.Client) error {
+			return client.Send(cmd.Context(), store.SessionID(args[0]), text)
+		})
+	}
+	return cmd
+}

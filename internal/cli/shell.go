@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/control"
+	"tyba/internal/session"
+)
+
+func init() { register(shellCommand) }
+
+func shellCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "shell [bash|zsh|fish]",
+		Short: "Run your shell, watched and without a gate",
+		Long: `Run your shell (by default $SHELL) with its own start-up files. When a command there starts claude
+or codex, the inbox lists it and can send it prompts. It has no gate: for that, run tyba claude or tyba codex.`,
+		GroupID:   groupStart,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: []string{"bash", "zsh", "fish"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !onTerminal() {
+				return errors.New("`tyba shell` needs a terminal for both input and output")
+			}
+			name := cmp.Or(os.Getenv("SHELL"), "bash")
+			if len(args) > 0 {
+				name = args[0]
+			}
+			return withLocal(cmd.Context(), func(local *control.Local) error {
+				code, err := session.RunShell(cmd.Context(), local, name)
+				if err == nil && code != 0 {
+					return exitCode(code)
+				}
+				return err
+			})
+		},
+	}
+}

@@ -1,0 +1,82 @@
+//go:build unix
+
+package session
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"tyba/internal/gate"
+	"tyba/internal/terminal"
+)
+
+// A Card shows pending requests over the agent's screen.
+type Card interface {
+	terminal.Listener
+	Show(pending []gate.Request)
+}
+
+// Hosted is the console that runs the agent in a pseudo-terminal on this process's terminal.
+type Hosted struct {
+	Gate *gate.Gate
+	// NewCard is nil for a session that shows no card.
+	NewCard func(*terminal.Host) Card
+
+	host   *terminal.Host
+	closed chan struct{}
+}
+
+// Start implements [Console].
+func (h *Hosted) Start(cmd *exec.Cmd) (_ Process, err error) {
+	h.closed = make(chan struct{})
+	options := terminal.Options{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
+	if h.NewCard != nil {
+		options.Listener = func(host *terminal.Host) terminal.Listener {
+			card := h.NewCard(host)
+			go h.showPending(card)
+			return card
+		}
+	}
+	if h.host, err = terminal.Start(cmd, options); err != nil {
+		return nil, err
+	}
+	return hostedProcess{h.host}, nil
+}
+
+func (h *Hosted) showPending(card Card) {
+	for {
+		state, changed := h.Gate.State()
+		card.Show(state.Pending)
+		select {
+		case <-changed:
+		case <-h.closed:
+			return
+		}
+	}
+}
+
+// Send implements [Prompter]. The prompt goes straight to the agent, so a card never sees it.
+func (h *Hosted) Send(text string) error { return h.host.Prompt(text, func() error { return nil }) }
+
+// Close implements [Console].
+func (h *Hosted) Close() error {
+	if h.closed != nil {
+		close(h.closed)
+	}
+	return nil
+}
+
+type hostedProcess struct{ host *terminal.Host }
+
+func (p hostedProcess) PID() int           { return p.host.PID() }
+func (p hostedProcess) Wait() (int, error) { return p.host.Wait(), nil }
+
+func (p hostedProcess) Signal(sig os.Signal) error {
+	number, ok := sig.(syscall.Signal)
+	if !ok {
+		return fmt.Errorf("%v is no signal of this system", sig)
+	}
+	return p.host.Signal(number)
+}

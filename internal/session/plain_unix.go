@@ -1,0 +1,132 @@
+//go:build unix
+
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/proc"
+	"tyba/internal/project"
+	"tyba/internal/store"
+	"tyba/internal/terminal"
+	"tyba/internal/terminal/shell"
+)
+
+// plain is a session of the user's shell. It has no gate and no hook channel, so
+// nothing that is printed in it can bear on a decision. It is a [control.Backend].
+type plain struct {
+	slot    *control.Slot
+	host    *terminal.Host
+	watcher *shell.Watcher
+	dir     string
+
+	mu      sync.Mutex
+	shown   control.Session
+	changed chan struct{}
+}
+
+// RunShell runs the shell of that name on this process's terminal, lists it among
+// the sessions meanwhile, and returns its exit code.
+func RunShell(ctx context.Context, local *control.Local, name string) (code int, err error) {
+	p := &plain{changed: make(chan struct{})}
+	if p.dir, err = os.Getwd(); err != nil {
+		return 0, err
+	}
+	if p.slot, err = local.Reserve(false); err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, p.slot.Release()) }()
+	prepared, err := shell.Prepare(name, p.slot.Dir())
+	if err != nil {
+		return 0, err
+	}
+
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+	defer stop()
+	p.watcher = shell.NewWatcher(prepared)
+	p.host, err = terminal.Start(prepared.Command, terminal.Options{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, OnSequence: p.watcher.OnSequence})
+	if err != nil {
+		return 0, err
+	}
+	context.AfterFunc(ctx, p.hangUp)
+	p.show(shell.Job{})
+	if err = p.slot.Serve(p); err != nil {
+		p.hangUp()
+	}
+	var watching sync.WaitGroup
+	watching.Go(func() { p.watcher.Watch(ctx, p.host, p.show) })
+	code = p.host.Wait()
+	stop()
+	watching.Wait()
+	p.publish(p.describe(gate.Exited, p.dir))
+	return code, err
+}
+
+// hangUp is how an interactive shell is ended: it ignores the politer signals.
+func (p *plain) hangUp() { _ = p.host.Signal(syscall.SIGHUP) }
+
+func (p *plain) show(job shell.Job) {
+	if !job.Program.IsAgent() {
+		session := p.describe(gate.Idle, p.dir)
+		if job.Program == shell.SSH {
+			session.Notice = lang.Say("ssh is running: an agent on the far side has no hook and no gate, unless tyba starts it there")
+		}
+		p.publish(session)
+		return
+	}
+	session := p.describe(gate.Running, cmp.Or(job.Process.Dir(), p.dir))
+	session.Agent, session.PID, session.TakesPrompts = string(job.Program), job.Process.PID, true
+	session.Notice = lang.Say("no gate; for one, start it with “tyba {1}”", session.Agent)
+	p.publish(session)
+}
+
+func (p *plain) describe(status gate.Status, dir string) control.Session {
+	session, place := p.slot.Describe(), project.Find(dir)
+	session.Status, session.PID, session.Project, session.Branch = status, p.host.PID(), place.Root, place.Branch()
+	return session
+}
+
+func (p *plain) publish(session control.Session) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	close(p.changed)
+	p.shown, p.changed = session, make(chan struct{})
+}
+
+func (p *plain) State() (control.State, <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return control.State{Session: p.shown}, p.changed
+}
+
+func (p *plain) Answer(store.RequestID, gate.Answer) error { return gate.ErrNotPending }
+
+func (p *plain) Regrant() {}
+
+func (p *plain) Send(text string) error { return p.watcher.Prompt(text) }
+
+func (p *plain) Stop() error {
+	// Listed first, since what the shell leaves behind descends from it no longer.
+	tree := p.slot.Process.Descendants()
+	living := func() []proc.ID {
+		return slices.DeleteFunc(append(p.slot.Process.Descendants(), tree...), func(id proc.ID) bool { return !id.Alive() })
+	}
+	for _, process := range tree {
+		process.Signal(syscall.SIGHUP)
+	}
+	proc.Await(stopGrace, func() bool { return len(living()) == 0 })
+	if !proc.KillAll(living) {
+		return errors.New("some of the shell's processes could not be killed")
+	}
+	return nil
+}
