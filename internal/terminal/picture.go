@@ -3,7 +3,9 @@ package terminal
 import (
 	"bytes"
 	"io"
+	"runtime/debug"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -105,6 +107,7 @@ func (p *picture) text() (lines []string) {
 // play shows the picture to look, unless the emulator chokes on it: that costs the picture, not the session.
 func (p *picture) play(look func(*vt.Emulator)) {
 	defer func() { _ = recover() }()
+	defer release().Reset(time.Second)
 	screen := vt.NewEmulator(p.size.Width, p.size.Height)
 	if replies, ok := screen.InputPipe().(io.Closer); ok {
 		_ = replies.Close() // nobody reads them
@@ -117,6 +120,9 @@ func (p *picture) play(look func(*vt.Emulator)) {
 	}
 	look(screen)
 }
+
+// release gives back the megabytes that an emulator takes, which an idle session would otherwise keep.
+var release = sync.OnceValue(func() *time.Timer { return time.AfterFunc(time.Second, debug.FreeOSMemory) })
 
 func paintCells(screen *vt.Emulator) string {
 	var out strings.Builder

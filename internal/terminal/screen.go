@@ -267,6 +267,8 @@ func (s *screen) resize(size Size) {
 func (s *screen) withdraw() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// The reply would come too late for the program, and be typed at the person's shell.
+	s.held = bytes.ReplaceAll(s.held, []byte(ansi.RequestCursorPositionReport), nil)
 	s.lift()
 	s.away = true
 }

@@ -47,6 +47,8 @@ type Card struct {
 	view    *request.Model
 	pending []gate.Request
 	aside   bool
+	// suspending is set while the card is aside only for the agent to suspend itself.
+	suspending bool
 	// up is set from the first drawing until the agent's screen is back.
 	up       bool
 	closed   time.Time
@@ -78,6 +80,9 @@ func (c *Card) Show(pending []gate.Request) {
 func (c *Card) Redraw() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.suspending {
+		c.aside, c.suspending = false, false
+	}
 	c.refresh()
 }
 

@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	leader = "\x11"
-	aside  = "\x1c"
+	leader  = "\x11"
+	aside   = "\x1c"
+	suspend = "\x1a"
 )
 
 // A desk is a card with its terminal and its session, on a clock of its own.
@@ -164,7 +165,7 @@ func TestNothingElseAnswers(t *testing.T) {
 	for name, stray := range map[string]func(*desk){
 		"every other key": func(d *desk) {
 			for b := range byte(128) {
-				if key := string(b); key != leader && key != aside {
+				if key := string(b); key != leader && key != aside && key != suspend {
 					d.press(key, "\x1b"+key, "y")
 				}
 			}
@@ -209,7 +210,7 @@ func TestTypingIsKeptAndNotSent(t *testing.T) {
 func TestRepliesAndInterruptsReachTheAgent(t *testing.T) {
 	atDesk(t, func(d *desk) {
 		d.shown("a")
-		passing := []string{"\x1b[?1;2c", "\x1b]11;rgb:0/0/0\x1b\\", "\x1b[1;5R", "\x1b[I", "\x1b[O", "\x1b[?997;1n", "\x03", "\x1b[99;5u", "\x1a"}
+		passing := []string{"\x1b[?1;2c", "\x1b]11;rgb:0/0/0\x1b\\", "\x1b[1;5R", "\x1b[I", "\x1b[O", "\x1b[?997;1n", "\x03", "\x1b[99;5u"}
 		d.press(passing...)
 		d.press("\x1b[<35;3;4M", "\x1b[<0;3;4M", "\x04")
 		d.expect("", strings.Join(passing, ""), "")
@@ -287,6 +288,17 @@ func TestPuttingAside(t *testing.T) {
 		d.shows("make a", true)
 		d.press(aside)
 		d.ask("b", false)
+		d.shows("make a", true)
+	})
+}
+
+func TestSuspendingGivesTheAgentItsScreenFirst(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.shown("a")
+		d.press(suspend)
+		d.shows("make a", false)
+		d.expect("", suspend, "")
+		d.card.Redraw()
 		d.shows("make a", true)
 	})
 }

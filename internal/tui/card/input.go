@@ -124,8 +124,15 @@ func (c *Card) press(key tea.KeyPressMsg, crowded bool) (taken bool) {
 	}
 	// Interrupting and suspending are the agent's, as ever. Any other key might
 	// work a dialog of its own that the card hides.
-	if isControl(key, 'c') || isControl(key, 'z') {
-		return crowded
+	switch {
+	case crowded:
+	case isControl(key, 'c'):
+		return false
+	case isControl(key, 'z'):
+		// Codex asks where the cursor is as it goes, which only its own screen can tell.
+		c.aside, c.suspending = true, true
+		c.refresh()
+		return false
 	}
 	c.kept.press(key)
 	return true
