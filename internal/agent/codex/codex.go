@@ -46,15 +46,23 @@ func (Agent) Allow(event agent.Event, _ bool) hook.Reply {
 
 // Why implements [agent.Dialect].
 func (Agent) Why(event agent.Event) agent.Ask {
-	var input struct {
-		Description *string `json:"description"`
-	}
-	err := json.Unmarshal(event.Input, &input)
 	switch {
-	case event.Tool == "write_stdin" || event.Tool == "Bash" && (err != nil || input.Description != nil):
+	case event.Tool == "write_stdin" || event.Tool == "Bash" && !isPlainRemoval(event.Input):
 		return agent.Ask{Kind: agent.Escalation}
 	case strings.HasPrefix(event.Tool, "mcp__"):
 		return agent.Ask{Kind: agent.Routine, Reason: lang.Say("Codex itself asks before it uses an MCP tool")}
 	}
 	return agent.Ask{Kind: agent.Routine, Reason: lang.Say("Codex itself asks, because its approval policy does not cover this call")}
+}
+
+// isPlainRemoval recognises the forced rm that Codex asks about although it stays in the sandbox.
+// An escalation that the model did not justify looks just the same, so this holds
+// only for a command that could do nothing outside but what it spells out.
+func isPlainRemoval(input json.RawMessage) bool {
+	var call struct {
+		Command       string  `json:"command"`
+		Justification *string `json:"description"`
+	}
+	return json.Unmarshal(input, &call) == nil && call.Justification == nil &&
+		strings.HasPrefix(call.Command, "rm ") && !strings.ContainsAny(call.Command, ";&|<>()$`\n")
 }
