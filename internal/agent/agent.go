@@ -26,6 +26,11 @@ type Agent interface {
 	Install(ctx context.Context, launch Launch) (args, env []string, err error)
 }
 
+// A Prober is an agent that can show, without a model, whether it loads the hooks of a launch.
+type Prober interface {
+	Probe(ctx context.Context, launch Launch) error
+}
+
 // A Dialect is how one agent's gating events are read and answered.
 type Dialect interface {
 	// Allow returns the reply that lets the event's call run. Approved says that a person has read the call.

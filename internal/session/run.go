@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"tyba/internal/agent"
 	"tyba/internal/channel"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
@@ -76,8 +77,8 @@ func (s *Session) announce() error {
 		return err
 	}
 	// An agent that has quit already leaves nothing to record.
-	if agent, err := proc.Identify(s.process.PID()); err == nil {
-		if err := s.options.Local.Store().SetAgent(s.slot.ID, agent); err != nil {
+	if id, err := proc.Identify(s.process.PID()); err == nil {
+		if err := s.options.Local.Store().SetAgent(s.slot.ID, id); err != nil {
 			return err
 		}
 	}
@@ -95,13 +96,27 @@ func (s *Session) attend(signals <-chan os.Signal, ended <-chan struct{}) {
 		case sig := <-signals:
 			_ = s.process.Signal(sig) // it may have just ended
 		case <-greetingDue:
-			if state, _ := s.gate.State(); !state.Greeted {
-				s.breached("", lang.Say("{1} sent no SessionStart within 30 seconds, so it has not loaded tyba's hooks; run `tyba doctor` to find out why", s.options.Agent.Title()))
-			}
+			go s.requireGreeting()
 		case <-ended:
 			return
 		}
 	}
+}
+
+func (s *Session) requireGreeting() {
+	if state, _ := s.gate.State(); state.Greeted {
+		return
+	}
+	// Claude Code reads a piped prompt to its end before it says anything, however long that takes.
+	if prober, ok := s.options.Agent.(agent.Prober); ok && stdinIsPipe() && prober.Probe(context.Background(), s.launch) == nil {
+		return
+	}
+	s.breached("", lang.Say("{1} sent no SessionStart within 30 seconds, so it has not loaded tyba's hooks; run `tyba doctor` to find out why", s.options.Agent.Title()))
+}
+
+func stdinIsPipe() bool {
+	info, err := os.Stdin.Stat()
+	return err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0
 }
 
 // finish gives the session its last status.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"fmt"
 
 	"tyba/internal/proc"
 )
@@ -41,6 +42,15 @@ func (s *Store) Sessions() ([]Session, error) {
 		return r, err
 	}
 	return collect(s, scan, "SELECT 's' || id, gated, runtime, pid, start, agent_pid, agent_start FROM sessions")
+}
+
+// checkRunning keeps a grant from waiting for a later session that happens to get the id.
+func checkRunning(tx *sql.Tx, id SessionID) error {
+	var running bool
+	if err := tx.QueryRow("SELECT EXISTS (SELECT 1 FROM sessions WHERE 's' || id = ?)", id).Scan(&running); err != nil || running {
+		return err
+	}
+	return fmt.Errorf("no session %s is running", id)
 }
 
 // EndSession forgets a session and its grants. What it left waiting goes into the history as denied.

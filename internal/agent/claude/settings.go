@@ -1,10 +1,12 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,20 +41,29 @@ type handler struct {
 }
 
 // Install implements [agent.Agent].
-func (Agent) Install(_ context.Context, launch agent.Launch) (args, env []string, err error) {
+func (a Agent) Install(ctx context.Context, launch agent.Launch) (args, env []string, err error) {
 	if err := CheckManaged(ManagedDir()); err != nil {
 		return nil, nil, err
 	}
-	args, userSettings, err := cutSettings(launch.Invocation.Args)
+	args, own, err := cutSettings(launch.Invocation.Args)
 	if err != nil {
 		return nil, nil, err
 	}
-	settings, err := mergeSettings(userSettings, launch)
+	s, err := readSettings(own, launch.Dir)
 	if err != nil {
 		return nil, nil, &agent.Refusal{Cause: "--settings: " + err.Error(), Remedy: "give it a JSON object, or a file that holds one"}
 	}
+	if own != "" {
+		// One invalid value makes Claude Code drop the whole file, and with it the hooks.
+		if err := s.probe(ctx, launch); err != nil {
+			return nil, nil, &agent.Refusal{
+				Cause:  fmt.Sprintf("%s does not accept your --settings, and would drop tyba's hooks along with them: %v", a.Title(), err),
+				Remedy: "start `claude` with those settings alone to see which value it objects to",
+			}
+		}
+	}
 	path := filepath.Join(launch.SessionDir, "hooks.json")
-	if err := os.WriteFile(path, settings, 0o600); err != nil {
+	if err := s.write(path, launch); err != nil {
 		return nil, nil, err
 	}
 	return slices.Concat([]string{"--settings", path}, args), pinnedEnv(launch), nil
@@ -67,46 +78,41 @@ func pinnedEnv(launch agent.Launch) []string {
 	return env
 }
 
-// mergeSettings lays tyba's hooks and pins over the user's own --settings, whose other keys pass untouched.
-func mergeSettings(fileOrJSON string, launch agent.Launch) ([]byte, error) {
-	data, err := readSettings(fileOrJSON, launch.Dir)
-	if err != nil {
-		return nil, err
-	}
-	settings := map[string]json.RawMessage{}
-	var shared struct {
-		Env   map[string]json.RawMessage   `json:"env"`
-		Hooks map[string][]json.RawMessage `json:"hooks"`
-	}
-	if err := cmp.Or(json.Unmarshal(data, &settings), json.Unmarshal(data, &shared)); err != nil {
-		return nil, err
-	}
-	settings, shared.Env, shared.Hooks = orEmpty(settings), orEmpty(shared.Env), orEmpty(shared.Hooks)
-
-	for _, variable := range pinnedEnv(launch) {
-		name, value, _ := strings.Cut(variable, "=")
-		shared.Env[name] = encode(value)
-	}
-	for _, event := range events {
-		shared.Hooks[string(event)] = append(shared.Hooks[string(event)], encode(groupFor(event, launch)))
-	}
-	settings["env"], settings["hooks"] = encode(shared.Env), encode(shared.Hooks)
-	settings["disableAllHooks"] = encode(false)
-	// The agent view moves a session into a daemon, and a skill's inline shell runs without an event.
-	settings["disableAgentView"], settings["disableSkillShellExecution"] = encode(true), encode(true)
-	return json.MarshalIndent(settings, "", "  ")
+// settings are the user's own --settings. What tyba does not share with them passes untouched.
+type settings struct {
+	all   map[string]json.RawMessage
+	Env   map[string]json.RawMessage   `json:"env"`
+	Hooks map[string][]json.RawMessage `json:"hooks"`
 }
 
-func readSettings(fileOrJSON, dir string) ([]byte, error) {
-	switch {
-	case fileOrJSON == "":
-		return []byte("{}"), nil
-	case strings.HasPrefix(strings.TrimSpace(fileOrJSON), "{"):
-		return []byte(fileOrJSON), nil
-	case !filepath.IsAbs(fileOrJSON):
-		fileOrJSON = filepath.Join(dir, fileOrJSON)
+func readSettings(fileOrJSON, dir string) (s settings, err error) {
+	data := []byte(cmp.Or(fileOrJSON, "{}"))
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		if !filepath.IsAbs(fileOrJSON) {
+			fileOrJSON = filepath.Join(dir, fileOrJSON)
+		}
+		if data, err = readJSONFile(fileOrJSON); err != nil {
+			return s, err
+		}
 	}
-	return readJSONFile(fileOrJSON)
+	err = cmp.Or(json.Unmarshal(data, &s.all), json.Unmarshal(data, &s))
+	return s, err
+}
+
+// write saves the settings with tyba's hooks and pins laid over them.
+func (s settings) write(path string, launch agent.Launch) error {
+	all, env, hooks := copyOf(s.all), copyOf(s.Env), copyOf(s.Hooks)
+	for _, variable := range pinnedEnv(launch) {
+		name, value, _ := strings.Cut(variable, "=")
+		env[name] = encode(value)
+	}
+	for _, event := range events {
+		hooks[string(event)] = append(slices.Clip(hooks[string(event)]), encode(groupFor(event, launch)))
+	}
+	all["env"], all["hooks"], all["disableAllHooks"] = encode(env), encode(hooks), encode(false)
+	// The agent view moves a session into a daemon, and a skill's inline shell runs without an event.
+	all["disableAgentView"], all["disableSkillShellExecution"] = encode(true), encode(true)
+	return os.WriteFile(path, encode(all), 0o600)
 }
 
 // readJSONFile reads one of Claude Code's settings files, for which empty means no settings.
@@ -130,11 +136,11 @@ func groupFor(event agent.EventName, launch agent.Launch) hookGroup {
 	return hookGroup{Matcher: "*", Hooks: []handler{h}}
 }
 
-func orEmpty[V any](m map[string]V) map[string]V {
-	if m == nil {
-		return map[string]V{}
-	}
-	return m
+// copyOf is never nil.
+func copyOf[V any](m map[string]V) map[string]V {
+	clone := make(map[string]V, len(m))
+	maps.Copy(clone, m)
+	return clone
 }
 
 func encode[T any](value T) json.RawMessage {
