@@ -11,10 +11,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
-)
 
-// requireVariable turns a test that would be skipped for a missing program into a failure.
-const requireVariable = "TYBA_TEST_REQUIRE"
+	"tyba/internal/needs"
+)
 
 // agentNames are the real agents, for tests that run on both.
 var agentNames = []string{"claude", "codex"}
@@ -62,19 +61,7 @@ func install() error {
 // needAgent skips a test unless the pinned agent is installed. One on the machine's own PATH is never used.
 func needAgent(t testing.TB, name string) {
 	t.Helper()
-	need(t, filepath.Join(binDir, name))
-}
-
-// need returns the path of a program, and skips the test without it.
-func need(t testing.TB, program string) string {
-	t.Helper()
-	path, err := exec.LookPath(program)
-	if err != nil && os.Getenv(requireVariable) != "" {
-		t.Fatalf("%s is set and %s is missing", requireVariable, filepath.Base(program))
-	} else if err != nil {
-		t.Skipf("%s is not installed", filepath.Base(program))
-	}
-	return path
+	needs.Program(t, filepath.Join(binDir, name))
 }
 
 // forEachAgent runs a test in a fresh world for each real agent.
