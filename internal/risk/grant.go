@@ -25,3 +25,15 @@ func (c *Classifier) ParseGrant(name string) (Grant, error) {
 	}
 	return Grant(name), nil
 }
+
+// GrantsForPrefix returns the grants that stand for an agent's own rule allowing
+// commands that begin with these words. The error says why there are none.
+func (c *Classifier) GrantsForPrefix([]string) ([]Grant, error) {
+	return nil, errors.New("tyba does not know this command")
+}
+
+// GrantsForTool does the same for a rule of Claude Code's about another tool,
+// such as WebFetch(domain:go.dev), Read(~/notes/**), Edit or mcp__github.
+func (c *Classifier) GrantsForTool(_, _ string) ([]Grant, error) {
+	return nil, errors.New("tyba does not know this tool")
+}

@@ -17,6 +17,11 @@ type Grant struct {
 	Created time.Time `json:"created"`
 }
 
+// Includes reports whether holding g makes other needless.
+func (g Grant) Includes(other Grant) bool {
+	return g.Name.Covers(other.Name) && (g.Scope == ScopeUser || g.Scope == other.Scope && g.Owner == other.Owner)
+}
+
 // A Holder is a place that grants apply to.
 type Holder struct {
 	Session SessionID
@@ -58,6 +63,11 @@ func (s *Store) AddGrants(grants []Grant) error {
 
 func addGrants(tx *sql.Tx, grants []Grant) error {
 	for _, g := range grants {
+		if g.Scope == ScopeSession {
+			if err := checkRunning(tx, SessionID(g.Owner)); err != nil {
+				return err
+			}
+		}
 		_, err := tx.Exec("INSERT INTO grants (name, scope, owner, created) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
 			g.Name, g.Scope, g.Owner, time.Now().UnixMicro())
 		if err != nil {

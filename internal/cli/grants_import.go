@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/agent"
+	"tyba/internal/config"
+	"tyba/internal/control"
+	"tyba/internal/display"
+	"tyba/internal/project"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+func grantsImportCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "import",
+		Short: "Turn what you have allowed in Claude Code and Codex into grants",
+		Long: `Turn Claude Code's permissions.allow and Codex's prefix rules, yours and this project's, into grants.
+Rules for red calls or arbitrary code are listed and dropped. The agents' files are only read.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := loadSettings()
+			if err != nil {
+				return err
+			}
+			dir, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			return withLocal(cmd.Context(), func(local *control.Local) error {
+				plan, err := planImport(local, settings, dir)
+				if err != nil {
+					return err
+				}
+				plan.print(cmd.OutOrStdout())
+				switch {
+				case len(plan.grants) == 0:
+					tell("there is nothing new to import")
+					return nil
+				case !yes && !onTerminal():
+					return errors.New("nothing was imported, since there is no terminal to confirm on\nrepeat with --yes")
+				case !yes && !plan.confirm():
+					return errors.New("nothing was imported")
+				}
+				return plan.apply(cmd.Context(), local)
+			})
+		},
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "import without asking")
+	return cmd
+}
+
+// offerGrantsImport asks the person at the terminal whether to import, if there is anything to.
+func offerGrantsImport(ctx context.Context, local *control.Local, settings config.Config, dir string) error {
+	plan, err := planImport(local, settings, dir)
+	if err != nil || len(plan.grants) == 0 {
+		return err
+	}
+	plan.print(os.Stderr)
+	if !plan.confirm() {
+		tell("`tyba grants import` can do it later")
+		return nil
+	}
+	return plan.apply(ctx, local)
+}
+
+// An importPlan is what an import would do.
+type importPlan struct {
+	grants  []importedGrant
+	dropped []agent.Permission
+}
+
+type importedGrant struct {
+	store.Grant
+	from agent.Permission
+}
+
+func planImport(local *control.Local, settings config.Config, dir string) (plan importPlan, err error) {
+	if err := local.RequirePerson(); err != nil {
+		return plan, err
+	}
+	here, classifier := project.Find(dir), risk.New(riskOptions(settings, dir))
+	holder := store.Holder{Project: here.Key()}
+	known, err := local.Store().Grants()
+	if err != nil {
+		return plan, err
+	}
+	for _, permission := range agentPermissions(here.Root) {
+		names, err := grantsFor(classifier, permission)
+		if permission.Problem = err; err != nil {
+			plan.dropped = append(plan.dropped, permission)
+		}
+		scope := store.ScopeUser
+		if permission.ForProject {
+			scope = store.ScopeProject
+		}
+		for _, grant := range holder.Grants(scope, names...) {
+			if !slices.ContainsFunc(known, func(g store.Grant) bool { return g.Includes(grant) }) {
+				known, plan.grants = append(known, grant), append(plan.grants, importedGrant{grant, permission})
+			}
+		}
+	}
+	return plan, nil
+}
+
+func agentPermissions(root string) (permissions []agent.Permission) {
+	for _, a := range agents {
+		if importer, ok := a.(agent.Importer); ok {
+			found, err := importer.Permissions(agent.Program{Env: os.Environ()}, root)
+			if permissions = append(permissions, found...); err != nil {
+				tell("some of %s's rules cannot be read: %v", a.Title(), err)
+			}
+		}
+	}
+	return permissions
+}
+
+func grantsFor(classifier *risk.Classifier, p agent.Permission) ([]risk.Grant, error) {
+	switch {
+	case p.Problem != nil:
+		return nil, p.Problem
+	case p.Prefix != nil:
+		return classifier.GrantsForPrefix(p.Prefix)
+	}
+	return classifier.GrantsForTool(p.Tool, p.Specifier)
+}
+
+func (p importPlan) print(w io.Writer) {
+	file := ""
+	for _, g := range p.grants {
+		if g.from.File != file {
+			file = g.from.File
+			fmt.Fprintln(w, display.Line(fmt.Sprintf("From %s, for %s:", file, grantReach(g.Grant))))
+		}
+		fmt.Fprintln(w, display.Line(fmt.Sprintf("  %s → %s: %s", g.from.Text, g.Name, g.Name.Describe())))
+	}
+	if len(p.dropped) > 0 {
+		fmt.Fprintln(w, "Dropped, so tyba will ask:")
+	}
+	for _, permission := range p.dropped {
+		fmt.Fprintln(w, display.Line(fmt.Sprintf("  %s: %v", display.Clip(permission.Text, 100), permission.Problem)))
+	}
+}
+
+func (p importPlan) confirm() bool { return confirm("Store the grants above?") }
+
+func (p importPlan) apply(ctx context.Context, local *control.Local) error {
+	grants := make([]store.Grant, len(p.grants))
+	for i, g := range p.grants {
+		grants[i] = g.Grant
+	}
+	if err := local.AddGrants(ctx, grants); err != nil {
+		return err
+	}
+	tell("grants imported: %d", len(grants))
+	return nil
+}
