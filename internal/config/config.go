@@ -52,6 +52,10 @@ type Notify struct {
 	Desktop bool `toml:"desktop" json:"desktop"`
 	// Command is a shell command that gets the details in its environment.
 	Command string `toml:"command" json:"command"`
+	// AfterSeconds is how long a request waits before its notice.
+	AfterSeconds uint32 `toml:"after_seconds" json:"after_seconds"`
+	// LongTurnSeconds is how long a turn must last for its end to get one.
+	LongTurnSeconds uint32 `toml:"long_turn_seconds" json:"long_turn_seconds"`
 }
 
 // History says how long decisions are kept.
@@ -74,7 +78,7 @@ func Load() (Config, error) {
 	config := Config{
 		Agent:  Agent{Default: "claude"},
 		Risk:   Risk{ProtectedBranches: []string{"main", "master"}},
-		Notify: Notify{Bell: true, Desktop: true},
+		Notify: Notify{Bell: true, Desktop: true, AfterSeconds: 4, LongTurnSeconds: 30},
 	}
 	data, err := textfile.Read(Path())
 	if errors.Is(err, fs.ErrNotExist) {
