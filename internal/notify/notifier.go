@@ -3,7 +3,6 @@
 package notify
 
 import (
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -79,11 +78,15 @@ func (n *Notifier) Observe(session control.Session, pending []gate.Request) {
 
 // Close drops the notices that are not yet due, and waits for those on their way.
 func (n *Notifier) Close() {
+	n.silence()
+	n.sending.Wait()
+}
+
+func (n *Notifier) silence() {
 	n.mu.Lock()
+	defer n.mu.Unlock()
 	n.closed = true
 	n.check()
-	n.mu.Unlock()
-	n.sending.Wait()
 }
 
 func (n *Notifier) followTurn() {
@@ -136,15 +139,20 @@ func (n *Notifier) check() {
 // tellOfRequest speaks for all that wait, so that a burst of calls makes one notice.
 func (n *Notifier) tellOfRequest(r gate.Request) {
 	l := n.options.Language
-	n.told = make(map[store.RequestID]bool, len(n.pending))
-	for _, pending := range n.pending {
-		n.told[pending.ID] = true
-	}
+	n.told = ids(n.pending)
 	body := look.Colour(l, r.Risk) + ": " + line(r.Summary)
 	if more := len(n.pending) - 1; more > 0 {
 		body = l.Say("{1} (and {2} more)", body, strconv.Itoa(more))
 	}
 	n.send(Notice{Event: Approval, Title: l.Say("{1} needs approval in {2}", n.names()...), Body: body, Request: r})
+}
+
+func ids(requests []gate.Request) map[store.RequestID]bool {
+	set := make(map[store.RequestID]bool, len(requests))
+	for _, r := range requests {
+		set[r.ID] = true
+	}
+	return set
 }
 
 func (n *Notifier) tellOfQuestion() {
@@ -164,7 +172,7 @@ func (n *Notifier) tellOfTurn() {
 }
 
 func (n *Notifier) names() []string {
-	return []string{line(n.session.Agent), line(filepath.Base(n.session.Project))}
+	return []string{line(n.session.Agent), line(look.Project(n.session.Host, n.session.Project))}
 }
 
 func (n *Notifier) send(notice Notice) {

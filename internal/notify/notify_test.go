@@ -2,7 +2,6 @@ package notify
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"tyba/internal/control"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
+	"tyba/internal/needs"
 	"tyba/internal/risk"
 	"tyba/internal/store"
 )
@@ -84,12 +84,34 @@ func TestWhenNoticesAreSent(t *testing.T) {
 	}
 }
 
+func TestCrowdTellsOnlyOfWhatIsNewAndStillThere(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		sent := make(chan Notice, 10)
+		crowd := NewCrowd(Options{After: 5 * time.Second, Send: func(notice Notice) { sent <- notice }})
+		defer crowd.Close()
+		observe := func(names ...string) {
+			var snapshot control.Snapshot
+			for _, name := range names {
+				id := store.SessionID(name)
+				snapshot.Sessions = append(snapshot.Sessions, control.Session{ID: id, Agent: name, Host: "lab", Project: "/srv/shop", Gated: true})
+				snapshot.Pending = append(snapshot.Pending, gate.Request{ID: store.RequestID(name), Session: id, Since: time.Now()})
+			}
+			crowd.Observe(snapshot)
+		}
+		observe("old")
+		observe("old", "new", "gone")
+		observe("old", "new")
+		time.Sleep(time.Hour)
+		if notice := <-sent; notice.Title != "new needs approval in lab:shop" || len(sent) > 0 {
+			t.Errorf("sent %q and %d more", notice.Title, len(sent))
+		}
+	})
+}
+
 func TestCommandGetsDetailsInItsEnvironmentOnly(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip(err)
-	}
+	needs.Program(t, "/bin/sh")
 	out := filepath.Join(t.TempDir(), "out")
-	outlets := Outlets{Command: []string{"sh", "-c", `echo "$# $TYBA_EVENT $TYBA_RISK $TYBA_SUMMARY" > "$0"`, out}}
+	outlets := Outlets{Command: `echo "$# $TYBA_EVENT $TYBA_RISK $TYBA_SUMMARY" > ` + out}
 	token := "ghp_" + strings.Repeat("x7", 18)
 	if err := outlets.Send(Notice{Event: Approval, Request: gate.Request{Risk: risk.Red, Summary: "$(exit 1) \x00 " + token}}); err != nil {
 		t.Fatal(err)
@@ -98,8 +120,8 @@ func TestCommandGetsDetailsInItsEnvironmentOnly(t *testing.T) {
 	if err != nil || !strings.HasPrefix(string(got), "0 approval red $(exit 1) ") || strings.Contains(string(got), token) {
 		t.Errorf("the command saw %q, %v", got, err)
 	}
-	if err := (Outlets{Command: []string{"sh", "-c", "exit 3"}}).Send(Notice{}); err == nil {
-		t.Error("a failing command went unreported")
+	if err := (Outlets{Command: "echo no route >&2; exit 3"}).Send(Notice{}); err == nil || err.Error() != "no route" {
+		t.Errorf("a failing command reported %v", err)
 	}
 }
 

@@ -1,12 +1,18 @@
 package notify
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
+
+	"tyba/internal/lang"
 )
 
 // programTime bounds a notifying program, since the end of a session waits for it.
@@ -15,8 +21,8 @@ const programTime = 10 * time.Second
 // Outlets are where notices go.
 type Outlets struct {
 	Bell, Desktop bool
-	// Command is the user's program and its arguments. It finds the notice in its environment.
-	Command []string
+	// Command is the user's shell command. It finds the notice in its environment.
+	Command string
 }
 
 // Send delivers a notice. A machine may have no terminal and no desktop, so only the user's command can fail.
@@ -24,13 +30,28 @@ func (o Outlets) Send(notice Notice) error {
 	if o.Bell {
 		ring()
 	}
+	var desktop sync.WaitGroup
+	defer desktop.Wait()
 	if o.Desktop {
-		_ = run(desktopCommand(runtime.GOOS, notice), notice)
+		desktop.Go(func() { _ = run(desktopCommand(runtime.GOOS, notice), notice) })
 	}
-	if len(o.Command) == 0 {
+	if o.Command == "" {
 		return nil
 	}
-	return run(o.Command, notice)
+	return run(shellCommand(runtime.GOOS, o.Command), notice)
+}
+
+// Failure tells a person of the error that [Outlets.Send] returned.
+func Failure(err error) lang.Phrase {
+	return lang.Say("your notification command failed: {1}", err.Error())
+}
+
+// shellCommand avoids cmd.exe, which would read the text of a %VARIABLE% as part of the command.
+func shellCommand(system, script string) []string {
+	if system == "windows" {
+		return []string{"powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script}
+	}
+	return []string{"/bin/sh", "-c", script}
 }
 
 // ring writes to the terminal itself, since standard output may be a pipe that someone parses.
@@ -50,7 +71,18 @@ func run(argv []string, notice Notice) error {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = append(os.Environ(), notice.environment()...)
-	return cmd.Run()
+	// Not in the project, where a relative name would find a file that the agent wrote.
+	cmd.Dir, _ = os.UserHomeDir()
+	var complaint strings.Builder
+	cmd.Stderr, cmd.WaitDelay = &complaint, time.Second
+	switch err := cmd.Run(); {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // it may leave something playing in the background
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("it did not end in %s", programTime)
+	default:
+		return errors.New(cmp.Or(line(complaint.String()), err.Error()))
+	}
 }
 
 func (n Notice) environment() []string {
@@ -65,6 +97,7 @@ func (n Notice) environment() []string {
 		"TYBA_SESSION=" + string(n.Session.ID),
 		"TYBA_AGENT=" + n.Session.Agent,
 		"TYBA_PROJECT=" + n.Session.Project,
+		"TYBA_HOST=" + n.Session.Host,
 		"TYBA_REQUEST=" + string(n.Request.ID),
 		"TYBA_RISK=" + level,
 		"TYBA_TOOL=" + line(n.Request.Tool),
@@ -88,7 +121,7 @@ func desktopCommand(system string, n Notice) []string {
 			"--", n.Title, n.Body,
 		}
 	case "windows":
-		return []string{"powershell.exe", "-NoProfile", "-NonInteractive", "-Command", windowsToast}
+		return shellCommand(system, windowsToast)
 	}
 	// notify-send decodes backslashes in the body, and the desktop then reads it as markup.
 	body := strings.NewReplacer(`\`, `\\`, "&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(n.Body)

@@ -30,7 +30,7 @@ type composer struct {
 
 func (m *model) openComposer(s control.Session) {
 	if !s.TakesPrompts || s.Status.Ended() {
-		m.report(m.language.Say("{1} takes no prompts from here.", m.name(s)), nil)
+		m.report(m.Language.Say("{1} takes no prompts from here.", m.name(s)), nil)
 		return
 	}
 	area := textarea.New()
@@ -66,7 +66,7 @@ func (m *model) paste(content string) {
 	switch {
 	case c.sending:
 	case len(c.area.Value())+len(content) > maxPromptBytes, c.area.LineCount()+breaks > maxPromptLines:
-		m.report("", errors.New(m.language.Say("Nothing was pasted: the composer holds {1} lines and {2} KiB at most.",
+		m.report("", errors.New(m.Language.Say("Nothing was pasted: the composer holds {1} lines and {2} KiB at most.",
 			strconv.Itoa(maxPromptLines), strconv.Itoa(maxPromptBytes>>10))))
 	default:
 		c.area, _ = c.area.Update(tea.PasteMsg{Content: content})
@@ -79,7 +79,7 @@ func (m *model) send(c *composer) tea.Cmd {
 	id, prompt := c.session.ID, c.area.Value()
 	return m.call(func(ctx context.Context) error { return m.client.Send(ctx, id, prompt) }, func(err error) tea.Cmd {
 		c.sending = false
-		m.report(m.language.Say("Sent to {1}.", m.name(c.session)), err)
+		m.report(m.Language.Say("Sent to {1}.", m.name(c.session)), err)
 		if err == nil {
 			delete(m.drafts, id)
 			if m.composer == c {
@@ -101,9 +101,9 @@ func (m *model) composerView(height int) []string {
 	if room := height / 2; len(about) > room {
 		about = slices.Concat(about[:1], []string{" …"}, about[len(about)-max(room-2, 0):])
 	}
-	title := m.language.Say("Prompt")
+	title := m.Language.Say("Prompt")
 	if c.sending {
-		title = m.language.Say("Sending…")
+		title = m.Language.Say("Sending…")
 	}
 	lines := slices.Concat([]string{look.Rule("", m.width)}, about, []string{look.Rule(look.Bold.Of(title), m.width)})
 	c.area.SetWidth(m.width - 1)

@@ -27,7 +27,7 @@ func (m *model) View() tea.View {
 
 func (m *model) lines() []string {
 	if m.tooSmall() {
-		return fill(look.Plain.Wrap(m.language.Say("The window is too small for the inbox."), m.width), m.width, m.height)
+		return fill(look.Plain.Wrap(m.Language.Say("The window is too small for the inbox."), m.width), m.width, m.height)
 	}
 	top, bottom := m.header(), m.footer()
 	height := m.height - len(top) - len(bottom)
@@ -49,7 +49,7 @@ func (m *model) body(height int) []string {
 }
 
 func (m *model) header() []string {
-	l := m.language
+	l := m.Language
 	line := look.Accent.Of(" tyba") + " "
 	for t, name := range []string{l.Say("Inbox"), l.Say("History"), l.Say("Grants")} {
 		number := strconv.Itoa(t + 1)
@@ -63,7 +63,12 @@ func (m *model) header() []string {
 	if len(m.live.Pending) > 0 {
 		waiting = look.Tag(m.live.worst()).Of(" " + l.Say("waiting: {1}", strconv.Itoa(len(m.live.Pending))) + " ")
 	}
-	return append([]string{look.Spread(line, waiting, m.width)}, m.links()...)
+	lines := []string{look.Spread(line, waiting, m.width)}
+	if m.Refusal != nil {
+		warning := paragraph(look.Alarm, l.Say("This inbox runs under a gated agent, so it can only watch: answers must come from a person. Run “tyba” in a terminal of your own."), m.width)
+		lines = append(lines, warning[:min(len(warning), m.height/6)]...)
+	}
+	return append(lines, m.links()...)
 }
 
 // links shows the hosts that are up on one line, and gives the first few that are down a line each.
@@ -73,11 +78,11 @@ func (m *model) links() []string {
 	for _, link := range m.live.Links {
 		switch host := text(link.Host); {
 		case link.Up:
-			states = append(states, look.Good.Of("● ")+m.language.Say("{1} is connected", host))
+			states = append(states, look.Good.Of("● ")+m.Language.Say("{1} is connected", host))
 		case len(lines) < mostDown:
-			lines = append(lines, look.Alarm.Of(" ✗ "+m.language.Say("{1} is out of reach", host))+"  "+text(link.Problem))
+			lines = append(lines, look.Alarm.Of(" ✗ "+m.Language.Say("{1} is out of reach", host))+"  "+text(link.Problem))
 		default:
-			states = append(states, look.Alarm.Of("✗ "+m.language.Say("{1} is out of reach", host)))
+			states = append(states, look.Alarm.Of("✗ "+m.Language.Say("{1} is out of reach", host)))
 		}
 	}
 	if len(states) > 0 {
@@ -87,7 +92,7 @@ func (m *model) links() []string {
 }
 
 func (m *model) footer() []string {
-	l := m.language
+	l := m.Language
 	if m.question != nil {
 		return look.Flow(" ", []string{look.Alarm.Of(m.question.text), look.Hint("y", l.Say("yes")), look.Hint("esc", l.Say("no"))}, m.width)
 	}
@@ -96,7 +101,7 @@ func (m *model) footer() []string {
 		return strings.Split(m.request.View(), "\n")
 	}
 	if m.flash.failed {
-		lines := look.Alarm.Wrap(" ✗ "+text(m.flash.text), m.width)
+		lines := paragraph(look.Alarm, "✗ "+m.flash.text, m.width)
 		return lines[:min(len(lines), 3)]
 	}
 	hints, help := m.hints(), look.Hint("?", l.Say("help"))+" "
@@ -111,7 +116,7 @@ func (m *model) footer() []string {
 }
 
 func (m *model) hints() []string {
-	l := m.language
+	l := m.Language
 	move, quit := look.Hint("↑↓", l.Say("select")), look.Hint("q", l.Say("quit"))
 	switch {
 	case m.help != nil:
@@ -120,6 +125,8 @@ func (m *model) hints() []string {
 		return []string{look.Hint("enter", l.Say("send")), look.Hint("ctrl+j", l.Say("new line")), look.Hint("esc", l.Say("close and keep the draft"))}
 	case m.tab == historyTab:
 		return []string{move, look.Hint("f", l.Say("filter")), look.Hint("r", l.Say("reload")), quit}
+	case m.Refusal != nil:
+		return []string{move, quit}
 	case m.tab == grantsTab:
 		return []string{move, look.Hint("x", l.Say("revoke")), quit}
 	}
@@ -145,7 +152,7 @@ func (m *model) hints() []string {
 
 // colour names a risk in its tint, and in capitals when it is red or worse.
 func (m *model) colour(level risk.Level) string {
-	name := look.Colour(m.language, level)
+	name := look.Colour(m.Language, level)
 	if level >= risk.Red {
 		return look.Alarm.Of(strings.ToUpper(name))
 	}

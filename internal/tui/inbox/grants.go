@@ -38,7 +38,7 @@ func (m *model) loadGrants() tea.Cmd {
 }
 
 func (m *model) grantsKey(key string) {
-	g, l := &m.grants, m.language
+	g, l := &m.grants, m.Language
 	if g.list.press(key, len(g.rows)) || key != "x" || len(g.rows) == 0 {
 		return
 	}
@@ -53,7 +53,7 @@ func (m *model) grantsKey(key string) {
 }
 
 func (m *model) grantsView(height int) []string {
-	g, l := &m.grants, m.language
+	g, l := &m.grants, m.Language
 	if !g.loaded {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (m *model) grantCells(index int) []string {
 }
 
 func (m *model) reach(grant store.Grant) string {
-	switch l := m.language; grant.Scope {
+	switch l := m.Language; grant.Scope {
 	case store.ScopeSession:
 		return l.Say("in session {1}", text(grant.Owner))
 	case store.ScopeProject:

@@ -11,7 +11,7 @@ import (
 type entry struct{ name, meaning string }
 
 func (m *model) helpText() []string {
-	l, leader := m.language, request.LeaderName()
+	l, leader := m.Language, request.LeaderName()
 	return slices.Concat(
 		m.section(l.Say("Answering"), []entry{
 			{leader + " y", l.Say("allow once")},
@@ -40,7 +40,7 @@ func (m *model) helpText() []string {
 }
 
 func (m *model) welcome() []string {
-	l := m.language
+	l := m.Language
 	return slices.Concat(
 		[]string{look.Rule("", m.width), ""},
 		paragraph(look.Bold, l.Say("No agent is running under tyba. Start one in another terminal:"), m.width),

@@ -40,7 +40,7 @@ type history struct {
 }
 
 func (m *model) sieve() (title string, filter store.Filter) {
-	switch l := m.language; m.history.sieve {
+	switch l := m.Language; m.history.sieve {
 	case onlyYellow:
 		return l.Say("Yellow calls"), store.Filter{Risk: risk.Yellow}
 	case onlyRed:
@@ -106,7 +106,7 @@ func (m *model) historyView(height int) []string {
 	title, _ := m.sieve()
 	lines := h.list.view(table{title: title, count: len(h.rows), more: h.more, focused: true, cells: m.decisionCells}, m.width, height*3/5)
 	if len(h.rows) == 0 {
-		return append(append(lines, ""), paragraph(look.Faint, m.language.Say("No decisions yet."), m.width)...)
+		return append(append(lines, ""), paragraph(look.Faint, m.Language.Say("No decisions yet."), m.width)...)
 	}
 	lines = append(lines, look.Rule("", m.width))
 	return append(lines, m.decisionText(h.rows[h.list.cursor], height-len(lines))...)
@@ -123,9 +123,9 @@ func (m *model) decisionCells(index int) []string {
 
 func (m *model) outcome(d store.Decision) string {
 	if d.Outcome == store.Allow {
-		return m.language.Say("allowed")
+		return m.Language.Say("allowed")
 	}
-	return look.Alarm.Of(m.language.Say("denied"))
+	return look.Alarm.Of(m.Language.Say("denied"))
 }
 
 // decisionText puts who decided and why first, so that a long command cannot push them out.

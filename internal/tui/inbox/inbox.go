@@ -5,12 +5,14 @@ package inbox
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"tyba/internal/control"
 	"tyba/internal/lang"
+	"tyba/internal/notify"
 	"tyba/internal/store"
 	"tyba/internal/tui/request"
 )
@@ -18,17 +20,33 @@ import (
 // callTime bounds a call to a session, which may be suspended or far away.
 const callTime = 30 * time.Second
 
+// Options configure an inbox.
+type Options struct {
+	Language lang.Language
+	// Refusal is why this process may only watch, if that is so.
+	Refusal error
+	// Problem is shown until the first key.
+	Problem error
+	// Notices says when a person is called, and Outlets how. The inbox sets Send.
+	Notices notify.Options
+	Outlets notify.Outlets
+}
+
 // Run shows the inbox on the process's terminal until the person quits or ctx ends.
-func Run(ctx context.Context, client control.Client, language lang.Language) error {
+func Run(ctx context.Context, client control.Client, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	snapshots, err := client.Watch(ctx)
 	if err != nil {
 		return err
 	}
-	m := newModel(ctx, client, language)
-	m.snapshots = snapshots
-	_, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithFPS(120)).Run()
+	m := newModel(ctx, client, options)
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithFPS(120))
+	options.Notices.Send = func(notice notify.Notice) { program.Send(notice) }
+	crowd := notify.NewCrowd(options.Notices)
+	defer crowd.Close()
+	m.snapshots, m.observe = snapshots, crowd.Observe
+	_, err = program.Run()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}
@@ -66,10 +84,11 @@ type question struct {
 }
 
 type model struct {
+	Options
 	ctx       context.Context
 	client    control.Client
-	language  lang.Language
 	snapshots <-chan control.Snapshot
+	observe   func(control.Snapshot)
 	err       error
 
 	width, height int
@@ -97,12 +116,14 @@ type flash struct {
 	failed bool
 }
 
-func newModel(ctx context.Context, client control.Client, language lang.Language) *model {
-	return &model{
-		ctx: ctx, client: client, language: language, width: 80, height: 24,
-		request: request.New(request.Options{Language: language, Via: "inbox"}),
+func newModel(ctx context.Context, client control.Client, options Options) *model {
+	m := &model{
+		Options: options, ctx: ctx, client: client, width: 80, height: 24,
+		request: request.New(request.Options{Language: options.Language, Via: "inbox", ReadOnly: options.Refusal != nil}),
 		drafts:  map[store.SessionID]string{},
 	}
+	m.report("", options.Problem)
+	return m
 }
 
 func (m *model) Init() tea.Cmd { return m.nextSnapshot }
@@ -125,7 +146,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 			m.err = errors.New("the inbox lost its stream of sessions; they go on, so open it again")
 			return tea.Quit
 		}
+		m.observe(msg.Snapshot)
 		return tea.Batch(m.nextSnapshot, m.follow(msg.Snapshot), m.refresh())
+	case notify.Notice:
+		return m.pass(msg)
 	case clockMsg:
 		m.ticking = false
 	case tea.FocusMsg:
@@ -157,6 +181,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		if m.question = nil; key.String() == "y" {
 			return question.yes
 		}
+		return nil
+	case m.Refusal != nil && (request.IsLeader(key) || slices.Contains([]string{"enter", "c", "x"}, key.String())):
+		m.report("", m.Refusal)
 		return nil
 	case request.IsLeader(key) && len(m.live.Pending) > 0 && !m.request.Writing():
 		// The request view drops the answer if this brought the request into sight.

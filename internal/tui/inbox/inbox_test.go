@@ -84,7 +84,8 @@ func atDesk(t *testing.T, test func(t *testing.T, d *desk)) {
 
 func newDesk(ctx context.Context) *desk {
 	d := &desk{recorder: &recorder{}, queue: make(chan tea.Msg, 1<<12)}
-	d.model = newModel(ctx, d.recorder, lang.EN)
+	d.model = newModel(ctx, d.recorder, Options{})
+	d.observe = func(control.Snapshot) {}
 	// Snapshots are handed in directly, so the stream only has to end.
 	ended := make(chan control.Snapshot)
 	close(ended)
@@ -293,7 +294,7 @@ func TestAnyStateFitsAndStaysText(t *testing.T) {
 		typed := rapid.SliceOfN(rapid.SampledFrom(keys), 1, 8).Draw(rt, "keys")
 		var screens []string
 		atDesk(t, func(_ *testing.T, d *desk) {
-			d.language, d.summary, d.refusal = language, s, errors.New(s)
+			d.Language, d.summary, d.refusal = language, s, errors.New(s)
 			d.recorder.grants = []store.Grant{{Name: risk.Grant(s), Scope: store.ScopeProject, Owner: s}}
 			d.deliver(size)
 			d.deliver(snapshotMsg{snapshot, true})

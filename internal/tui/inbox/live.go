@@ -118,7 +118,7 @@ func (m *model) liveKey(key string) tea.Cmd {
 		}
 	case "y", "n", "a", "d":
 		if len(v.Pending) > 0 {
-			m.report(m.language.Say("Answers start with {1}, so that no stray key gives one.", request.LeaderName()), nil)
+			m.report(m.Language.Say("Answers start with {1}, so that no stray key gives one.", request.LeaderName()), nil)
 		}
 	default:
 		v.details.press(key)
@@ -143,7 +143,7 @@ func (v *live) move(key string) {
 }
 
 func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
-	l := m.language
+	l := m.Language
 	at := slices.IndexFunc(m.live.Pending, func(r gate.Request) bool { return r.ID == msg.ID })
 	if at < 0 {
 		m.report(l.Say("That request was already settled."), nil)
@@ -169,7 +169,7 @@ func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
 }
 
 func (m *model) askToStop(s control.Session) {
-	l := m.language
+	l := m.Language
 	m.question = &question{
 		text: l.Say("Stop {1} and all that it started?", m.name(s)),
 		yes: m.call(func(ctx context.Context) error { return m.client.Stop(ctx, s.ID) }, func(err error) tea.Cmd {
@@ -205,7 +205,7 @@ func (m *model) liveView(height int) []string {
 
 // lists shares height between the two lists. When both are long, the one in use gets more.
 func (m *model) lists(width, height int) []string {
-	v, l := &m.live, m.language
+	v, l := &m.live, m.Language
 	requests := table{title: l.Say("Waiting"), count: len(v.Pending), focused: !v.onSessions, cells: m.requestCells}
 	sessions := table{title: l.Say("Sessions"), count: len(v.Sessions), focused: v.onSessions, cells: m.sessionCells}
 	if requests.count == 0 {

@@ -13,18 +13,18 @@ import (
 
 // name identifies a session in a sentence.
 func (m *model) name(s control.Session) string {
-	return text(m.language.Say("{1} in {2} ({3})", cmp.Or(s.Agent, "shell"), filepath.Base(s.Project), string(s.ID)))
+	return text(m.Language.Say("{1} in {2} ({3})", cmp.Or(s.Agent, "shell"), filepath.Base(s.Project), string(s.ID)))
 }
 
 func (m *model) sessionCells(index int) []string {
 	s := m.live.Sessions[index]
 	news := look.Faint.Of(text(strings.Join(strings.Fields(display.Clip(s.LastMessage, 1000)), " ")))
 	if !s.Notice.IsZero() {
-		news = look.Caution.Of("! ") + text(m.language.Render(s.Notice))
+		news = look.Caution.Of("! ") + text(m.Language.Render(s.Notice))
 	}
 	var jailed string
 	if s.Jailed {
-		jailed = look.Good.Of(m.language.Say("jailed"))
+		jailed = look.Good.Of(m.Language.Say("jailed"))
 	}
 	return []string{
 		text(string(s.ID)), text(cmp.Or(s.Agent, "shell")), look.Bold.Of(text(filepath.Base(s.Project))),
@@ -33,7 +33,7 @@ func (m *model) sessionCells(index int) []string {
 }
 
 func (m *model) status(s control.Session) string {
-	l := m.language
+	l := m.Language
 	switch {
 	case s.Status == gate.Exited:
 		return look.Faint.Of("· " + l.Say("exited"))
@@ -67,18 +67,16 @@ func (m *model) sessionText(s control.Session, width int) []string {
 			lines = append(append(lines, ""), paragraph(style, text, width)...)
 		}
 	}
-	add(look.Alarm, m.language.Render(s.Notice))
-	add(look.Bold, m.advice(s))
+	for _, remark := range s.Remarks() {
+		add(look.Bold, m.Language.Render(remark))
+	}
 	add(look.Plain, strings.TrimSpace(s.LastMessage))
 	return lines
 }
 
 func (m *model) facts(s control.Session) []string {
-	l := m.language
-	place := look.Path(s.Project)
-	if s.Host != "" {
-		place = s.Host + ":" + s.Project
-	}
+	l := m.Language
+	place := look.Place(s.Host, s.Project)
 	if s.Branch != "" {
 		place = l.Say("{1} on branch {2}", place, s.Branch)
 	}
@@ -90,19 +88,4 @@ func (m *model) facts(s control.Session) []string {
 		facts = append(facts, "tmux "+pane)
 	}
 	return append(facts, l.Say("since {1}", when(s.Started)))
-}
-
-// advice says what a state means and what to do about it.
-func (m *model) advice(s control.Session) string {
-	l := m.language
-	switch {
-	case s.Status.Ended():
-	case s.Suspended:
-		return l.Say("This session is suspended. Run fg in its terminal to resume it.")
-	case !s.Gated && (s.Agent == "claude" || s.Agent == "codex"):
-		return l.Say("{1} runs in a plain shell, so it has no gate: tyba checks nothing that it does. For a gate, quit it and run “tyba {1}”.", s.Agent)
-	case !s.Gated && s.Notice.IsZero():
-		return l.Say("This is a plain shell, and has no gate. For a gate, run “tyba claude” or “tyba codex”.")
-	}
-	return ""
 }

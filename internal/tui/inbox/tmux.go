@@ -59,7 +59,7 @@ func (m *model) namePanes() tea.Cmd {
 func (m *model) jump(s control.Session) tea.Cmd {
 	pane, ok := paneOf(s)
 	if !ok {
-		m.report(m.language.Say("{1} is not in a tmux pane on this machine.", m.name(s)), nil)
+		m.report(m.Language.Say("{1} is not in a tmux pane on this machine.", m.name(s)), nil)
 		return nil
 	}
 	inside := strings.HasPrefix(os.Getenv("TMUX"), pane.Socket+",")
@@ -73,7 +73,7 @@ func (m *model) jump(s control.Session) tea.Cmd {
 	}, func(err error) tea.Cmd {
 		switch {
 		case err != nil || !inside:
-			m.report(m.language.Say("Selected {1} in its tmux, which this inbox is not in.", m.paneName(s)), err)
+			m.report(m.Language.Say("Selected {1} in its tmux, which this inbox is not in.", m.paneName(s)), err)
 		case os.Getenv("TMUX_PANE") == "":
 			// Only a popup is in tmux without a pane, and it would cover the one just chosen.
 			return tea.Quit

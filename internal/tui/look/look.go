@@ -134,6 +134,22 @@ func Flow(lead string, items []string, width int) []string {
 	return append(lines, Clip(line, width))
 }
 
+// Project names a project briefly: its directory's name, after the host's if it is on another machine.
+func Project(host, root string) string {
+	if host == "" {
+		return filepath.Base(root)
+	}
+	return host + ":" + filepath.Base(root)
+}
+
+// Place names a directory in full, after its host if it is on another machine.
+func Place(host, path string) string {
+	if host == "" {
+		return Path(path)
+	}
+	return host + ":" + path
+}
+
 // Path shortens a path under the home directory to start with a tilde.
 func Path(path string) string {
 	home, err := os.UserHomeDir()

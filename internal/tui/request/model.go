@@ -37,6 +37,8 @@ type Options struct {
 	Via string
 	// Aside offers the key of [IsAside] among the hints.
 	Aside bool
+	// ReadOnly offers and takes no answer.
+	ReadOnly bool
 }
 
 // leaderState says what the next key is.
@@ -141,7 +143,7 @@ func (m *Model) Fail(id store.RequestID, err error) {
 func (m *Model) Update(msg tea.Msg) (consumed bool, cmd tea.Cmd) {
 	switch msg := msg.(type) {
 	case settledMsg:
-		m.settled = m.settled || int(msg) == m.questions
+		m.settled = m.settled || int(msg) == m.questions && !m.options.ReadOnly
 		return true, nil
 	case lapsedMsg:
 		if int(msg) == m.leads {
