@@ -50,7 +50,7 @@ func main() {
 
 func (t theme) draw(screen *vt.Emulator) {
 	fmt.Printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-size="15" `+
-		`font-family="'DejaVu Sans Mono',Menlo,Consolas,monospace" xml:space="preserve">`+"\n"+`<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n",
+		`font-family="'DejaVu Sans Mono',Menlo,Consolas,monospace">`+"\n"+`<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n",
 		screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin, t.paper)
 	for y := range screen.Height() {
 		for x := 0; x < screen.Width(); {
@@ -86,6 +86,7 @@ func (t theme) run(x, y, width int, style uv.Style, text string) {
 	if style.Underline != uv.UnderlineNone {
 		looks += ` text-decoration="underline"`
 	}
+	text = strings.ReplaceAll(text, " ", "\u00a0") // browsers collapse ordinary blanks
 	fmt.Printf(`<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`+"\n", x, y+baseline, width, ink, looks, html.EscapeString(text))
 }
 

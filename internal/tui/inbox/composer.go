@@ -93,7 +93,7 @@ func (m *model) send(c *composer) tea.Cmd {
 // composerView shows the session above the text area, since a prompt usually answers its last message.
 func (m *model) composerView(height int) []string {
 	c := m.composer
-	session, ok := m.live.find(c.session.ID)
+	session, ok := find(m.all.Sessions, c.session.ID)
 	if !ok {
 		session = c.session
 	}

@@ -19,7 +19,7 @@ func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHei
 func (m *model) View() tea.View {
 	view := tea.NewView(strings.Join(m.lines(), "\n"))
 	view.AltScreen, view.ReportFocus, view.WindowTitle = true, true, "tyba"
-	if waiting := len(m.live.Pending); waiting > 0 {
+	if waiting := len(m.all.Pending); waiting > 0 {
 		view.WindowTitle = "(" + strconv.Itoa(waiting) + ") tyba"
 	}
 	return view
@@ -60,22 +60,22 @@ func (m *model) header() []string {
 		}
 	}
 	var waiting string
-	if len(m.live.Pending) > 0 {
-		waiting = look.Tag(m.live.worst()).Of(" " + l.Say("waiting: {1}", strconv.Itoa(len(m.live.Pending))) + " ")
+	if len(m.all.Pending) > 0 {
+		waiting = look.Tag(worst(m.all.Pending)).Of(" " + l.Say("waiting: {1}", strconv.Itoa(len(m.all.Pending))) + " ")
 	}
 	lines := []string{look.Spread(line, waiting, m.width)}
 	if m.Refusal != nil {
 		warning := paragraph(look.Alarm, l.Say("This inbox runs under a gated agent, so it can only watch: answers must come from a person. Run “tyba” in a terminal of your own."), m.width)
 		lines = append(lines, warning[:min(len(warning), m.height/6)]...)
 	}
-	return append(lines, m.links()...)
+	return slices.Concat(lines, m.links(), m.searchLine())
 }
 
 // links shows the hosts that are up on one line, and gives the first few that are down a line each.
 func (m *model) links() []string {
 	const mostDown = 3
 	var lines, states []string
-	for _, link := range m.live.Links {
+	for _, link := range m.all.Links {
 		switch host := text(link.Host); {
 		case link.Up:
 			states = append(states, look.Good.Of("● ")+m.Language.Say("{1} is connected", host))
@@ -105,7 +105,7 @@ func (m *model) footer() []string {
 		return lines[:min(len(lines), 3)]
 	}
 	hints, help := m.hints(), look.Hint("?", l.Say("help"))+" "
-	if m.composer != nil {
+	if m.composer != nil || m.search.Focused() {
 		help = ""
 	}
 	if m.flash.text != "" {
@@ -123,6 +123,8 @@ func (m *model) hints() []string {
 		return []string{look.Hint("↑↓", l.Say("scroll")), look.Hint("esc", l.Say("close"))}
 	case m.composer != nil:
 		return []string{look.Hint("enter", l.Say("send")), look.Hint("ctrl+j", l.Say("new line")), look.Hint("esc", l.Say("close and keep the draft"))}
+	case m.search.Focused():
+		return []string{look.Faint.Of(l.Say("Type words of a command, project, agent, status or colour.")), look.Hint("enter", l.Say("select"))}
 	case m.tab == historyTab:
 		return []string{move, look.Hint("f", l.Say("filter")), look.Hint("r", l.Say("reload")), quit}
 	case m.Refusal != nil:
@@ -138,8 +140,11 @@ func (m *model) hints() []string {
 	if session.TakesPrompts && m.live.onSessions {
 		hints = append(hints, look.Hint("enter", l.Say("write a prompt")))
 	}
-	if len(m.live.Pending) > 0 && !m.live.onSessions {
+	switch {
+	case !m.live.onSessions:
 		hints = append(hints, look.Hint("tab", l.Say("sessions")))
+	case len(m.live.Pending) > 0:
+		hints = append(hints, look.Hint("tab", l.Say("requests")))
 	}
 	if _, ok := paneOf(session); ok {
 		hints = append(hints, look.Hint("o", l.Say("go to its pane")))
@@ -147,7 +152,7 @@ func (m *model) hints() []string {
 	if !session.Status.Ended() {
 		hints = append(hints, look.Hint("x", l.Say("stop")))
 	}
-	return append(hints, quit)
+	return append(hints, look.Hint("/", l.Say("search")), quit)
 }
 
 // colour names a risk in its tint, and in capitals when it is red or worse.

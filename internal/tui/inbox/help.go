@@ -3,6 +3,7 @@ package inbox
 import (
 	"slices"
 
+	"tyba/internal/control"
 	"tyba/internal/tui/look"
 	"tyba/internal/tui/request"
 )
@@ -23,12 +24,13 @@ func (m *model) helpText() []string {
 		m.section(l.Say("Moving"), []entry{
 			{"↑ ↓ j k g G", l.Say("select: previous, next, first, last")},
 			{"tab", l.Say("switch between requests and sessions")},
+			{"/", l.Say("search requests and sessions")},
 			{"pgup pgdn", l.Say("scroll, as do shift+↑↓, home and end")},
 			{"1 2 3 ← →", l.Say("inbox, history, grants")},
 			{"q", l.Say("quit; sessions go on and requests keep waiting")},
 		}),
 		m.section(l.Say("Sessions"), []entry{
-			{"enter", l.Say("write a prompt")},
+			{"enter c", l.Say("write a prompt")},
 			{"o", l.Say("go to its tmux pane")},
 			{"x", l.Say("stop the agent and all that it started")},
 		}),
@@ -41,8 +43,12 @@ func (m *model) helpText() []string {
 
 func (m *model) welcome() []string {
 	l := m.Language
+	lines := []string{look.Rule("", m.width), ""}
+	if slices.ContainsFunc(m.all.Links, func(link control.Link) bool { return !link.Up }) {
+		return append(lines, paragraph(look.Bold, l.Say("No session is in reach. Those on a host that is out of reach go on, and their requests keep waiting; the inbox connects again by itself."), m.width)...)
+	}
 	return slices.Concat(
-		[]string{look.Rule("", m.width), ""},
+		lines,
 		paragraph(look.Bold, l.Say("No agent is running under tyba. Start one in another terminal:"), m.width),
 		[]string{""},
 		m.entries([]entry{

@@ -114,11 +114,7 @@ func (m *model) historyView(height int) []string {
 
 func (m *model) decisionCells(index int) []string {
 	d := m.history.rows[index]
-	summary := text(d.Summary)
-	if d.Tool != "Bash" && d.Tool != d.Summary {
-		summary = look.Faint.Of(text(d.Tool)) + " " + summary
-	}
-	return []string{look.Faint.Of(when(d.Time)), m.outcome(d), m.colour(d.Risk), look.Bold.Of(text(filepath.Base(d.Project))), summary}
+	return []string{look.Faint.Of(when(d.Time)), m.outcome(d), m.colour(d.Risk), look.Bold.Of(text(filepath.Base(d.Project))), callText(d.Tool, d.Summary)}
 }
 
 func (m *model) outcome(d store.Decision) string {
@@ -128,10 +124,29 @@ func (m *model) outcome(d store.Decision) string {
 	return look.Alarm.Of(m.Language.Say("denied"))
 }
 
+func (m *model) decider(by store.Decider) string {
+	l := m.Language
+	switch kind, which, _ := strings.Cut(string(by), ":"); store.Decider(kind) {
+	case "person":
+		return l.Say("by a person ({1})", which)
+	case "rule":
+		return l.Say("by rule: {1}", which)
+	case "grant":
+		return l.Say("by grant: {1}", which)
+	case store.ByTimeout:
+		return l.Say("nobody answered in time")
+	case store.ByWithdrawal:
+		return l.Say("the agent stopped waiting")
+	case store.BySessionEnd:
+		return l.Say("the session ended first")
+	}
+	return string(by)
+}
+
 // decisionText puts who decided and why first, so that a long command cannot push them out.
 func (m *model) decisionText(d store.Decision, height int) []string {
 	facts := []string{d.Time.Local().Format(time.DateTime), string(d.Session), d.Agent, d.Tool, look.Path(d.Cwd)}
-	lines := []string{" " + m.outcome(d) + " · " + text(string(d.By)), " " + look.Faint.Of(text(strings.Join(facts, " · ")))}
+	lines := []string{" " + m.outcome(d) + " · " + text(m.decider(d.By)), " " + look.Faint.Of(text(strings.Join(facts, " · ")))}
 	if d.Message != "" {
 		lines = append(lines, " “"+text(d.Message)+"”")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"tyba/internal/control"
@@ -93,11 +94,14 @@ type model struct {
 
 	width, height int
 	tab           tab
-	live          live
-	history       history
-	grants        grants
-	request       *request.Model
-	paneNames     map[control.Pane]string
+	// all is the latest snapshot, of which live has the part that the search leaves.
+	all       control.Snapshot
+	search    textinput.Model
+	live      live
+	history   history
+	grants    grants
+	request   *request.Model
+	paneNames map[control.Pane]string
 
 	// At most one of these is open, and takes the keys.
 	composer *composer
@@ -120,7 +124,7 @@ func newModel(ctx context.Context, client control.Client, options Options) *mode
 	m := &model{
 		Options: options, ctx: ctx, client: client, width: 80, height: 24,
 		request: request.New(request.Options{Language: options.Language, Via: "inbox", ReadOnly: options.Refusal != nil}),
-		drafts:  map[store.SessionID]string{},
+		drafts:  map[store.SessionID]string{}, search: newSearch(),
 	}
 	m.report("", options.Problem)
 	return m
@@ -166,7 +170,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 			m.paste(msg.Content)
 			return nil
 		}
-		m.question = nil
+		if m.question = nil; m.search.Focused() {
+			m.search, _ = m.search.Update(msg)
+			m.narrow()
+		}
 	}
 	_, cmd := m.request.Update(msg)
 	return cmd
@@ -182,12 +189,17 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 			return question.yes
 		}
 		return nil
+	case m.search.Focused() && !request.IsLeader(key):
+		m.searchKey(key)
+		return nil
 	case m.Refusal != nil && (request.IsLeader(key) || slices.Contains([]string{"enter", "c", "x"}, key.String())):
 		m.report("", m.Refusal)
 		return nil
 	case request.IsLeader(key) && len(m.live.Pending) > 0 && !m.request.Writing():
 		// The request view drops the answer if this brought the request into sight.
-		m.help, m.tab, m.live.onSessions = nil, liveTab, false
+		m.help, m.tab = nil, liveTab
+		m.search.Blur()
+		m.live.toRequests()
 	}
 	if arrow := key.String() == "up" || key.String() == "down"; !arrow || m.request.Writing() {
 		if consumed, cmd := m.request.Update(key); consumed {
@@ -214,7 +226,13 @@ func (m *model) command(key string) tea.Cmd {
 	case "?":
 		m.help = &pager{}
 		return nil
-	case "1", "esc":
+	case "esc":
+		if m.tab == liveTab {
+			m.search.Reset()
+			m.narrow()
+		}
+		return m.open(liveTab)
+	case "1":
 		return m.open(liveTab)
 	case "2":
 		return m.open(historyTab)
@@ -264,7 +282,7 @@ func (m *model) showRequest() tea.Cmd {
 
 // tick keeps waiting times current. With nothing waiting, nothing ticks.
 func (m *model) tick() tea.Cmd {
-	if m.ticking || len(m.live.Pending) == 0 {
+	if m.ticking || len(m.all.Pending) == 0 {
 		return nil
 	}
 	m.ticking = true

@@ -211,6 +211,39 @@ func TestUnseenRequestCannotBeAnswered(t *testing.T) {
 	}
 }
 
+func TestSearchNarrowsWhatCanBeAnswered(t *testing.T) {
+	atDesk(t, func(t *testing.T, d *desk) {
+		pending := requests(1000)
+		pending[776].Risk = risk.Red
+		d.push(sessions(100), pending...)
+		d.wait()
+		d.typed("/qy")
+		d.shows(t, "Nothing matches.", "waiting: 1000")
+		d.typed("\x1b")
+		d.typed("/RED make" + allow)
+		d.shows(t, "Waiting 1 ", "Sessions 1 ", "$ make 777")
+		d.called(t)
+		d.wait()
+		d.typed(allow + "\x1b")
+		d.called(t, "answer s1 777 true")
+		d.shows(t, "/ 1000", "$ make 777")
+	})
+}
+
+func TestTabGoesBetweenARequestAndItsSession(t *testing.T) {
+	atDesk(t, func(t *testing.T, d *desk) {
+		pending := requests(2)
+		pending[0].Session, pending[1].Session = "s2", "s3"
+		d.push(sessions(3), pending...)
+		d.typed("\r")
+		d.shows(t, "Answers start with")
+		d.typed("\t")
+		d.shows(t, "claude in shop (s2)")
+		d.typed("j\t")
+		d.shows(t, "$ make 2")
+	})
+}
+
 func TestComposerKeepsItsSessionAndItsText(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		d.push(sessions(3))
@@ -277,7 +310,7 @@ func TestAnyStateFitsAndStaysText(t *testing.T) {
 	style := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	pieces := []string{"a", "word ", "\n", "\t", "\x1b[2J", "\x1b]0;x\a", "\u202e", "\x9b", "界", "\r"}
 	outside := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40), func(s []string) string { return strings.Join(s, "") })
-	keys := []string{"j", "k", "G", "\t", "\r", "\x1b", "x", "y", "o", "?", "1", "2", "3", "f", "\x11", "m", "\x1b[6~"}
+	keys := []string{"j", "k", "G", "\t", "\r", "\x1b", "x", "y", "o", "?", "1", "2", "3", "f", "/", "\x11", "m", "\x1b[6~"}
 	rapid.Check(t, func(rt *rapid.T) {
 		s := outside.Draw(rt, "text")
 		session := control.Session{

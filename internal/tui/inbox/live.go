@@ -44,7 +44,7 @@ func (v *live) request() (gate.Request, bool) {
 // session returns the selected session, or that of the selected request.
 func (v *live) session() (control.Session, bool) {
 	if r, ok := v.request(); ok {
-		return v.find(r.Session)
+		return find(v.Sessions, r.Session)
 	}
 	if len(v.Sessions) == 0 {
 		return control.Session{}, false
@@ -52,32 +52,54 @@ func (v *live) session() (control.Session, bool) {
 	return v.Sessions[v.sessions.cursor], true
 }
 
-func (v *live) find(id store.SessionID) (control.Session, bool) {
-	at := slices.IndexFunc(v.Sessions, func(s control.Session) bool { return s.ID == id })
+func find(sessions []control.Session, id store.SessionID) (control.Session, bool) {
+	at := slices.IndexFunc(sessions, func(s control.Session) bool { return s.ID == id })
 	if at < 0 {
 		return control.Session{}, false
 	}
-	return v.Sessions[at], true
+	return sessions[at], true
 }
 
-func (v *live) worst() risk.Level {
-	worst := risk.Yellow
-	for i := range v.Pending {
-		worst = max(worst, v.Pending[i].Risk)
+func worst(pending []gate.Request) risk.Level {
+	level := risk.Yellow
+	for i := range pending {
+		level = max(level, pending[i].Risk)
 	}
-	return worst
+	return level
 }
 
-// follow takes in a snapshot, keeping the selection on what it was on.
-func (m *model) follow(next control.Snapshot) tea.Cmd {
-	v, before := &m.live, m.live.Snapshot
-	track(&v.requests, before.Pending, next.Pending, func(a, b gate.Request) bool { return a.ID == b.ID })
-	track(&v.sessions, before.Sessions, next.Sessions, func(a, b control.Session) bool { return a.ID == b.ID })
-	v.Snapshot, v.loaded = next, true
-	switch {
-	case len(next.Pending) == 0:
+// toRequests moves the selection from a session to its oldest request, or else to the one it left.
+func (v *live) toRequests() {
+	if session, ok := v.session(); ok && v.onSessions {
+		if at := slices.IndexFunc(v.Pending, func(r gate.Request) bool { return r.Session == session.ID }); at >= 0 {
+			v.requests.cursor = at
+		}
+	}
+	v.onSessions = len(v.Pending) == 0
+}
+
+// toSessions moves the selection from a request to its session.
+func (v *live) toSessions() {
+	if r, ok := v.request(); ok && len(v.Sessions) > 0 {
 		v.onSessions = true
-	case len(before.Pending) == 0 && time.Since(m.lastKey) > busyTime, m.tab != liveTab, len(next.Sessions) == 0:
+		v.sessions.moveTo(slices.IndexFunc(v.Sessions, func(s control.Session) bool { return s.ID == r.Session }), len(v.Sessions))
+	}
+}
+
+// show replaces the rows, keeping the selection on what it was on.
+func (v *live) show(next control.Snapshot) {
+	track(&v.requests, v.Pending, next.Pending, func(a, b gate.Request) bool { return a.ID == b.ID })
+	track(&v.sessions, v.Sessions, next.Sessions, func(a, b control.Session) bool { return a.ID == b.ID })
+	v.Snapshot, v.loaded = next, true
+	v.onSessions = len(next.Pending) == 0 || v.onSessions && len(next.Sessions) > 0
+}
+
+// follow takes in a snapshot. A first request takes the selection, unless the person is busy with it.
+func (m *model) follow(next control.Snapshot) tea.Cmd {
+	v, before, calm := &m.live, m.all, len(m.live.Pending) == 0
+	m.all = next
+	m.narrow()
+	if len(v.Pending) > 0 && (calm && time.Since(m.lastKey) > busyTime || m.tab != liveTab) {
 		v.onSessions = false
 	}
 	if slices.EqualFunc(before.Sessions, next.Sessions, func(a, b control.Session) bool { return a.Tmux == b.Tmux }) {
@@ -103,9 +125,17 @@ func (m *model) liveKey(key string) tea.Cmd {
 	case "up", "k", "down", "j", "g", "G":
 		v.move(key)
 	case "tab", "shift+tab":
-		v.onSessions = len(v.Pending) == 0 || !v.onSessions && len(v.Sessions) > 0
+		if v.details = (pager{}); v.onSessions {
+			v.toRequests()
+		} else {
+			v.toSessions()
+		}
+	case "/":
+		m.search.Focus()
 	case "enter", "c":
-		if selected {
+		if key == "enter" && !v.onSessions {
+			m.explainLeader()
+		} else if selected {
 			m.openComposer(session)
 		}
 	case "x":
@@ -117,13 +147,17 @@ func (m *model) liveKey(key string) tea.Cmd {
 			return m.jump(session)
 		}
 	case "y", "n", "a", "d":
-		if len(v.Pending) > 0 {
-			m.report(m.Language.Say("Answers start with {1}, so that no stray key gives one.", request.LeaderName()), nil)
-		}
+		m.explainLeader()
 	default:
 		v.details.press(key)
 	}
 	return nil
+}
+
+func (m *model) explainLeader() {
+	if len(m.live.Pending) > 0 {
+		m.report(m.Language.Say("Answers start with {1}, so that no stray key gives one.", request.LeaderName()), nil)
+	}
 }
 
 // move steps through the requests and on into the sessions. A jump stays in its own list.
@@ -144,12 +178,12 @@ func (v *live) move(key string) {
 
 func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
 	l := m.Language
-	at := slices.IndexFunc(m.live.Pending, func(r gate.Request) bool { return r.ID == msg.ID })
+	at := slices.IndexFunc(m.all.Pending, func(r gate.Request) bool { return r.ID == msg.ID })
 	if at < 0 {
 		m.report(l.Say("That request was already settled."), nil)
 		return nil
 	}
-	r := m.live.Pending[at]
+	r := m.all.Pending[at]
 	outcome := l.Say("Denied: {1}", r.Summary)
 	if msg.Answer.Allow {
 		outcome = l.Say("Allowed: {1}", r.Summary)
@@ -184,8 +218,10 @@ func (m *model) liveView(height int) []string {
 	switch {
 	case !v.loaded:
 		return nil
-	case len(v.Sessions)+len(v.Pending) == 0:
+	case len(m.all.Sessions)+len(m.all.Pending) == 0:
 		return m.welcome()
+	case len(v.Sessions)+len(v.Pending) == 0:
+		return append([]string{look.Rule("", m.width), ""}, paragraph(look.Faint, m.Language.Say("Nothing matches."), m.width)...)
 	case m.width >= wideWidth:
 		left := m.width * 9 / 20
 		lines, details := fill(m.lists(left, height), left, height), fill(m.details(m.width-left-3, height), m.width, height)
@@ -221,11 +257,18 @@ func (m *model) lists(width, height int) []string {
 
 func (m *model) requestCells(index int) []string {
 	r := m.live.Pending[index]
-	summary := text(r.Summary)
-	if r.Command == "" && r.Summary != r.Tool {
-		summary = look.Faint.Of(text(r.Tool)) + " " + summary
+	return []string{
+		m.colour(r.Risk), waited(time.Since(r.Since)), text(string(r.Session)), text(r.Agent),
+		look.Bold.Of(text(filepath.Base(r.Project))), callText(r.Tool, r.Summary),
 	}
-	return []string{m.colour(r.Risk), waited(time.Since(r.Since)), text(string(r.Session)), text(r.Agent), look.Bold.Of(text(filepath.Base(r.Project))), summary}
+}
+
+// callText names a call on one line. A shell command needs no tool's name.
+func callText(tool, summary string) string {
+	if tool == "Bash" || strings.HasPrefix(summary, tool) {
+		return text(summary)
+	}
+	return look.Faint.Of(text(tool)) + " " + text(summary)
 }
 
 func (m *model) details(width, height int) []string {

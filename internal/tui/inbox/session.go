@@ -70,7 +70,23 @@ func (m *model) sessionText(s control.Session, width int) []string {
 	for _, remark := range s.Remarks() {
 		add(look.Bold, m.Language.Render(remark))
 	}
+	lines = append(lines, m.waitingIn(s)...)
 	add(look.Plain, strings.TrimSpace(s.LastMessage))
+	return lines
+}
+
+// waitingIn lists the first few of a session's requests.
+func (m *model) waitingIn(s control.Session) []string {
+	const most = 3
+	lines := []string{""}
+	for i := range m.all.Pending {
+		if r := &m.all.Pending[i]; r.Session == s.ID && len(lines) <= most {
+			lines = append(lines, " "+m.colour(r.Risk)+"  "+callText(r.Tool, r.Summary))
+		}
+	}
+	if len(lines) == 1 {
+		return nil
+	}
 	return lines
 }
 

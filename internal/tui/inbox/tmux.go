@@ -30,7 +30,7 @@ func (m *model) paneName(s control.Session) string {
 // namePanes asks each tmux server what its panes are called now, since windows move.
 func (m *model) namePanes() tea.Cmd {
 	sockets := map[string]bool{}
-	for _, s := range m.live.Sessions {
+	for _, s := range m.all.Sessions {
 		if pane, ok := paneOf(s); ok {
 			sockets[pane.Socket] = true
 		}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"charm.land/bubbles/v2/textinput"
 	"github.com/charmbracelet/x/ansi"
 
 	"tyba/internal/lang"
@@ -132,6 +133,15 @@ func Flow(lead string, items []string, width int) []string {
 		}
 	}
 	return append(lines, Clip(line, width))
+}
+
+// NewInput returns a bare line editor. It takes pastes from the terminal only, and runs no clipboard program.
+func NewInput() textinput.Model {
+	input := textinput.New()
+	input.SetStyles(textinput.Styles{})
+	input.KeyMap.Paste.SetEnabled(false)
+	input.Prompt = ""
+	return input
 }
 
 // Project names a project briefly: its directory's name, after the host's if it is on another machine.

@@ -13,6 +13,7 @@ import (
 	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/store"
+	"tyba/internal/tui/look"
 )
 
 const (
@@ -215,7 +216,8 @@ func (m *Model) choose(letter rune) tea.Cmd {
 	case keyDeny:
 		return m.answer(gate.Answer{})
 	case keyMessage:
-		m.stage, m.message = writing, newMessageInput()
+		m.stage, m.message = writing, look.NewInput()
+		m.message.Focus()
 	case keyConfirm:
 		if m.stage == confirming {
 			return m.answer(m.held)
@@ -268,15 +270,6 @@ func (m *Model) write(key tea.KeyPressMsg) tea.Cmd {
 		return m.answer(gate.Answer{Message: text})
 	}
 	return nil
-}
-
-func newMessageInput() textinput.Model {
-	input := textinput.New()
-	input.SetStyles(textinput.Styles{})
-	input.KeyMap.Paste.SetEnabled(false)
-	input.Prompt = ""
-	input.Focus()
-	return input
 }
 
 // scroll reports whether the key scrolled. With nothing to scroll, the key is the parent's.
