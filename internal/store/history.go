@@ -56,6 +56,7 @@ func (s *Store) History(f Filter) ([]Decision, error) {
 	where(f.Risk != 0, "risk = ?", f.Risk.String())
 	where(f.Risk > risk.Green, "risk <> 'green'") // lets SQLite use the partial index
 	where(f.Outcome != "", "decision = ?", f.Outcome)
+	where(f.Outcome == Deny, "decision = 'deny'") // likewise
 	where(!f.Since.IsZero(), "time >= ?", f.Since.UnixMicro())
 	where(!f.Until.IsZero(), "time < ?", f.Until.UnixMicro())
 	where(f.After.ID != 0, "(time, id) "+onward+" (?, ?)", f.After.Time.UnixMicro(), f.After.ID)

@@ -37,8 +37,9 @@ CREATE TABLE decisions (
 
 CREATE INDEX decisions_by_time ON decisions (time);
 CREATE INDEX decisions_by_session ON decisions (session, time);
--- Partial, so that recording a green call touches neither.
+-- Partial, so that recording a green call touches none.
 CREATE INDEX decisions_by_risk ON decisions (risk, time) WHERE risk <> 'green';
+CREATE INDEX decisions_denied ON decisions (time) WHERE decision = 'deny';
 CREATE UNIQUE INDEX decisions_by_request ON decisions (request) WHERE request IS NOT NULL;
 
 CREATE TABLE grants (

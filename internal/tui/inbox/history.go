@@ -60,6 +60,7 @@ func (m *model) loadHistory(after store.Cursor) tea.Cmd {
 		return nil
 	}
 	h.loading = true
+	asked := h.sieve
 	_, filter := m.sieve()
 	filter.After, filter.Limit = after, historyPage
 	var page []store.Decision
@@ -67,15 +68,16 @@ func (m *model) loadHistory(after store.Cursor) tea.Cmd {
 		page, err = m.client.History(ctx, filter)
 		return err
 	}, func(err error) tea.Cmd {
-		if h.loading = false; err != nil {
+		switch h.loading = false; {
+		case err != nil:
 			m.report("", err)
-			return nil
+		case asked == h.sieve:
+			if first {
+				h.rows = nil
+			}
+			h.rows, h.more, h.loaded = append(h.rows, page...), len(page) >= historyPage, true
+			h.list.moveTo(h.list.cursor, len(h.rows))
 		}
-		if first {
-			h.rows = nil
-		}
-		h.rows, h.more, h.loaded = append(h.rows, page...), len(page) >= historyPage, true
-		h.list.moveTo(h.list.cursor, len(h.rows))
 		if h.stale {
 			h.stale = false
 			return m.loadHistory(store.Cursor{})
@@ -88,7 +90,7 @@ func (m *model) historyKey(key string) tea.Cmd {
 	h := &m.history
 	switch {
 	case key == "f":
-		h.sieve = (h.sieve + 1) % sieves
+		h.sieve, h.rows, h.more, h.loaded = (h.sieve+1)%sieves, nil, false, false
 		return m.open(historyTab)
 	case key == "r":
 		return m.open(historyTab)
