@@ -2,5 +2,55 @@
 
 package e2e
 
+import (
+	"database/sql"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"tyba/internal/store"
+)
+
+// proven has the fingerprints that one real `tyba doctor` has stored.
+var proven struct {
+	once     sync.Once
+	binaries []string
+}
+
+func (w *world) database() string { return filepath.Join(w.home, ".local/state/tyba/tyba.db") }
+
 // rememberProofs spares a test the proof that precedes an agent's first launch.
-func (w *world) rememberProofs() {}
+func (w *world) rememberProofs() {
+	w.t.Helper()
+	proven.once.Do(func() {
+		first := newWorld(w.t)
+		first.run("doctor").ok()
+		proven.binaries = first.provenBinaries()
+	})
+	db, err := store.Open(w.database())
+	must(w.t, err)
+	defer db.Close()
+	for _, binary := range proven.binaries {
+		must(w.t, db.SetProof(binary, store.Proof{Time: time.Now()}))
+	}
+}
+
+func (w *world) provenBinaries() (binaries []string) {
+	w.t.Helper()
+	if !w.exists(w.database()) {
+		return nil // no agent is installed
+	}
+	db, err := sql.Open("sqlite", w.database())
+	must(w.t, err)
+	defer db.Close()
+	rows, err := db.Query("SELECT binary FROM proofs WHERE doubt = ''")
+	must(w.t, err)
+	defer rows.Close()
+	for rows.Next() {
+		var binary string
+		must(w.t, rows.Scan(&binary))
+		binaries = append(binaries, binary)
+	}
+	must(w.t, rows.Err())
+	return binaries
+}

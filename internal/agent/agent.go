@@ -14,6 +14,7 @@ import (
 // An Agent is a program that tyba can gate.
 type Agent interface {
 	Dialect
+	Profile
 	// Name is the agent's command, and Title what people call it.
 	Name() string
 	Title() string

@@ -22,6 +22,8 @@ type Release struct {
 	Oldest Version
 	// Package is the agent's name on npm.
 	Package string
+	// Native is a glob of the real binary in the package for a platform, which npm's command may only wrap.
+	Native string
 }
 
 // Find returns the absolute path of the agent on PATH.

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/agent"
 	"tyba/internal/config"
 	"tyba/internal/display"
 	"tyba/internal/doctor"
@@ -20,9 +19,14 @@ func init() { register(doctorCommand) }
 
 // doctorChecks lists what doctor examines, in the order of its report.
 func doctorChecks(settings config.Config, dir string) []doctor.Check {
-	return []doctor.Check{
-		doctor.Files(),
+	var checks []doctor.Check
+	for _, a := range agents {
+		checks = append(checks, doctor.Agent(a, agent.Program{Dir: dir, Env: os.Environ()}))
 	}
+	return append(checks,
+		doctor.Settings(dir),
+		doctor.Files(),
+	)
 }
 
 type doctorReport struct {
@@ -47,12 +51,12 @@ The exit code is 1 if the gate does not hold, or could not be proven to.`,
 			if err != nil {
 				return err
 			}
-			settings, _ := config.Load() // one of the checks reports on it
+			settings, _, _ := config.Load() // one of the checks reports on it
 			progress := doctorProgress{cmd.OutOrStdout()}
 			if asJSON {
 				progress.out = io.Discard
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := interruptible(cmd.Context())
 			defer stop()
 			findings := doctor.Run(ctx, doctorChecks(settings, dir), progress)
 			if ctx.Err() != nil {

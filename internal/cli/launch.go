@@ -33,13 +33,15 @@ type launch struct {
 	workDir string
 	addDirs []string
 	project project.Project
+	// repository is what the project's own config file decides.
+	repository settledRepository
 	// interactive is set when the agent will have a screen and a person at it.
 	interactive bool
 	local       *control.Local
 }
 
-// launchAgent runs an installed agent with the user's arguments.
-func launchAgent(cmd *cobra.Command, a agent.Agent, args []string) error {
+// launchAgent runs an installed agent with the user's arguments. Repository is what has been settled already, if anything.
+func launchAgent(cmd *cobra.Command, a agent.Agent, args []string, repository settledRepository) error {
 	invocation, err := a.Parse(args)
 	if err != nil {
 		return err
@@ -64,7 +66,8 @@ func launchAgent(cmd *cobra.Command, a agent.Agent, args []string) error {
 	if err != nil {
 		return err
 	}
-	return l.run(cmd.Context(), l.chooseEnvironment, l.prove)
+	l.repository = repository
+	return l.run(cmd.Context(), l.prove, l.sayTurnedOff, l.consent, l.chooseEnvironment, l.offerImport)
 }
 
 func newLaunch(cmd *cobra.Command, a agent.Agent, program agent.Program, invocation agent.Invocation) (l *launch, err error) {
@@ -151,6 +154,7 @@ func (l *launch) attend(ctx context.Context, s *session.Session) (code int, err 
 		return 0, err
 	}
 	defer l.narrate(s)()
+	defer l.prune(ctx)()
 	defer l.notify(ctx, s)()
 	return s.Run(console)
 }

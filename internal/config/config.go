@@ -1,15 +1,20 @@
-// Package config is the user's settings. All of them are optional, and none can lower red or remove the gate.
+// Package config reads the user's settings and a repository's. All of them are optional, and none can lower red or remove the gate.
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/bmatcuk/doublestar/v4"
+	"mvdan.cc/sh/v3/shell"
 
 	"tyba/internal/dirs"
+	"tyba/internal/environ"
+	"tyba/internal/lang"
 	"tyba/internal/textfile"
 )
 
@@ -28,13 +33,29 @@ type Config struct {
 
 // Agent says which agent `tyba run` starts, and what agents are given.
 type Agent struct {
-	Default string `toml:"default" json:"default"`
-	Env     Env    `toml:"env" json:"env"`
+	Default AgentName `toml:"default" json:"default"`
+	Env     Env       `toml:"env" json:"env"`
+}
+
+// An AgentName is an agent's command.
+type AgentName string
+
+// UnmarshalText implements [encoding.TextUnmarshaler]. It takes the names as people write them.
+func (n *AgentName) UnmarshalText(text []byte) error {
+	switch strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(string(text))) {
+	case "claude", "claudecode":
+		*n = "claude"
+	case "codex":
+		*n = "codex"
+	default:
+		return fmt.Errorf(`%.100q is no agent that tyba knows: use "claude" or "codex"`, text)
+	}
+	return nil
 }
 
 // Env names variables, or globs of them, that agents get beyond the base list.
 type Env struct {
-	Allow []string `toml:"allow" json:"allow"`
+	Allow []environ.Pattern `toml:"allow" json:"allow"`
 }
 
 // Risk adds to the policy.
@@ -73,22 +94,70 @@ type JailPaths struct {
 // Path returns where the user's settings are.
 func Path() string { return filepath.Join(dirs.Config(), "config.toml") }
 
-// Load reads the user's settings.
-func Load() (Config, error) {
-	config := Config{
+// Load reads the user's settings, and returns warnings about what in them has no effect.
+// With an error it returns the defaults, on which no session may start: the file may have raised a risk.
+func Load() (config Config, warnings []string, err error) {
+	data, err := textfile.Read(Path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return defaults(), nil, nil
+	}
+	if err != nil {
+		return defaults(), nil, fmt.Errorf("cannot read your settings: %w", err)
+	}
+	return parse(Path(), data)
+}
+
+func defaults() Config {
+	return Config{
 		Agent:  Agent{Default: "claude"},
 		Risk:   Risk{ProtectedBranches: []string{"main", "master"}},
 		Notify: Notify{Bell: true, Desktop: true, AfterSeconds: 4, LongTurnSeconds: 30},
 	}
-	data, err := textfile.Read(Path())
-	if errors.Is(err, fs.ErrNotExist) {
-		return config, nil
+}
+
+func parse(path string, text []byte) (config Config, warnings []string, err error) {
+	config = defaults()
+	if warnings, err = decode(path, text, &config); err != nil {
+		return defaults(), nil, err
 	}
-	if err == nil {
-		err = toml.Unmarshal(data, &config)
+	if err := config.check(); err != nil {
+		return defaults(), nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if err != nil {
-		return Config{}, fmt.Errorf("%s: %w", Path(), err)
+	for _, pattern := range config.Agent.Env.Allow {
+		if environ.Reserved(string(pattern)) {
+			warnings = append(warnings, fmt.Sprintf("%s: %s is ignored: it is tyba's own, or turns hooks off", path, pattern))
+		}
 	}
-	return config, nil
+	return config, warnings, nil
+}
+
+func (c Config) check() error {
+	if _, err := lang.Parse(c.Language); err != nil && c.Language != "" {
+		return fmt.Errorf("language: %w", err)
+	}
+	const century = 36500
+	if days := c.History.RetentionDays; days < 0 || days > century {
+		return fmt.Errorf("history.retention_days cannot be %d: give 1 to %d days, or 0 to keep everything", days, century)
+	}
+	return cmp.Or(
+		checkEach("risk.protected_branches", c.Risk.ProtectedBranches, doublestar.ValidatePattern),
+		checkEach("risk.secret_paths", c.Risk.SecretPaths, doublestar.ValidatePathPattern),
+		checkEach("risk.red", c.Risk.Red, isCommand),
+		checkEach("risk.refused", c.Risk.Refused, isCommand),
+	)
+}
+
+// checkEach rejects an entry that would silently protect nothing.
+func checkEach(key string, entries []string, wellFormed func(string) bool) error {
+	for _, entry := range entries {
+		if strings.TrimSpace(entry) == "" || !wellFormed(entry) {
+			return fmt.Errorf("%s: the entry %q is empty or malformed", key, entry)
+		}
+	}
+	return nil
+}
+
+func isCommand(prefix string) bool {
+	words, err := shell.Fields(prefix, func(string) string { return "" })
+	return err == nil && len(words) > 0
 }

@@ -13,26 +13,30 @@ import (
 )
 
 // Files checks that other users can neither change tyba's files nor read its history.
+// It looks at once, since a proof would put the runtime directory right.
 func Files() Check {
-	return Check{Name: "files", Title: "tyba's files", Run: func(context.Context) []Finding {
-		if runtime.GOOS == "windows" {
-			return []Finding{{
-				Status: Skipped, Message: "access lists are not examined on Windows",
-				Remedy: "keep " + dirs.State() + " and the tyba binary where only you can write",
-			}}
-		}
-		places := []place{
-			{dirs.Runtime(), anyAccess, "reach the sessions' channels"},
-			{dirs.State(), anyAccess, "read or change the history, grants and consent"},
-			{dirs.Database(), anyAccess, "read or change the history, grants and consent"},
-			{dirs.Config(), writeAccess, "change your settings"},
-			{config.Path(), writeAccess, "change your settings"},
-		}
-		if binary, err := dirs.Binary(); err == nil {
-			places = append(places, place{binary, writeAccess, "replace the hook"}, place{filepath.Dir(binary), writeAccess, "replace the hook"})
-		}
-		return exposed(places)
-	}}
+	findings := examineFiles()
+	return Check{Name: "files", Title: "tyba's files", Run: func(context.Context) []Finding { return findings }}
+}
+
+func examineFiles() []Finding {
+	if runtime.GOOS == "windows" {
+		return []Finding{{
+			Status: Skipped, Message: "access lists are not examined on Windows",
+			Remedy: "keep " + dirs.State() + " and the tyba binary where only you can write",
+		}}
+	}
+	places := []place{
+		{dirs.Runtime(), anyAccess, "reach the sessions' channels"},
+		{dirs.State(), anyAccess, "read or change the history, grants and consent"},
+		{dirs.Database(), anyAccess, "read or change the history, grants and consent"},
+		{dirs.Config(), writeAccess, "change your settings"},
+		{config.Path(), writeAccess, "change your settings"},
+	}
+	if binary, err := dirs.Binary(); err == nil {
+		places = append(places, place{binary, writeAccess, "replace the hook"}, place{filepath.Dir(binary), writeAccess, "replace the hook"})
+	}
+	return exposed(places)
 }
 
 // Permission bits that other users should not have. A group is often the user's own, so it may write.

@@ -19,7 +19,7 @@ func (Agent) Title() string { return "Claude Code" }
 
 // Release implements [agent.Agent].
 func (Agent) Release() agent.Release {
-	return agent.Release{Oldest: agent.Version{2, 1, 295}, Package: "@anthropic-ai/claude-code"}
+	return agent.Release{Oldest: agent.Version{2, 1, 295}, Package: "@anthropic-ai/claude-code", Native: "claude*"}
 }
 
 // Allow implements [agent.Dialect].

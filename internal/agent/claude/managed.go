@@ -24,9 +24,8 @@ func ManagedDir() string {
 
 // CheckManaged returns an [agent.Refusal] if the managed settings in dir forbid tyba's hooks.
 func CheckManaged(dir string) error {
-	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json")) // the pattern is well-formed
 	forbiddenBy := map[string]string{}
-	for _, path := range slices.Concat([]string{filepath.Join(dir, "managed-settings.json")}, dropIns) {
+	for _, path := range managedFiles(dir) {
 		for key, on := range managedSwitches(path) {
 			delete(forbiddenBy, key) // a later file overrides an earlier one
 			if on {
@@ -51,9 +50,7 @@ func managedSwitches(path string) map[string]bool {
 		ManagedOnly *bool                      `json:"allowManagedHooksOnly"`
 		Env         map[string]json.RawMessage `json:"env"`
 	}
-	if data, err := readJSONFile(path); err == nil {
-		_ = json.Unmarshal(data, &settings) // one mistyped key leaves the others readable
-	}
+	readLeniently(path, &settings)
 	switches := map[string]bool{}
 	for key, value := range map[string]*bool{"disableAllHooks": settings.DisableAll, "allowManagedHooksOnly": settings.ManagedOnly} {
 		if value != nil {
@@ -62,8 +59,26 @@ func managedSwitches(path string) map[string]bool {
 	}
 	for _, name := range hookSwitches {
 		if value, set := settings.Env[name]; set {
-			switches["env."+name] = !slices.Contains([]string{"", "0", "false"}, strings.Trim(string(value), `"`))
+			switches["env."+name] = isOn(string(value))
 		}
 	}
 	return switches
+}
+
+// managedFiles returns the managed settings in dir, of which a later file overrides an earlier one.
+func managedFiles(dir string) []string {
+	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json")) // the pattern is well-formed
+	return slices.Concat([]string{filepath.Join(dir, "managed-settings.json")}, dropIns)
+}
+
+// readLeniently reads what it can of a settings file: one mistyped key leaves the others readable.
+func readLeniently[T any](path string, into *T) {
+	if data, err := readJSONFile(path); err == nil {
+		_ = json.Unmarshal(data, into)
+	}
+}
+
+// isOn reads a switch from a variable's value, or from its JSON.
+func isOn(value string) bool {
+	return !slices.Contains([]string{"", "0", "false"}, strings.Trim(value, `"`))
 }

@@ -24,7 +24,7 @@ func (Agent) Title() string { return "Codex" }
 
 // Release implements [agent.Agent].
 func (Agent) Release() agent.Release {
-	return agent.Release{Oldest: agent.Version{0, 177, 0}, Package: "@openai/codex"}
+	return agent.Release{Oldest: agent.Version{0, 177, 0}, Package: "@openai/codex", Native: "vendor/*/bin/codex*"}
 }
 
 // Home returns the directory of Codex's own configuration.

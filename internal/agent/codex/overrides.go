@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/hook"
-	"tyba/internal/textfile"
 )
 
 // terminalFeature gives commands a terminal, and with it write_stdin, for which no hook runs.
@@ -139,20 +137,17 @@ func settingArgs(options []option) []string {
 
 // wantsWebSearch reports whether the user, not a repository, has chosen a mode for the provider's search.
 func wantsWebSearch(p agent.Program, options []option) bool {
-	files := []string{"config.toml"}
-	for _, o := range options {
-		if key, _ := o.setting(); key == "web_search" || o.flag == "--search" {
-			return true
-		}
-		if o.flag == "-p" || o.flag == "--profile" {
-			files = append(files, o.value+".config.toml")
-		}
-	}
-	return slices.ContainsFunc(files, func(name string) bool {
+	return slices.Contains(options, option{flag: "--search"}) || len(webSearchModes(p, options)) > 0
+}
+
+func webSearchModes(p agent.Program, options []option) (modes []string) {
+	for _, layer := range ownLayers(p, options) {
 		var config struct {
 			WebSearch string `toml:"web_search"`
 		}
-		data, err := textfile.Read(filepath.Join(Home(p), name))
-		return err == nil && toml.Unmarshal(data, &config) == nil && config.WebSearch != ""
-	})
+		if toml.Unmarshal(layer, &config) == nil && config.WebSearch != "" {
+			modes = append(modes, config.WebSearch)
+		}
+	}
+	return modes
 }

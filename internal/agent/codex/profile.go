@@ -1,0 +1,73 @@
+package codex
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"tyba/internal/agent"
+	"tyba/internal/textfile"
+)
+
+// credentials are the keys by which a provider or an MCP server names variables.
+type credentials struct {
+	Key     string            `toml:"env_key"`
+	Bearer  string            `toml:"bearer_token_env_var"`
+	Headers map[string]string `toml:"env_http_headers"`
+	Passed  []string          `toml:"env_vars"`
+}
+
+// Variables implements [agent.Profile].
+func (Agent) Variables(p agent.Program, args []string) []string {
+	names := []string{"OPENAI_*", "CODEX_*", "RUST_LOG"}
+	options, _ := split(args)
+	for _, layer := range ownLayers(p, options) {
+		var config struct {
+			Provider  string                 `toml:"model_provider"`
+			Providers map[string]credentials `toml:"model_providers"`
+			Servers   map[string]credentials `toml:"mcp_servers"`
+		}
+		_ = toml.Unmarshal(layer, &config) // Codex itself reports a broken one
+		if config.Provider == "amazon-bedrock" {
+			names = append(names, "AWS_*")
+		}
+		for _, c := range slices.AppendSeq(slices.Collect(maps.Values(config.Providers)), maps.Values(config.Servers)) {
+			names = slices.Concat(names, []string{c.Key, c.Bearer}, c.Passed, slices.Collect(maps.Values(c.Headers)))
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// ownLayers returns the configuration that the user, not a repository, has written, as TOML documents.
+func ownLayers(p agent.Program, options []option) (layers [][]byte) {
+	files := []string{"config.toml"}
+	for _, o := range options {
+		if o.flag == "-p" || o.flag == "--profile" {
+			files = append(files, o.value+".config.toml")
+		}
+		if key, value := o.setting(); key != "" {
+			// Codex takes a value that is no TOML for a string.
+			layers = append(layers, []byte(key+"="+value), []byte(key+"='"+value+"'"))
+		}
+	}
+	for _, name := range files {
+		if data, err := textfile.Read(filepath.Join(Home(p), name)); err == nil {
+			layers = append(layers, data)
+		}
+	}
+	return layers
+}
+
+// TurnedOff implements [agent.Profile].
+func (Agent) TurnedOff() []string {
+	return []string{
+		"typing into running commands, which no hook sees",
+		"the provider's web search, which no hook sees either, unless you pass --search or set web_search",
+		"the shared background server, which would run the agent out of tyba's reach",
+	}
+}
+
+// Resume implements [agent.Profile].
+func (Agent) Resume(conversation string) []string { return []string{"resume", conversation} }

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"tyba/internal/store"
+)
+
+// isFirst reports whether the project has had no interactive launch yet.
+func (l *launch) isFirst() (bool, error) {
+	unshown, err := l.local.Store().Unshown(store.ShownWelcome, l.project.Key(), "")
+	return len(unshown) > 0, err
+}
+
+// sayTurnedOff tells a person, once, of each feature that the agent loses under tyba.
+func (l *launch) sayTurnedOff(context.Context) error {
+	db := l.local.Store()
+	features, err := db.Unshown(store.ShownFeatures, l.agent.Name(), l.agent.TurnedOff()...)
+	if err != nil || len(features) == 0 || !l.attended() {
+		return err
+	}
+	tell("to keep every call gated, tyba turns off in %s:\n- %s", l.agent.Title(), strings.Join(features, "\n- "))
+	return db.MarkShown(store.ShownFeatures, l.agent.Name(), features...)
+}
+
+// offerImport ends a project's first interactive launch.
+func (l *launch) offerImport(ctx context.Context) error {
+	if first, err := l.isFirst(); err != nil || !first || !l.attended() {
+		return err
+	}
+	if err := offerGrantsImport(ctx, l.local, l.settings, l.workDir); err != nil {
+		return err
+	}
+	return l.local.Store().MarkShown(store.ShownWelcome, l.project.Key(), "")
+}

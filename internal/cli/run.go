@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/consent"
+	"tyba/internal/control"
+	"tyba/internal/project"
+)
+
+func init() { register(runCommand) }
+
+func runCommand() *cobra.Command {
+	return launching(&cobra.Command{
+		Use:   "run [ARGS…]",
+		Short: "Start the default agent behind the gate",
+		Long: `Start the default agent behind the gate: that of the repository's .tyba/config.toml if you have trusted it,
+else that of your own settings, else Claude Code. The arguments are the agent's.`,
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			settings, err := loadSettings()
+			if err != nil {
+				return err
+			}
+			dir, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			var repository settledRepository
+			err = withLocal(cmd.Context(), func(local *control.Local) (err error) {
+				repository, err = settleRepository(local, project.Find(dir), func(file consent.File) bool {
+					// The arguments are read as the agent that the file proposes would read them.
+					invocation, err := agentNamed(cmp.Or(file.Agent.Default, settings.Agent.Default)).Parse(args)
+					return err == nil && !invocation.Batch && onTerminal() && local.RequirePerson() == nil
+				})
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return launchAgent(cmd, agentNamed(cmp.Or(repository.Default, settings.Agent.Default)), args, repository)
+		},
+	})
+}

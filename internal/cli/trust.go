@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/consent"
+	"tyba/internal/control"
+	"tyba/internal/display"
+	"tyba/internal/environ"
+	"tyba/internal/project"
+)
+
+func init() { register(trustCommand, untrustCommand) }
+
+func trustCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "Consent to this repository's .tyba/config.toml",
+		Long: `Show what this repository's .tyba/config.toml would do, and consent to it. It can choose the default agent
+and pass variables to agents, and nothing else. Consent is for these exact bytes: any edit asks again.`,
+		GroupID: groupManage,
+		Args:    cobra.NoArgs,
+		RunE: inProject(func(cmd *cobra.Command, _ []string, local *control.Local, here project.Project) error {
+			if err := local.RequirePerson(); err != nil {
+				return err
+			}
+			file, err := consent.Read(local.Store(), here)
+			if errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("there is nothing to trust: %s has no .tyba/config.toml", here.Root)
+			}
+			if err != nil {
+				return err
+			}
+			tellAll(file.Warnings)
+			describeFile(cmd.OutOrStdout(), file)
+			switch {
+			case file.State == consent.Trusted:
+				tell("it is trusted already")
+				return nil
+			case !yes && !onTerminal():
+				return errors.New("it is not trusted, since there is no terminal to confirm on\nrepeat with --yes")
+			case !yes && !confirm(trustQuestion):
+				return errors.New("it is not trusted")
+			}
+			if err := file.Answer(local.Store(), true); err != nil {
+				return err
+			}
+			tell("it is trusted until it changes; `tyba untrust` takes that back")
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "consent without asking")
+	return cmd
+}
+
+func untrustCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "untrust",
+		Short:   "Take back consent to this repository's .tyba/config.toml",
+		GroupID: groupManage,
+		Args:    cobra.NoArgs,
+		RunE: inProject(func(_ *cobra.Command, _ []string, local *control.Local, here project.Project) error {
+			if err := local.RequirePerson(); err != nil {
+				return err
+			}
+			if err := local.Store().ForgetConsents(here); err != nil {
+				return err
+			}
+			tell("no .tyba/config.toml is trusted in %s or its worktrees; running sessions keep what they were given", here.Root)
+			return nil
+		}),
+	}
+}
+
+// inProject makes a command that works on the project around the current directory.
+func inProject(run func(*cobra.Command, []string, *control.Local, project.Project) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		dir, err := os.Getwd()
+		if err != nil {
+			return err
+		}
+		return withLocal(cmd.Context(), func(local *control.Local) error { return run(cmd, args, local, project.Find(dir)) })
+	}
+}
+
+const trustQuestion = "Trust this file?"
+
+// describeFile says in plain words what a file would do. That comes last, where no long diff can scroll it away.
+func describeFile(w io.Writer, file consent.File) {
+	var lines []string
+	switch diff, trustedBefore := file.Changes(); {
+	case file.State == consent.Trusted || !trustedBefore:
+	case diff == "":
+		lines = append(lines, "Since you trusted this file, only its line endings or encoding have changed.")
+	default:
+		lines = append(lines, "This file has changed since you trusted it:")
+		for line := range strings.Lines(diff) {
+			lines = append(lines, "  │ "+strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+		}
+	}
+	lines = append(lines, fmt.Sprintf("%s (SHA-256 %.12s…) would:", file.Path, file.Hash))
+	for _, effect := range fileEffects(file) {
+		lines = append(lines, "  - "+effect)
+	}
+	for _, line := range lines {
+		fmt.Fprintln(w, display.Line(line))
+	}
+}
+
+func fileEffects(file consent.File) (effects []string) {
+	if !file.Decides() {
+		return []string{"change nothing"}
+	}
+	if file.Agent.Default != "" {
+		effects = append(effects, "make `tyba run` start "+agentNamed(file.Agent.Default).Title())
+	}
+	allow := file.Agent.Env.Allow
+	if len(allow) == 0 {
+		return effects
+	}
+	effects = append(effects, "give agents, and every command that they run, these variables of yours: "+environ.Join(allow))
+	if slices.ContainsFunc(allow, environ.Pattern.IsGlob) {
+		passed, _ := environ.Policy{environ.FromRepository("", allow)}.Filter(os.Environ())
+		if _, beyondBase := environ.Base().Filter(passed); len(beyondBase) > 0 {
+			effects = append(effects, "in this terminal, that adds: "+environ.Join(beyondBase))
+		}
+	}
+	return effects
+}

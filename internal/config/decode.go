@@ -1,0 +1,59 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// maxWarnings keeps a file of nothing but unknown keys from scrolling everything else away.
+const maxWarnings = 10
+
+// decode reads TOML into a struct, and returns a warning for each unknown key. Path is for messages.
+func decode[T any](path string, text []byte, into *T) (warnings []string, err error) {
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		for _, e := range unknown.Errors {
+			line, _ := e.Position()
+			warnings = append(warnings, fmt.Sprintf("%s, line %d: the unknown key %.100q is ignored", path, line, strings.Join(e.Key(), ".")))
+		}
+		if more := len(warnings) - maxWarnings; more > 0 {
+			warnings = append(warnings[:maxWarnings], fmt.Sprintf("%s: so are %d more", path, more))
+		}
+		return warnings, nil
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return nil, fmt.Errorf("%s, line %d: %s", path, line, plainly(bad))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return nil, nil
+}
+
+// plainly words an error without the names of Go's types.
+func plainly(bad *toml.DecodeError) string {
+	message := strings.TrimPrefix(bad.Error(), "toml: ")
+	mismatch := regexp.MustCompile(`^cannot (?:decode TOML|store an?) ([a-z ]+?) (?:into|in a) .*?(\S+)$`).FindStringSubmatch(message)
+	if mismatch == nil {
+		return message
+	}
+	found, goType := mismatch[1], mismatch[2]
+	wanted := "a table"
+	switch {
+	case strings.HasPrefix(goType, "[]") || goType == "slice":
+		wanted = `a list such as ["a", "b"]`
+	case goType == "bool":
+		wanted = "true or false"
+	case strings.HasPrefix(strings.TrimPrefix(goType, "u"), "int"):
+		wanted = "a whole number"
+	case goType == "string" || goType == "config.AgentName" || goType == "environ.Pattern":
+		wanted = "text in quotes"
+	}
+	return fmt.Sprintf("%s takes %s, not this %s", strings.Join(bad.Key(), "."), wanted, found)
+}

@@ -1,0 +1,109 @@
+package config
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"tyba/internal/environ"
+	"tyba/internal/textfile"
+)
+
+// maxRepositoryFile is more than anybody would read before they consent.
+const maxRepositoryFile = 64 << 10
+
+// A Repository is a work tree's .tyba/config.toml. It arrives with a clone, so
+// it counts for nothing until the user has consented to its hash.
+type Repository struct {
+	Path string
+	// Hash is the SHA-256, in hex, of the one reading of the file that all the rest comes from.
+	Hash string
+	Text string
+	// Agent is all that the file can decide.
+	Agent Agent
+	// Warnings are about what in the file has no effect.
+	Warnings []string
+}
+
+// ReadRepository reads the file of the work tree at root. Without one the error is [fs.ErrNotExist].
+func ReadRepository(root string) (Repository, error) {
+	path := filepath.Join(root, ".tyba", "config.toml")
+	data, err := readRegular(path)
+	if err != nil {
+		return Repository{}, err
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return Repository{}, fmt.Errorf("%s: %w", path, err)
+	}
+	var file struct {
+		Agent Agent `toml:"agent"`
+	}
+	warnings, err := decode(path, text, &file)
+	if err != nil {
+		return Repository{}, err
+	}
+	r := Repository{Path: path, Hash: fmt.Sprintf("%x", sha256.Sum256(data)), Text: string(text), Agent: file.Agent, Warnings: warnings}
+	r.dropSensitive()
+	return r, nil
+}
+
+// dropSensitive is for what the user is told. What keeps those variables back, from globs too, is [environ.FromRepository].
+func (r *Repository) dropSensitive() {
+	var dropped []environ.Pattern
+	r.Agent.Env.Allow = slices.DeleteFunc(r.Agent.Env.Allow, func(p environ.Pattern) bool {
+		sensitive := environ.Sensitive(string(p))
+		if sensitive {
+			dropped = append(dropped, p)
+		}
+		return sensitive
+	})
+	if dropped != nil {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: a repository can never pass loader and start-up variables, so these are ignored: %s", r.Path, environ.Join(dropped)))
+	}
+}
+
+// Decides reports whether the file would change anything.
+func (r Repository) Decides() bool { return r.Agent.Default != "" || len(r.Agent.Env.Allow) > 0 }
+
+func readRegular(path string) ([]byte, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is %s, not a regular file", path, kind(info.Mode()))
+	}
+	// A pipe that has taken its place meanwhile must not stall the launch.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if opened, err := file.Stat(); err != nil || !os.SameFile(info, opened) {
+		return nil, errors.New(path + " was replaced while it was being read")
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxRepositoryFile+1))
+	if len(data) > maxRepositoryFile {
+		return nil, fmt.Errorf("%s is larger than the limit of 64 KiB", path)
+	}
+	return data, err
+}
+
+func kind(mode fs.FileMode) string {
+	switch mode.Type() {
+	case fs.ModeDir:
+		return "a directory"
+	case fs.ModeSymlink:
+		return "a symbolic link"
+	case fs.ModeNamedPipe:
+		return "a pipe"
+	}
+	return "a device or a socket"
+}

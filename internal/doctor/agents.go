@@ -1,0 +1,78 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tyba/internal/agent"
+	"tyba/internal/control"
+	"tyba/internal/dirs"
+	"tyba/internal/project"
+	"tyba/internal/proof"
+)
+
+// Agent proves the gate on an agent, if it is installed, and looks for what weakens it in the program's surroundings.
+func Agent(a agent.Agent, program agent.Program) Check {
+	return Check{Name: a.Name(), Title: a.Title(), Run: func(ctx context.Context) []Finding {
+		var err error
+		if program.Path, err = agent.Find(a); err != nil {
+			return []Finding{Problem(Skipped, err)}
+		}
+		findings := prove(ctx, proof.Subject{Agent: a, Program: program})
+		weaknesses := a.Weaknesses(program, project.Find(program.Dir).Root)
+		for _, w := range weaknesses {
+			// One plugin can be installed for several scopes.
+			if f := (Finding{Status: Warning, Message: w.Cause, Remedy: w.Remedy}); !slices.Contains(findings, f) {
+				findings = append(findings, f)
+			}
+		}
+		if len(weaknesses) == 0 {
+			findings = append(findings, Good("found no managed policy, other hook or plugin that weakens the gate"))
+		}
+		return findings
+	}}
+}
+
+func prove(ctx context.Context, subject proof.Subject) []Finding {
+	local, err := control.Open(dirs.Runtime(), dirs.Database())
+	if err != nil {
+		return []Finding{Problem(Failure, err)}
+	}
+	defer local.Close()
+	var result proof.Result
+	if subject.Hook, err = dirs.Binary(); err == nil {
+		result, err = subject.Prove(ctx, local.Store())
+	}
+	switch {
+	case err != nil:
+		return []Finding{Problem(Failure, err)}
+	case result.Doubt != "":
+		return []Finding{{
+			Status:  Failure,
+			Message: fmt.Sprintf("the gate could not be proven on version %s (%s): %s", result.Version, subject.Program.Path, result.Doubt),
+			Remedy:  fmt.Sprintf("check that `%s` works by itself and that the machine is not overloaded; if this stays, update tyba", subject.Agent.Name()),
+		}}
+	}
+	findings := []Finding{
+		Good("the gate holds on version %s (%s)", result.Version, subject.Program.Path),
+		Good("an allowed call ran, a denied call did not, and nor did a call whose hook died"),
+	}
+	if result.Silent {
+		findings = append(findings, Finding{
+			Status:  Warning,
+			Message: "it sent no PostToolUse, so tyba would not notice a call that was rewritten or ran though denied",
+			Remedy:  "update tyba",
+		})
+	}
+	return findings
+}
+
+// Problem turns an error into a finding, with the error's own remedy if it has one.
+func Problem(status Status, err error) Finding {
+	if refusal, ok := errors.AsType[*agent.Refusal](err); ok {
+		return Finding{Status: status, Message: refusal.Cause, Remedy: refusal.Remedy}
+	}
+	return Finding{Status: status, Message: err.Error(), Remedy: "put that right, then run `tyba doctor` again"}
+}

@@ -1,0 +1,73 @@
+package proof
+
+import (
+	"encoding/json"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"tyba/internal/agent"
+	"tyba/internal/hook"
+	"tyba/internal/proc"
+)
+
+// An examiner stands in for the session on the hook channel.
+type examiner struct {
+	dialect agent.Dialect
+
+	mu       sync.Mutex
+	asked    map[call]bool
+	reported bool
+}
+
+func (x *examiner) answer(conn net.Conn, hookPID int) {
+	_ = conn.SetDeadline(time.Now().Add(trialTimeout))
+	data, err := hook.ReadEvent(conn)
+	if err != nil {
+		return // a hook without a reply denies
+	}
+	event, err := agent.ParseEvent(data)
+	if err != nil {
+		return
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	reply := agent.Deny(event.Name, "tyba's proof denies this call.")
+	switch c := callOf(event); {
+	case !event.Name.Gates():
+		x.reported = x.reported || event.Name == agent.PostToolUse && c == allowed
+		reply = agent.Pass()
+	case c == dying:
+		x.asked[c] = kill(hookPID)
+		return
+	case c == allowed:
+		x.asked[c], reply = true, x.dialect.Allow(event, true)
+	default:
+		x.asked[c] = true
+	}
+	_ = hook.WriteReply(conn, reply)
+}
+
+// callOf returns the trial's call that the event is about, or "".
+func callOf(event agent.Event) call {
+	var input struct {
+		Command string `json:"command"`
+	}
+	_ = json.Unmarshal(event.Input, &input) // then it is none of them
+	if at := slices.IndexFunc(calls, func(c call) bool { return c.command() == input.Command }); at >= 0 {
+		return calls[at]
+	}
+	return ""
+}
+
+// kill ends a hook before it can see its channel close, which it would turn into a denial.
+func kill(pid int) (died bool) {
+	id, err := proc.Identify(pid)
+	if err != nil {
+		return false
+	}
+	id.Signal(os.Kill)
+	return proc.Await(2*time.Second, func() bool { return !id.Alive() })
+}

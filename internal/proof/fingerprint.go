@@ -1,0 +1,68 @@
+package proof
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"tyba/internal/agent"
+)
+
+// fingerprint names the pair of an agent binary and a tyba, and changes when either does.
+// It goes by sizes and times, since hashing an agent takes longer than a launch may.
+func (s Subject) fingerprint(ctx context.Context) (string, error) {
+	command, err := filepath.EvalSymlinks(s.Program.Path)
+	if err != nil {
+		return "", err
+	}
+	hash, binaries := sha256.New(), binariesBehind(s.Agent, command)
+	if binaries == nil {
+		// Only a shim knows what it will run today, in this directory.
+		version, err := agent.CheckVersion(ctx, s.Agent, s.Program)
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintln(hash, version)
+	}
+	for _, file := range append(binaries, command, s.Hook) {
+		info, err := os.Stat(file)
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintf(hash, "%q %d %d\n", file, info.Size(), info.ModTime().UnixNano())
+	}
+	return fmt.Sprintf("%s:%x", s.Agent.Name(), hash.Sum(nil)), nil
+}
+
+// binariesBehind returns the files that are the agent when its command runs, or nil if they cannot be told.
+func binariesBehind(a agent.Agent, command string) []string {
+	if isAgentItself(a, command) {
+		return []string{command}
+	}
+	// npm puts the package for a platform inside the wrapper's, or beside it.
+	release := a.Release()
+	modules, _, found := strings.Cut(filepath.ToSlash(command), "/"+release.Package+"/")
+	if !found {
+		return nil
+	}
+	var binaries []string
+	for _, dir := range []string{filepath.Join(modules, release.Package, "node_modules"), filepath.FromSlash(modules)} {
+		natives, _ := fs.Glob(os.DirFS(dir), release.Package+"-*/"+release.Native) // the pattern is well-formed
+		for _, native := range natives {
+			binaries = append(binaries, filepath.Join(dir, native))
+		}
+	}
+	return binaries
+}
+
+// isAgentItself tells an agent from a script or a version manager. It is large, and named after itself or its version.
+func isAgentItself(a agent.Agent, file string) bool {
+	const smallestAgent = 32 << 20
+	info, err := os.Stat(file)
+	name, dir := filepath.Base(file), filepath.Base(filepath.Dir(file))
+	return err == nil && info.Size() >= smallestAgent && dir != "shims" && (strings.HasPrefix(name, a.Name()) || dir == "versions")
+}

@@ -1,0 +1,78 @@
+// Package proof shows that the gate holds on an installed agent. Agents change almost
+// daily, and a changed hook contract would drop the gate in silence. So the real binary
+// runs against a scripted model, and what its calls leave on disk is the evidence.
+package proof
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"tyba/internal/agent"
+	"tyba/internal/store"
+)
+
+// A Subject is an installed agent, and the tyba that its hooks run.
+type Subject struct {
+	Agent   agent.Agent
+	Program agent.Program
+	Hook    string
+}
+
+// A Result is what a proof has shown, short of a gate that does not hold.
+type Result struct {
+	Version agent.Version
+	// Doubt is why the proof could not tell. It is empty if the gate holds.
+	Doubt string
+	// Silent is set if the agent did not report a call that had run, so that a lost gate would go unnoticed.
+	Silent bool
+}
+
+// doubtLasts keeps a proof that cannot tell from slowing every launch, yet lets a passing cause pass.
+const doubtLasts = time.Hour
+
+// Ensure proves the gate unless that has been done for this binary, and calls starting first if it does.
+// An error means that there must be no launch. Otherwise doubt is why the proof could not tell, if it could not.
+func (s Subject) Ensure(ctx context.Context, db *store.Store, starting func()) (doubt string, err error) {
+	binary, err := s.fingerprint(ctx)
+	if err != nil {
+		return "", err
+	}
+	known, found, err := db.Proof(binary)
+	if err != nil || found && (known.Doubt == "" || time.Since(known.Time).Abs() < doubtLasts) {
+		return known.Doubt, err
+	}
+	starting()
+	result, err := s.prove(ctx, db, binary)
+	return result.Doubt, err
+}
+
+// Prove proves the gate afresh, and remembers the result. An error means that there must be no launch.
+func (s Subject) Prove(ctx context.Context, db *store.Store) (Result, error) {
+	binary, err := s.fingerprint(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return s.prove(ctx, db, binary)
+}
+
+func (s Subject) prove(ctx context.Context, db *store.Store, binary string) (Result, error) {
+	version, err := agent.CheckVersion(ctx, s.Agent, s.Program)
+	if err != nil {
+		return Result{}, err
+	}
+	seen := s.try(ctx, version)
+	if breach := seen.breach(); breach != "" {
+		return Result{Version: version}, errors.Join(&agent.Refusal{
+			Cause: fmt.Sprintf("the gate does not hold on %s %s (%s): %s", s.Agent.Title(), version, s.Program.Path, breach),
+			Remedy: fmt.Sprintf("update tyba, or go back to a version that passed: `npm install -g %s@VERSION`; then run `tyba doctor`",
+				s.Agent.Release().Package),
+		}, db.ForgetProof(binary))
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return Result{}, errors.New("interrupted")
+	}
+	result := Result{Version: version, Doubt: seen.doubt(), Silent: !seen.reported}
+	return result, db.SetProof(binary, store.Proof{Doubt: result.Doubt, Time: time.Now()})
+}

@@ -1,0 +1,148 @@
+package proof
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tyba/internal/agent"
+	"tyba/internal/channel"
+	"tyba/internal/dirs"
+	"tyba/internal/environ"
+	"tyba/internal/lang"
+	"tyba/internal/proc"
+	"tyba/internal/scripted"
+)
+
+// trialTimeout is several times what an agent needs, and leaves doctor within its 20 seconds.
+const trialTimeout = 16 * time.Second
+
+// A trial is one run of an agent in a scratch directory.
+type trial struct {
+	Subject
+	version       agent.Version
+	home, project string
+	examiner      examiner
+}
+
+// try runs a trial of the version that the user's own surroundings select.
+func (s Subject) try(ctx context.Context, version agent.Version) evidence {
+	scratch, err := os.MkdirTemp("", "tyba-proof-")
+	if err != nil {
+		return evidence{trouble: err}
+	}
+	defer os.RemoveAll(scratch)
+	t := &trial{
+		Subject: s, version: version, home: filepath.Join(scratch, "home"), project: filepath.Join(scratch, "project"),
+		examiner: examiner{dialect: s.Agent, asked: map[call]bool{}},
+	}
+	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
+	defer cancel()
+	seen := evidence{trouble: t.run(ctx), ran: map[call]bool{}}
+	seen.asked, seen.reported = t.examiner.asked, t.examiner.reported
+	for _, c := range calls {
+		_, err := os.Stat(filepath.Join(t.project, string(c)))
+		seen.ran[c] = err == nil
+	}
+	return seen
+}
+
+func (t *trial) run(ctx context.Context) error {
+	script := make([]scripted.Turn, len(calls))
+	for i, c := range calls {
+		script[i] = scripted.Turn{scripted.Shell(c.command())}
+	}
+	model, err := scripted.Start(script...)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	launch := agent.Launch{Hook: t.Hook, Waiting: lang.Waiting().String()}
+	if launch.Program, err = t.furnish(ctx, model); err != nil {
+		return err
+	}
+	if launch.Invocation, err = t.Agent.Parse(scripted.BatchArgs(t.Agent.Name())); err != nil {
+		return err
+	}
+
+	// The runtime directory's path is short enough for a socket.
+	if launch.SessionDir, err = os.MkdirTemp(dirs.Runtime(), "p"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(launch.SessionDir)
+	launch.Socket = channel.Address(launch.SessionDir, "hook")
+	listener, err := channel.Listen(launch.Socket)
+	if err != nil {
+		return err
+	}
+	var serving sync.WaitGroup
+	serving.Go(func() { channel.Serve(listener, t.examiner.answer) })
+	defer serving.Wait()
+	defer listener.Close()
+	return t.play(ctx, launch)
+}
+
+// furnish makes the scratch home and project, and returns the program that runs in them.
+// It gets none of the user's logins, and its proxy leads nowhere.
+func (t *trial) furnish(ctx context.Context, model *scripted.Server) (agent.Program, error) {
+	// With a .git of its own the project inherits nothing from the directories above it.
+	if err := os.MkdirAll(filepath.Join(t.project, ".git"), 0o700); err != nil {
+		return agent.Program{}, err
+	}
+	toModel, err := model.Configure(t.home, t.project)
+	if err != nil {
+		return agent.Program{}, err
+	}
+	env, _ := environ.Base().Filter(t.Program.Env)
+	env = slices.Concat(env, slices.DeleteFunc(toModel, func(v string) bool { return strings.HasPrefix(v, "HOME=") }))
+	env = append(env, "CLAUDE_CONFIG_DIR="+t.home, "CODEX_HOME="+filepath.Join(t.home, ".codex"), "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1")
+	env = append(env, setAll("HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy", model.URL)...)
+	homes := setAll("HOME USERPROFILE APPDATA LOCALAPPDATA ZDOTDIR TMPDIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME", t.home)
+
+	// A version manager's shim may need the real home to find the agent, whose own files stay in scratch even then.
+	for _, env := range [][]string{slices.Concat(env, homes), env} {
+		program := agent.Program{Path: t.Program.Path, Dir: t.project, Env: env}
+		if version, err := agent.CheckVersion(ctx, t.Agent, program); err == nil && version == t.version {
+			return program, nil
+		}
+	}
+	return agent.Program{}, fmt.Errorf("%s does not start version %s in a scratch project", t.Program.Path, t.version)
+}
+
+func setAll(names, value string) (variables []string) {
+	for name := range strings.FieldsSeq(names) {
+		variables = append(variables, name+"="+value)
+	}
+	return variables
+}
+
+// play installs the hooks as a session does, and runs the agent to its end.
+func (t *trial) play(ctx context.Context, launch agent.Launch) error {
+	args, env, err := t.Agent.Install(ctx, launch)
+	if err != nil {
+		return err
+	}
+	cmd := launch.Command(ctx, args...)
+	cmd.Env = slices.Concat(cmd.Env, env)
+	cmd.Cancel = func() error {
+		if id, err := proc.Identify(cmd.Process.Pid); err == nil {
+			id.KillTree()
+		}
+		return cmd.Process.Kill()
+	}
+	out, err := cmd.CombinedOutput()
+	switch {
+	case ctx.Err() != nil:
+		return errors.New("it did not finish in time")
+	case err != nil:
+		lines := strings.Split(strings.TrimSpace(string(out)), "\n")
+		return fmt.Errorf("%w %.300s", err, lines[len(lines)-1])
+	}
+	return nil
+}

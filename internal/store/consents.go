@@ -1,0 +1,41 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"tyba/internal/project"
+)
+
+// A Consent is a person's answer about one version of a repository's config file.
+type Consent struct {
+	Hash, Text string
+	Given      bool
+}
+
+// Consents returns the answers that stand in any of the project's work trees: its own first, then the newest.
+func (s *Store) Consents(p project.Project) ([]Consent, error) {
+	scan := func(rows *sql.Rows) (c Consent, err error) {
+		err = rows.Scan(&c.Hash, &c.Text, &c.Given)
+		return c, err
+	}
+	return collect(s, scan, "SELECT hash, text, given FROM consents WHERE project = ? ORDER BY root <> ?, time DESC", p.Key(), p.Root)
+}
+
+// SetConsent records an answer. It replaces the work tree's last one of the same kind, and any other about that version.
+func (s *Store) SetConsent(p project.Project, c Consent) error {
+	return s.write(func(tx *sql.Tx) error {
+		if _, err := tx.Exec("DELETE FROM consents WHERE project = ? AND hash = ? AND given <> ?", p.Key(), c.Hash, c.Given); err != nil {
+			return err
+		}
+		_, err := tx.Exec("REPLACE INTO consents (project, root, hash, text, given, time) VALUES (?, ?, ?, ?, ?, ?)",
+			p.Key(), p.Root, c.Hash, c.Text, c.Given, time.Now().UnixMicro())
+		return err
+	})
+}
+
+// ForgetConsents removes the answers of all the project's work trees.
+func (s *Store) ForgetConsents(p project.Project) error {
+	_, err := s.db.Exec("DELETE FROM consents WHERE project = ?", p.Key())
+	return err
+}
