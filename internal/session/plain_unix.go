@@ -54,7 +54,7 @@ func RunShell(ctx context.Context, local *control.Local, name string) (code int,
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	defer stop()
 	p.watcher = shell.NewWatcher(prepared)
-	p.host, err = terminal.Start(prepared.Command, terminal.Options{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, OnSequence: p.watcher.OnSequence})
+	p.host, err = terminal.Start(prepared.Command, terminal.Options{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Observer: p.watcher})
 	if err != nil {
 		return 0, err
 	}

@@ -32,8 +32,16 @@ type Options struct {
 	// Listener, if there is one, is given the input in the program's stead, and
 	// may cover the screen. It is made once the host is, before anything is read.
 	Listener func(*Host) Listener
-	// OnSequence hears of each escape sequence in the output that does more than draw. It must not call the host.
-	OnSequence func(sequence []byte)
+	// Observer, if there is one, hears of the output.
+	Observer Observer
+}
+
+// An Observer hears of a program's output as it passes. It must neither block nor call the host.
+type Observer interface {
+	// Printed says that there was some.
+	Printed()
+	// Sequence is given each escape sequence that does more than draw.
+	Sequence(sequence []byte)
 }
 
 // A Listener stands between the keyboard and the program.
@@ -99,8 +107,8 @@ func (h *Host) start(cmd *exec.Cmd) error {
 		return err
 	}
 	h.screen.onSettled = h.link.Bequeath
-	if h.options.OnSequence != nil {
-		h.screen.onSequence = h.options.OnSequence
+	if h.options.Observer != nil {
+		h.screen.onSequence = h.options.Observer.Sequence
 	}
 	h.screen.withdraw()
 	if h.options.Listener != nil {
@@ -189,6 +197,9 @@ func (h *Host) carryOutput(p *pump) {
 			break
 		}
 		h.screen.write(chunk)
+		if h.options.Observer != nil {
+			h.options.Observer.Printed()
+		}
 	}
 	// What the program left running may print for ever, so the last of the output has a bound.
 	for left := 1 << 20; left > 0; {

@@ -3,9 +3,7 @@
 package terminal
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/creack/pty"
 
 	"tyba/internal/proc"
 	"tyba/internal/terminal/terminaltest"
@@ -173,39 +169,4 @@ func TestControlZ(t *testing.T) {
 	tt.Type("on\r")
 	tt.Shows("read on")
 	tt.Shows("code 5")
-}
-
-// BenchmarkThroughput copies a file to a terminal through a host, and through script(1) for comparison.
-func BenchmarkThroughput(b *testing.B) {
-	frame := "\x1b[?2026h\x1b[12;3H\x1b[38;5;174m✻\x1b[39m Reading \x1b[1minternal/terminal/screen.go\x1b[22m and others\x1b[K\x1b[?2026l"
-	for _, load := range []struct{ name, start, unit string }{
-		{"text", "", strings.Repeat("lorem ipsum ", 8) + "\n"},
-		{"frames", enterAlternate, frame},
-	} {
-		data := append([]byte(load.start), bytes.Repeat([]byte(load.unit), 32<<20/len(load.unit))...)
-		file := filepath.Join(b.TempDir(), load.name)
-		if err := os.WriteFile(file, data, 0o600); err != nil {
-			b.Fatal(err)
-		}
-		for _, through := range [][]string{{"tyba", os.Args[0], "host", "cat", file}, {"script", "script", "-qc", "cat " + file, "/dev/null"}} {
-			b.Run(load.name+"/"+through[0], func(b *testing.B) {
-				b.SetBytes(int64(len(data)))
-				for b.Loop() {
-					drain(b, exec.Command(through[1], through[2:]...), len(data))
-				}
-			})
-		}
-	}
-}
-
-func drain(b *testing.B, cmd *exec.Cmd, atLeast int) {
-	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 120, Rows: 40})
-	if err != nil {
-		b.Skip(err)
-	}
-	defer master.Close()
-	n, _ := io.Copy(io.Discard, master)
-	if err := cmd.Wait(); err != nil || n < int64(atLeast) {
-		b.Fatalf("%d bytes came: %v", n, err)
-	}
 }

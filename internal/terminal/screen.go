@@ -236,7 +236,7 @@ func (s *screen) lift() {
 	s.lifted.Broadcast()
 }
 
-// text returns the lines of the program's screen: for the main screen, only the latest.
+// text returns the lines of the program's screen, covered or not: for the main screen, only the latest.
 func (s *screen) text() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -244,7 +244,7 @@ func (s *screen) text() []string {
 		s.picture.fold(s.size, &s.settings)
 		return s.picture.text()
 	}
-	latest := picture{size: s.size, strokes: newest(s.recent, recentOutput)}
+	latest := picture{size: s.size, strokes: newest(slices.Concat(s.recent, newest(s.held, recentOutput)), recentOutput)}
 	return latest.text()
 }
 

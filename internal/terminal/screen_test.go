@@ -162,6 +162,19 @@ func TestALongWaitOnTheAlternateScreenHoldsNothing(t *testing.T) {
 	}
 }
 
+func TestTheTextOfACoveredScreenIsUpToDate(t *testing.T) {
+	t.Parallel()
+	for _, start := range []string{"", enterAlternate} {
+		s := newScreen(io.Discard, testSize, true)
+		s.write([]byte(start + "before "))
+		s.cover([]string{"the card"})
+		s.write([]byte("behind"))
+		if got := s.text()[0]; got != "before behind" {
+			t.Errorf("after %q the first line is %q", start, got)
+		}
+	}
+}
+
 func TestLeaving(t *testing.T) {
 	t.Parallel()
 	for output, want := range map[string]string{

@@ -42,6 +42,11 @@ func runBy(args []string) Program {
 	return named(args[0])
 }
 
+// usesSSHAsCarrier reports whether a process with these arguments would start ssh only to carry its own bytes.
+func usesSSHAsCarrier(args []string) bool {
+	return len(args) > 0 && slices.Contains([]string{"git", "rsync", "scp", "sftp"}, filepath.Base(args[0]))
+}
+
 // isInteractiveShell reports whether a process with these arguments would run what is typed at it.
 func isInteractiveShell(args []string) bool {
 	isScript := func(arg string) bool { return !strings.HasPrefix(arg, "-") }

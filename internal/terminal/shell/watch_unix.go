@@ -51,14 +51,20 @@ func NewWatcher(shell Shell) *Watcher {
 	return &Watcher{author: shell.author, marked: make(chan struct{}, 1), printed: make(chan struct{}, 1)}
 }
 
-// OnSequence is for [terminal.Options].
-func (w *Watcher) OnSequence(sequence []byte) {
-	wake := w.printed
+// Printed implements [terminal.Observer].
+func (w *Watcher) Printed() { nudge(w.printed) }
+
+// Sequence implements [terminal.Observer].
+func (w *Watcher) Sequence(sequence []byte) {
 	if mark, ok := terminal.ParseMark(sequence); ok && mark.Author == w.author {
 		w.mu.Lock()
-		w.expected, w.commanded, wake = startedBy(mark.Command), time.Now(), w.marked
+		w.expected, w.commanded = startedBy(mark.Command), time.Now()
 		w.mu.Unlock()
+		nudge(w.marked)
 	}
+}
+
+func nudge(wake chan<- struct{}) {
 	select {
 	case wake <- struct{}{}:
 	default:
@@ -81,11 +87,11 @@ func (w *Watcher) Watch(ctx context.Context, host *terminal.Host, changed func(J
 			pause = firstPause
 		}
 		last, lastGroup = job, group
-		// A job that has run for a while is looked at again only if it draws something.
-		var drawn <-chan struct{}
+		// A job that has run for a while is looked at again only if it prints something.
+		var printed <-chan struct{}
 		var timeout <-chan time.Time
 		if pause > longestPause {
-			pause, drawn = longestPause/2, w.printed
+			pause, printed = longestPause/2, w.printed
 		} else {
 			timeout = time.After(pause)
 		}
@@ -94,7 +100,7 @@ func (w *Watcher) Watch(ctx context.Context, host *terminal.Host, changed func(J
 			return
 		case <-w.marked:
 			pause = firstPause
-		case <-drawn:
+		case <-printed:
 		case <-timeout:
 		}
 	}
@@ -134,12 +140,14 @@ func (w *Watcher) identify(group int) Job {
 		return Job{}
 	}
 	var job Job
+	var carrying bool
 	for _, process := range shell.Descendants() {
 		if !inGroup(process, group) {
 			continue
 		}
-		// Under git or rsync, ssh only carries their bytes.
-		if program := runBy(process.Arguments()); program != "" && (program != SSH || process.PID == group) {
+		args := process.Arguments()
+		carrying = carrying || usesSSHAsCarrier(args)
+		if program := runBy(args); program != "" && (program != SSH || !carrying) {
 			job = Job{program, process}
 			break
 		}

@@ -50,11 +50,13 @@ type Card struct {
 	// suspending is set while the card is aside only for the agent to suspend itself.
 	suspending bool
 	// up is set from the first drawing until the agent's screen is back.
-	up       bool
-	closed   time.Time
+	up     bool
+	closed time.Time
+	// backdrop is the agent's screen as last read, or nil if it is to be read anew.
 	backdrop []string
 	kept     draft
 	held     heldKey
+	crowd    crowd
 }
 
 // New returns a card with nothing to show.
@@ -83,6 +85,7 @@ func (c *Card) Redraw() {
 	if c.suspending {
 		c.aside, c.suspending = false, false
 	}
+	c.backdrop = nil
 	c.refresh()
 }
 
@@ -98,8 +101,8 @@ func (c *Card) refresh() {
 		c.close()
 		return
 	}
-	if !c.up {
-		c.up, c.backdrop = true, c.host.Text()
+	if c.up = true; c.backdrop == nil {
+		c.backdrop = c.host.Text()
 	}
 	if !c.host.Cover(c.lines()) {
 		c.view.Clear() // what cannot be seen cannot be answered
@@ -144,6 +147,8 @@ func (c *Card) receive(msg tea.Msg) {
 		c.view.Fail(answer.ID, err)
 	}
 	c.update(msg)
+	// An agent asks before it has drawn why. By the time that the question has settled, it has.
+	c.backdrop = nil
 	c.refresh()
 }
 

@@ -33,6 +33,7 @@ type desk struct {
 	size           terminal.Size
 	away           bool
 	cover          []string
+	said           string
 	sent, inserted string
 	pending        []gate.Request
 	answers        []string
@@ -50,7 +51,7 @@ func atDesk(t *testing.T, test func(*desk)) {
 }
 
 func (d *desk) Size() terminal.Size { return d.size }
-func (d *desk) Text() []string      { return []string{"the agent said this", "", "\x1b[31mand this"} }
+func (d *desk) Text() []string      { return []string{d.said, "", "\x1b[31mand this"} }
 func (d *desk) Uncover()            { d.Cover(nil) }
 func (d *desk) Send(input []byte)   { d.sent += string(input) }
 func (d *desk) Insert(text string)  { d.inserted += text }
@@ -170,9 +171,13 @@ func TestNothingElseAnswers(t *testing.T) {
 				}
 			}
 		},
-		"a paste":                      func(d *desk) { d.press("\x1b[200~" + leader + "y\x1b[201~") },
-		"a paste without brackets":     func(d *desk) { d.burst(keys("ab" + leader + "y")...) },
-		"a paste that closes itself":   func(d *desk) { d.burst("\x1b[200~\x1b[201~", leader, "y") },
+		"a paste":                    func(d *desk) { d.press("\x1b[200~" + leader + "y\x1b[201~") },
+		"a paste without brackets":   func(d *desk) { d.burst(keys("ab" + leader + "y")...) },
+		"a paste that closes itself": func(d *desk) { d.burst("\x1b[200~\x1b[201~", leader, "y") },
+		"the last part of a long paste": func(d *desk) {
+			d.card.Input([]terminal.Input{[]byte("a"), []byte("b"), []byte("c")})
+			d.burst(leader, "y")
+		},
 		"a paste after the leader":     func(d *desk) { d.press(leader); d.burst(keys("yes")...) },
 		"a reply with the chord in it": func(d *desk) { d.press("\x1b]l"+leader+"y\x1b\\", "\x1bP1$r"+leader+"y\x1b\\") },
 		"a reply that closes itself":   func(d *desk) { d.burst("\x1b]l\a", leader, "y") },
@@ -320,6 +325,17 @@ func TestAnAnswerThatIsNotTakenSaysSo(t *testing.T) {
 		d.shown("a")
 		d.press(leader, "y")
 		d.shows("the disk is full", true)
+	})
+}
+
+func TestWhatTheAgentDrawsAsItAsksShowsAboveTheCard(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.ask("a", false)
+		d.card.mu.Lock()
+		d.said = "this is why"
+		d.card.mu.Unlock()
+		d.pause(time.Second)
+		d.shows("this is why", true)
 	})
 }
 

@@ -13,6 +13,8 @@ import (
 const (
 	// mostKeysAtOnce is how many keys a hand can send in one read: the leader and its letter.
 	mostKeysAtOnce = 2
+	// crowdGap is how far apart the parts of one long paste may arrive.
+	crowdGap = 20 * time.Millisecond
 	// repeatGap is a little more than a keyboard waits before it repeats a key.
 	repeatGap = 700 * time.Millisecond
 	// afterglow is how long after the card has gone its keys are still taken to be meant for it.
@@ -27,7 +29,7 @@ func (c *Card) Input(burst []terminal.Input) {
 	for i, input := range burst {
 		messages[i] = decode(input)
 	}
-	crowded := isCrowded(messages)
+	crowded := c.crowd.includes(messages)
 	if crowded {
 		c.update(tea.PasteMsg{}) // which calls off a leader
 	}
@@ -68,6 +70,18 @@ func decode(input terminal.Input) tea.Msg {
 		return tea.BlurMsg{}
 	}
 	return nil
+}
+
+// A crowd is input that no hand has typed.
+type crowd struct{ seen time.Time }
+
+// includes reports whether a burst is a crowd, or the short end of one that came in parts.
+func (c *crowd) includes(burst []tea.Msg) bool {
+	if !isCrowded(burst) {
+		return time.Since(c.seen) < crowdGap
+	}
+	c.seen = time.Now()
+	return true
 }
 
 // isCrowded reports whether more came at once than a hand types. That is a paste
