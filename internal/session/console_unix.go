@@ -58,7 +58,7 @@ func (h *Hosted) showPending(card Card) {
 }
 
 // Send implements [Prompter]. The prompt goes straight to the agent, so a card never sees it.
-func (h *Hosted) Send(text string) error { return h.host.Prompt(text, func() error { return nil }) }
+func (h *Hosted) Send(text string) error { return h.host.Prompt(text) }
 
 // Close implements [Console].
 func (h *Hosted) Close() error {

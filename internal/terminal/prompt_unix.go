@@ -3,6 +3,8 @@
 package terminal
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -37,29 +39,36 @@ func (h *Host) Insert(text string) {
 	}
 }
 
-// Prompt pastes text into the program and presses Enter, past any listener.
-// Each step is taken only while still returns nil. Enter follows only once the
-// paste has been read, and what is not read is taken back, so that a prompt
-// is never left for whoever reads the terminal next.
-func (h *Host) Prompt(text string, still func() error) error {
+// Prompt pastes text into the program and, once that has been read, presses Enter. It goes past any listener.
+func (h *Host) Prompt(text string) error { return h.prompt(text, h.present, h.deliver) }
+
+// PromptWhile is [Host.Prompt] for one of the programs that take turns at the terminal,
+// such as a shell's. Each step is taken only while still returns nil, and what
+// is not read is taken back, so that a prompt is not left for whoever reads next.
+func (h *Host) PromptWhile(text string, still func() error) error {
+	return h.prompt(text, func() error { return cmp.Or(h.present(), still()) }, h.deliverToReader)
+}
+
+func (h *Host) present() error {
+	if h.ending.Load() || h.suspended.Load() {
+		return ErrGone
+	}
+	return nil
+}
+
+func (h *Host) prompt(text string, check func() error, paste func([]byte, func() error) error) error {
 	if strings.TrimSpace(Pasteable(text)) == "" {
 		return ErrEmptyPrompt
 	}
 	h.prompting.Lock()
 	defer h.prompting.Unlock()
-	check := func() error {
-		if h.ending.Load() || h.suspended.Load() {
-			return ErrGone
-		}
-		return still()
-	}
 	for until := time.Now().Add(startPatience); !h.screen.bracketsPastes() && check() == nil && time.Now().Before(until); {
 		time.Sleep(lookEvery)
 	}
 	if showsMenu(h.Text(), "") {
 		return ErrAsking
 	}
-	if err := h.deliver(append(bracketed(text), h.lineBreaker()...), check); err != nil {
+	if err := paste(bracketed(text), check); err != nil {
 		return err
 	}
 	time.Sleep(enterDelay)
@@ -69,24 +78,46 @@ func (h *Host) Prompt(text string, still func() error) error {
 	return h.deliver([]byte("\r"), check)
 }
 
-// lineBreaker returns what makes input readable without an Enter, if the program reads by lines.
-func (h *Host) lineBreaker() (breaker []byte) {
-	_ = control(h.slave, func(fd int) error { // a closed terminal needs none
-		modes, err := unix.IoctlGetTermios(fd, getTermios)
-		if err == nil && modes.Lflag&unix.ICANON != 0 {
-			breaker = []byte{modes.Cc[unix.VEOF]}
-		}
+// deliverToReader sends a paste's text only once its opening bracket has been read. A program
+// that is on its way out reads no more, and its shell would read the text before it could be taken back.
+func (h *Host) deliverToReader(paste []byte, check func() error) error {
+	if err := check(); err != nil {
 		return err
-	})
-	return breaker
+	}
+	h.Send(h.readable([]byte(pasteStart)))
+	if err := cmp.Or(h.awaitRead(check), check()); err != nil {
+		h.Send([]byte(pasteEnd)) // an empty paste harms nobody
+		return err
+	}
+	return h.deliver(paste[len(pasteStart):], check)
 }
 
-// deliver sends input and waits until the program has read it.
+// deliver sends input, and takes it back unless the program reads it.
 func (h *Host) deliver(input []byte, check func() error) error {
 	if err := check(); err != nil {
 		return err
 	}
-	h.Send(input)
+	h.Send(h.readable(input))
+	err := h.awaitRead(check)
+	if err != nil {
+		h.discardUnread()
+	}
+	return err
+}
+
+// readable adds what lets input be read without an Enter, if the program reads by lines.
+func (h *Host) readable(input []byte) []byte {
+	_ = control(h.slave, func(fd int) error { // a closed terminal needs nothing
+		modes, err := unix.IoctlGetTermios(fd, getTermios)
+		if err == nil && modes.Lflag&unix.ICANON != 0 && !bytes.HasSuffix(input, []byte("\r")) {
+			input = append(input, modes.Cc[unix.VEOF])
+		}
+		return err
+	})
+	return input
+}
+
+func (h *Host) awaitRead(check func() error) error {
 	// The kernel hands input over in parts, so the queue must be seen empty more than once.
 	for empty, until := 0, time.Now().Add(readPatience); empty < 3; {
 		time.Sleep(lookEvery)
@@ -95,13 +126,11 @@ func (h *Host) deliver(input []byte, check func() error) error {
 			continue
 		}
 		empty = 0
-		err := check()
-		if err == nil && time.Now().After(until) {
-			err = ErrNotReading
-		}
-		if err != nil {
-			h.discardUnread()
+		if err := check(); err != nil {
 			return err
+		}
+		if time.Now().After(until) {
+			return ErrNotReading
 		}
 	}
 	return nil

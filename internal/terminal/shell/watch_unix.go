@@ -41,6 +41,8 @@ type Watcher struct {
 	mu   sync.Mutex
 	host *terminal.Host
 	job  Job
+	// busy is set while the marks say that a command runs.
+	busy bool
 	// expected is what the command line named. It tells of a wrapper that has become some other process.
 	expected  Program
 	commanded time.Time
@@ -58,7 +60,7 @@ func (w *Watcher) Printed() { nudge(w.printed) }
 func (w *Watcher) Sequence(sequence []byte) {
 	if mark, ok := terminal.ParseMark(sequence); ok && mark.Author == w.author {
 		w.mu.Lock()
-		w.expected, w.commanded = startedBy(mark.Command), time.Now()
+		w.busy, w.expected, w.commanded = mark.Kind == 'C', startedBy(mark.Command), time.Now()
 		w.mu.Unlock()
 		nudge(w.marked)
 	}
@@ -133,11 +135,14 @@ func (w *Watcher) identify(group int) Job {
 	if err != nil {
 		return Job{}
 	}
-	if group == shell.PID { // at the prompt, or after `exec claude`
+	// A shell has the terminal itself at the prompt, after `exec claude`, and for the commands that it makes no job of.
+	if group == shell.PID {
 		if program := runBy(shell.Arguments()); program != "" {
 			return Job{program, shell}
 		}
-		return Job{}
+		if !w.busy {
+			return Job{}
+		}
 	}
 	var job Job
 	var carrying bool
@@ -169,7 +174,7 @@ func (w *Watcher) Prompt(text string) error {
 	if !job.Program.IsAgent() {
 		return ErrNoAgent
 	}
-	return host.Prompt(text, func() error {
+	return host.PromptWhile(text, func() error {
 		if group, err := host.Foreground(); err != nil || !inGroup(job.Process, group) || isInteractiveShell(job.Process.Arguments()) {
 			return ErrNoAgent
 		}

@@ -120,6 +120,20 @@ func (tt *Terminal) Screen() string {
 	return tt.screen.String()
 }
 
+// History returns the text that has scrolled off the screen, and then the screen's.
+func (tt *Terminal) History() string {
+	tt.mu.Lock()
+	defer tt.mu.Unlock()
+	var out strings.Builder
+	for _, line := range tt.screen.Scrollback().Lines() {
+		out.WriteString(line.String() + "\n")
+	}
+	return out.String() + tt.screen.String()
+}
+
+// PID returns the command's process id, which is also that of the terminal's session.
+func (tt *Terminal) PID() int { return tt.cmd.Process.Pid }
+
 // Alternate reports whether the alternate screen is showing.
 func (tt *Terminal) Alternate() bool {
 	tt.mu.Lock()
