@@ -8,6 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"tyba/internal/agent"
+	"tyba/internal/agent/claude"
+	"tyba/internal/agent/codex"
+	"tyba/internal/environ"
 	"tyba/internal/store"
 )
 
@@ -19,7 +23,8 @@ var proven struct {
 
 func (w *world) database() string { return filepath.Join(w.home, ".local/state/tyba/tyba.db") }
 
-// rememberProofs spares a test the proof that precedes an agent's first launch.
+// rememberProofs spares a test the proof that precedes an agent's first launch,
+// and the questions of a project's first interactive one.
 func (w *world) rememberProofs() {
 	w.t.Helper()
 	proven.once.Do(func() {
@@ -32,6 +37,11 @@ func (w *world) rememberProofs() {
 	defer db.Close()
 	for _, binary := range proven.binaries {
 		must(w.t, db.SetProof(binary, store.Proof{Time: time.Now()}))
+	}
+	must(w.t, db.MarkShown(store.ShownWelcome, w.project, ""))
+	must(w.t, db.MarkShown(store.ShownWithheld, w.project, environ.Names(w.env)...))
+	for _, a := range []agent.Agent{claude.Agent{}, codex.Agent{}} {
+		must(w.t, db.MarkShown(store.ShownFeatures, a.Name(), a.TurnedOff()...))
 	}
 }
 
