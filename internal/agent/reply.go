@@ -30,6 +30,14 @@ type decision struct {
 // Pass is the reply that says nothing: to a report, or to leave the choice with the agent.
 func Pass() hook.Reply { return hook.Reply{Pass: true} }
 
+// Warn is the reply to a report that has the agent show a message to the person, not to the model.
+func Warn(message string) hook.Reply {
+	encoded, _ := json.Marshal(struct { // strings always encode
+		Message string `json:"systemMessage"`
+	}{message})
+	return hook.Reply{Pass: true, Output: encoded}
+}
+
 // Allow is the reply that lets a call run. With input, exactly that input runs.
 func Allow(event EventName, input json.RawMessage) hook.Reply {
 	specific := specificOutput{Event: event, Permission: "allow", UpdatedInput: input}

@@ -101,7 +101,10 @@ func (g *Gate) record(event agent.Event, verdict risk.Verdict, out outcome) hook
 }
 
 func (g *Gate) reply(event agent.Event, verdict risk.Verdict, out outcome) hook.Reply {
-	g.ledger.add(event, verdict.Level(), out)
+	// A command that is denied its escalation may have run in the sandbox, and rightly.
+	if event.Name == agent.PreToolUse || out.Outcome == store.Allow || g.Dialect.Why(event).Kind != agent.Escalation {
+		g.ledger.add(event, verdict, out)
+	}
 	if out.Outcome == store.Allow {
 		return g.Dialect.Allow(event, out.approved)
 	}

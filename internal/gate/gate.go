@@ -95,6 +95,9 @@ func (g *Gate) Handle(ctx context.Context, data []byte) (reply hook.Reply) {
 		return g.decide(ctx, event, g.Classifier.Classify(event.Call()))
 	case agent.PermissionRequest:
 		return g.permit(ctx, event)
+	case agent.PostToolUse, agent.PostToolUseFailure:
+		g.report(event)
+		return g.ran(event)
 	}
 	g.report(event)
 	return agent.Pass()
@@ -121,7 +124,6 @@ func (g *Gate) report(event agent.Event) {
 		if g.Dialect.Why(event).Kind == agent.Question {
 			g.setStatus(Running)
 		}
-		g.ran(event)
 	case agent.Stop, agent.StopFailure, agent.Interrupt:
 		const maxMessage = 4 << 10
 		g.update(func(s *State) { s.Status, s.LastMessage = Idle, display.Clip(event.LastMessage, maxMessage) })

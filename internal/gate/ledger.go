@@ -17,39 +17,93 @@ import (
 // ledgerSize is far more calls than an agent has under way.
 const ledgerSize = 4 * MaxPending
 
-// The ledger remembers recent answers to PreToolUse, for the later events about the same calls.
+// The ledger remembers recent answers, for the later events about the same calls.
 type ledger struct {
 	mu      sync.Mutex
 	entries []entry
+	// forgetful is set once an answer has been dropped whose call may yet be reported.
+	forgetful bool
 }
 
 type entry struct {
+	// toolUseID is empty for a PermissionRequest, which has only call, the fingerprint of the event, to go by.
 	toolUseID string
-	// call is the fingerprint of the event. A PermissionRequest has no id to go by.
-	call   fingerprint
-	level  risk.Level
-	ruling store.Ruling
+	call      fingerprint
+	cwd       string
+	level     risk.Level
+	ruling    store.Ruling
 	// approved is set when a person allowed the call, and spent once that has served its purpose.
 	approved, spent bool
+	// reds are those that the person approved.
+	reds []red
+	// open is set until the call is reported to have run.
+	open bool
 }
 
-func (l *ledger) add(event agent.Event, level risk.Level, out outcome) {
-	if event.Name != agent.PreToolUse {
-		return
+func (l *ledger) add(event agent.Event, verdict risk.Verdict, out outcome) {
+	gates := event.Name == agent.PreToolUse
+	e := entry{call: fingerprintOf(event), cwd: event.Cwd, level: verdict.Level(), ruling: out.Ruling, approved: out.approved, spent: !gates, open: gates}
+	if gates {
+		e.toolUseID = event.ToolUseID
 	}
-	e := entry{toolUseID: event.ToolUseID, call: fingerprintOf(event), level: level, ruling: out.Ruling, approved: out.approved}
+	if out.approved {
+		e.reds = redsOf(verdict)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.entries = append(l.entries[max(len(l.entries)+1-ledgerSize, 0):], e)
+	if len(l.entries) == ledgerSize {
+		// A subagent's call stays open while any number of others come and go.
+		at := slices.IndexFunc(l.entries, func(e entry) bool { return !e.open })
+		if at < 0 {
+			at, l.forgetful = 0, true
+		}
+		l.entries = slices.Delete(l.entries, at, at+1)
+	}
+	l.entries = append(l.entries, e)
 }
 
 func (l *ledger) find(toolUseID string) (entry, bool) {
 	return l.latest(false, func(e entry) bool { return toolUseID != "" && e.toolUseID == toolUseID })
 }
 
-// finish returns the entry of a call that has run, whose approval can serve nothing more.
-func (l *ledger) finish(toolUseID string) (entry, bool) {
-	return l.latest(true, func(e entry) bool { return toolUseID != "" && e.toolUseID == toolUseID })
+// finish closes the entry of a call that has run, whose approval can serve nothing more. It returns
+// how the call got past the gate, or "" if it ran as allowed, and the entry if there is one.
+func (l *ledger) finish(event agent.Event) (store.Decider, entry) {
+	if event.ToolUseID == "" {
+		return "", entry{}
+	}
+	call := fingerprintOf(event)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i, asked := range slices.Backward(l.entries) {
+		if asked.toolUseID == event.ToolUseID {
+			l.entries[i].spent, l.entries[i].open = true, false
+			return lapseOf(call, asked, l.entries[i+1:]), asked
+		}
+	}
+	if l.forgetful {
+		return "", entry{}
+	}
+	return store.RanUnasked, entry{}
+}
+
+// lapseOf compares what ran with the answer to its PreToolUse. A PermissionRequest about just what ran has the last word.
+func lapseOf(ran fingerprint, asked entry, later []entry) (lapse store.Decider) {
+	switch {
+	case asked.ruling.Outcome == store.Deny:
+		lapse = store.RanDenied
+	case asked.call != ran:
+		lapse = store.RanRewritten
+	}
+	for _, e := range later {
+		if e.toolUseID == "" && e.call == ran {
+			if e.ruling.Outcome == store.Allow {
+				return ""
+			}
+			lapse = store.RanDenied
+		}
+	}
+	return lapse
 }
 
 // claim returns a person's approval of the event's call. Each is matched once.

@@ -51,6 +51,13 @@ const (
 	ByLimit      Decider = "limit"
 )
 
+// The deciders of a call that got past the gate, which is recorded as allowed because it has run.
+const (
+	RanRewritten Decider = "bypass:rewritten"
+	RanDenied    Decider = "bypass:denied"
+	RanUnasked   Decider = "bypass:unasked"
+)
+
 // ByRule names the policy rules that decided.
 func ByRule(rules ...string) Decider { return Decider("rule:" + strings.Join(rules, ", ")) }
 
