@@ -17,8 +17,18 @@ type Project struct {
 	GitDir, CommonDir string
 }
 
-// Find returns the project that the absolute path dir is in.
+// Find returns the project that the absolute path dir is in. A repository of
+// the whole home directory or file system does not make one project of all below it.
 func Find(dir string) Project {
+	found := Enclosing(dir)
+	if home, err := os.UserHomeDir(); err == nil && found.Root == resolve(home) || found.Root == filepath.Dir(found.Root) {
+		return Project{Root: resolve(dir)}
+	}
+	return found
+}
+
+// Enclosing returns the repository that git would use in dir, bare ones included.
+func Enclosing(dir string) Project {
 	dir = resolve(dir)
 	for root := dir; ; root = filepath.Dir(root) {
 		if gitDir := gitDirOf(root); gitDir != "" {
@@ -53,12 +63,43 @@ func (p Project) Branch() string {
 	return readLine(filepath.Join(p.GitDir, "HEAD"), "ref: refs/heads/")
 }
 
+// Worktrees returns the roots of all the repository's work trees as they are now.
+func (p Project) Worktrees() []string {
+	if p.CommonDir == "" {
+		return nil
+	}
+	var roots []string
+	if filepath.Base(p.CommonDir) == ".git" {
+		roots = append(roots, filepath.Dir(p.CommonDir))
+	}
+	linked, _ := os.ReadDir(filepath.Join(p.CommonDir, "worktrees")) // absent until there is one
+	for _, entry := range linked {
+		gitDir := filepath.Join(p.CommonDir, "worktrees", entry.Name())
+		// Each side must name the other, or a stale entry would claim any directory.
+		if dotGit := follow(filepath.Join(gitDir, "gitdir"), ""); dotGit != "" && follow(dotGit, "gitdir: ") == gitDir {
+			roots = append(roots, filepath.Dir(dotGit))
+		}
+	}
+	return roots
+}
+
 func gitDirOf(root string) string {
 	dotGit := filepath.Join(root, ".git")
-	if _, err := os.Stat(filepath.Join(dotGit, "HEAD")); err == nil {
+	if exists(dotGit, "HEAD") {
 		return resolve(dotGit)
 	}
-	return follow(dotGit, "gitdir: ")
+	if linked := follow(dotGit, "gitdir: "); linked != "" {
+		return linked
+	}
+	if filepath.Base(root) != ".git" && exists(root, "HEAD") && (exists(root, "objects") || exists(root, "commondir")) {
+		return root
+	}
+	return ""
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
 }
 
 // follow returns the path that one of git's pointer files names after prefix.
@@ -75,16 +116,20 @@ func follow(file, prefix string) string {
 
 // readLine returns what follows prefix in a one-line file, or "".
 func readLine(file, prefix string) string {
-	// A pipe or a huge file in git's place must not stall the gate.
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
-		return ""
-	}
-	data, err := os.ReadFile(file)
-	rest, found := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
-	if err != nil || !found {
+	rest, found := strings.CutPrefix(strings.TrimSpace(read(file, 4096)), prefix)
+	if !found {
 		return ""
 	}
 	return rest
+}
+
+// read returns a file's text, or "". A pipe or a huge file in git's place must not stall the gate.
+func read(file string, limit int64) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return ""
+	}
+	data, _ := os.ReadFile(file)
+	return string(data)
 }
 
 func resolve(path string) string {

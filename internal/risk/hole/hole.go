@@ -1,0 +1,52 @@
+// Package hole marks the parts of a word that are only known when a command runs.
+// A hole is a Unicode noncharacter inside an ordinary string, so partly known
+// words are joined, split and matched like any others.
+package hole
+
+import "strings"
+
+// The holes, by what is known about the text that they stand for.
+const (
+	Any    = "\uFDD0" // nothing: it may be a flag, a path or a secret
+	Number = "\uFDD1" // digits
+	Token  = "\uFDD2" // letters and digits, such as a commit hash
+	Listed = "\uFDD3" // paths below the directory before it, whose names match the glob after it
+	Files  = "\uFDD4" // like Listed, without symbolic links
+
+	all    = Any + Number + Token + Listed + Files
+	prefix = "\xef\xb7" // shared by the encodings of all holes
+)
+
+// Index returns the position of the first hole in word, or -1.
+func Index(word string) int {
+	if !strings.Contains(word, prefix) {
+		return -1
+	}
+	return strings.IndexAny(word, all)
+}
+
+// In reports whether word has a hole.
+func In(word string) bool { return Index(word) >= 0 }
+
+// Wild reports whether part of word could be anything at all.
+func Wild(word string) bool { return strings.Contains(word, Any) }
+
+// Many reports whether word stands for the paths of a listing.
+func Many(word string) bool { return strings.Contains(word, Listed) || strings.Contains(word, Files) }
+
+// Fill replaces every hole in word.
+func Fill(word, with string) string {
+	if !In(word) {
+		return word
+	}
+	return strings.NewReplacer(Any, with, Number, with, Token, with, Listed, with, Files, with).Replace(word)
+}
+
+// Show returns word as a person should see it.
+func Show(word string) string { return Fill(word, "…") }
+
+// Foreign admits text from outside, in which nothing may pose as a harmless hole.
+func Foreign(text string) string { return Fill(text, Any) }
+
+// Numeric reports whether word is sure to be a run of digits.
+func Numeric(word string) bool { return word != "" && strings.Trim(word, "0123456789"+Number) == "" }

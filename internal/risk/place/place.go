@@ -1,0 +1,266 @@
+// Package place says where a path really leads and what kind of place that is.
+// All paths here are absolute and written with forward slashes.
+package place
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"tyba/internal/project"
+)
+
+// A Zone is a kind of place.
+type Zone int
+
+// The zones.
+const (
+	Elsewhere Zone = iota
+	Project
+	Temp
+	Toolchain // module caches, system headers, harmless system facts
+	Stream    // /dev/null and the standard streams
+	Process   // /proc, whose links mean something else to every process
+	Scratch   // the agent's scratch, plan and task files
+	Notes     // the agent's skills and saved tool output
+	Memory    // the agent's memory for this project
+	Guarded   // tyba's own files
+)
+
+// Config is what a [Map] is drawn from.
+type Config struct {
+	Dir                            string
+	AddDirs, Env, Guarded, Secrets []string
+}
+
+// A Map knows the places around one project. It is safe for concurrent use.
+type Map struct {
+	// Dir is where the session started, Root the top of its work tree, and Home the user's.
+	Dir, Root, Home string
+
+	env                                map[string]string
+	roots, repos                       []string
+	temps, toolchains, guarded, vaults []string
+	secretGlobs                        []string
+	claude, codex                      string
+	programs                           sync.Map // name → where PATH finds it outside the project
+}
+
+// NewMap looks at the project as it stands now.
+func NewMap(config Config) *Map {
+	m := &Map{env: map[string]string{}}
+	for _, entry := range config.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		m.env[name] = value
+	}
+	view := m.View()
+	resolve := func(p string) string {
+		abs, _ := filepath.Abs(p) // fails only without a working directory, and then names no place
+		return view.Resolve(filepath.ToSlash(abs))
+	}
+	home, _ := os.UserHomeDir()
+	m.Home = resolve(m.envOr("HOME", m.envOr("USERPROFILE", home)))
+	m.Dir = resolve(config.Dir)
+	m.claude = resolve(m.envOr("CLAUDE_CONFIG_DIR", m.Home+"/.claude"))
+	m.codex = resolve(m.envOr("CODEX_HOME", m.Home+"/.codex"))
+
+	own := project.Find(m.Dir)
+	if m.Root = resolve(own.Root); m.TooWide(m.Root) {
+		own, m.Root = project.Project{}, m.Dir
+	}
+	m.repos = []string{own.CommonDir}
+	for _, dir := range slices.Concat([]string{m.Root}, own.Worktrees(), config.AddDirs) {
+		if dir = resolve(Join(m.Dir, m.Expand(dir))); !m.TooWide(dir) {
+			m.roots = append(m.roots, dir)
+			if repo := project.Enclosing(dir); filepath.ToSlash(repo.Root) == dir {
+				m.repos = append(m.repos, repo.CommonDir)
+			}
+		}
+	}
+	places := func(paths []string) (resolved []string) {
+		for _, p := range paths {
+			if p = m.Expand(p); IsAbs(p) && !m.TooWide(resolve(p)) {
+				resolved = append(resolved, resolve(p))
+			}
+		}
+		return resolved
+	}
+	m.temps = m.tempDirs(resolve)
+	m.toolchains = places(append(strings.Fields(toolchains), m.env["GOMODCACHE"], m.env["GOROOT"], m.env["JAVA_HOME"],
+		m.envOr("GOPATH", "~/go")+"/pkg/mod", m.envOr("CARGO_HOME", "~/.cargo")+"/registry", m.env["VIRTUAL_ENV"]))
+	m.vaults = places(append(strings.Fields(vaults), m.claude+"/.credentials.json", m.codex+"/auth.json", m.env["KUBECONFIG"]))
+	m.guarded = places(config.Guarded)
+	for _, glob := range config.Secrets {
+		m.secretGlobs = append(m.secretGlobs, strings.TrimSuffix(m.Expand(glob), "/"))
+	}
+	return m
+}
+
+const toolchains = `/usr/include /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/bin /usr/sbin /usr/src /bin /sbin /lib
+	/usr/local/bin /usr/local/go /usr/local/include /usr/local/lib /usr/local/share /usr/local/Cellar /nix/store
+	/opt/homebrew/bin /opt/homebrew/Cellar /opt/homebrew/include /opt/homebrew/lib /opt/homebrew/opt /opt/homebrew/share
+	/Library/Developer /Library/Frameworks /Library/Java /Applications/Xcode.app /System/Library/Frameworks
+	~/go/pkg/mod ~/sdk ~/.cargo/git/checkouts ~/.rustup/toolchains ~/.m2/repository ~/.gradle/caches ~/.ivy2/cache
+	~/.nvm/versions ~/.bun/install/cache ~/.local/share/pnpm/store ~/Library/pnpm/store ~/.pyenv/versions ~/.local/lib
+	~/.local/share/uv/python ~/.cache/pypoetry/virtualenvs ~/.rbenv/versions ~/.rvm/gems ~/.gem/ruby ~/.asdf/installs
+	~/.local/share/mise/installs ~/.sdkman/candidates ~/.nuget/packages ~/.pub-cache/hosted ~/.composer/vendor
+	/etc/os-release /etc/lsb-release /etc/debian_version /etc/alpine-release /etc/redhat-release /etc/shells /etc/timezone
+	/proc/cpuinfo /proc/meminfo /proc/version /proc/loadavg /proc/uptime`
+
+func (m *Map) tempDirs(resolve func(string) string) (dirs []string) {
+	for _, dir := range []string{"/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", m.env["TMPDIR"], m.env["TEMP"]} {
+		if IsAbs(dir) && resolve(dir) != m.Home && resolve(dir) != "/" {
+			dirs = append(dirs, resolve(dir))
+		}
+	}
+	return dirs
+}
+
+// Getenv returns a variable of the agent's environment.
+func (m *Map) Getenv(name string) (string, bool) {
+	value, ok := m.env[name]
+	return value, ok
+}
+
+func (m *Map) envOr(name, fallback string) string {
+	if value := m.env[name]; value != "" {
+		return value
+	}
+	return fallback
+}
+
+// TooWide reports whether dir holds the whole home directory or file system.
+func (m *Map) TooWide(dir string) bool { return Under(m.Home, dir) || path.Dir(dir) == dir }
+
+// Expand replaces a leading ~ with the home directory.
+func (m *Map) Expand(p string) string {
+	if p == "~" || strings.HasPrefix(p, "~/") {
+		return m.Home + p[1:]
+	}
+	return filepath.ToSlash(p)
+}
+
+// Short returns a path as a person would name it: from the project's root or from ~.
+func (m *Map) Short(p string) string {
+	switch {
+	case p == m.Home:
+		return "~"
+	case p == m.Root:
+		return "."
+	case Under(p, m.Root) && !m.TooWide(m.Root):
+		return p[len(m.Root)+1:]
+	case Under(p, m.Home) && m.Home != "/":
+		return "~" + p[len(m.Home):]
+	}
+	return p
+}
+
+// Zone returns the kind of place that a resolved path is.
+func (m *Map) Zone(p string) Zone {
+	switch {
+	case slices.ContainsFunc(m.guarded, func(dir string) bool { return underFolded(p, dir) }):
+		return Guarded
+	case deepest(p, m.roots) != "":
+		return Project
+	case isStream(p):
+		return Stream
+	}
+	if zone := m.housekeeping(p); zone != Elsewhere {
+		return zone
+	}
+	temp := deepest(p, m.temps)
+	switch {
+	case deepest(p, m.toolchains) != "":
+		return Toolchain
+	case Under(p, "/proc"), Under(p, "/dev/fd"):
+		return Process
+	case temp != "" && (!Under(p, m.Home) || !Under(m.Home, temp)):
+		return Temp
+	}
+	return Elsewhere
+}
+
+func isStream(p string) bool {
+	name, found := strings.CutPrefix(p, "/dev/")
+	return found && slices.Contains([]string{"null", "zero", "random", "urandom", "stdin", "stdout", "stderr", "fd/0", "fd/1", "fd/2"}, name)
+}
+
+// InProject returns a path relative to the worktree or added directory that holds it.
+func (m *Map) InProject(p string) (rel string, ok bool) {
+	root := deepest(p, m.roots)
+	if root == "" {
+		return "", false
+	}
+	return Rel(p, root), true
+}
+
+// Vital reports whether a directory holds a place that must not go with it:
+// the project, the home or temp directory, or tyba's files.
+func (m *Map) Vital(dir string) bool {
+	return m.TooWide(dir) || holdsAny(dir, m.roots) || holdsAny(dir, m.temps) || holdsAny(dir, m.guarded)
+}
+
+// OwnRepo reports whether git, run in dir, would use the project's repository, one of its submodules or none.
+func (m *Map) OwnRepo(dir string) bool {
+	found := project.Enclosing(dir).CommonDir
+	return found == "" || slices.ContainsFunc(m.repos, func(repo string) bool {
+		return repo != "" && Under(filepath.ToSlash(found), filepath.ToSlash(repo))
+	})
+}
+
+// LateWorktree returns the worktree around p, if it is one that the repository gained after the map was drawn.
+func (m *Map) LateWorktree(p string) string {
+	tree := project.Enclosing(p)
+	if tree.CommonDir == "" || tree.CommonDir != m.repos[0] || !slices.Contains(tree.Worktrees(), tree.Root) {
+		return ""
+	}
+	if root := filepath.ToSlash(tree.Root); !m.TooWide(root) {
+		return root
+	}
+	return ""
+}
+
+// IsAbs reports whether p is absolute for a POSIX shell or for this system.
+func IsAbs(p string) bool { return strings.HasPrefix(p, "/") || filepath.IsAbs(p) }
+
+// Join makes p absolute without cleaning it, since ".." after a link is not the link's parent.
+func Join(dir, p string) string {
+	if p = filepath.ToSlash(p); IsAbs(p) {
+		return p
+	}
+	return dir + "/" + p
+}
+
+// Under reports whether the clean path p is dir or lies below it.
+func Under(p, dir string) bool {
+	return dir != "" && strings.HasPrefix(p, dir) && (len(p) == len(dir) || p[len(dir)] == '/' || dir == "/")
+}
+
+// Rel returns the part of p below dir, or ".".
+func Rel(p, dir string) string {
+	if p == dir {
+		return "."
+	}
+	return strings.TrimPrefix(p[len(dir):], "/")
+}
+
+// underFolded is [Under] for file systems that ignore case.
+func underFolded(p, dir string) bool {
+	return len(p) >= len(dir) && strings.EqualFold(p[:len(dir)], dir) && (len(p) == len(dir) || p[len(dir)] == '/')
+}
+
+func deepest(p string, dirs []string) (found string) {
+	for _, dir := range dirs {
+		if len(dir) > len(found) && Under(p, dir) {
+			found = dir
+		}
+	}
+	return found
+}
+
+func holdsAny(dir string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool { return Under(p, dir) })
+}

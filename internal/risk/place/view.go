@@ -1,0 +1,217 @@
+package place
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"tyba/internal/risk/hole"
+)
+
+const (
+	maxLinks   = 40     // in one path, as in Linux
+	maxPath    = 4096   // longer paths cannot be opened
+	maxEntries = 50_000 // that one call may list, for globs and walks together
+)
+
+// A View is one call's look at the file system. It remembers what it saw, so it must not be kept.
+type View struct {
+	*Map
+	links   map[string]string // "" for anything but a link
+	planned map[string]string
+	listed  int
+}
+
+// View starts a fresh look.
+func (m *Map) View() *View { return &View{Map: m, links: map[string]string{}} }
+
+// Suppose returns a view in which each key is a link to its value.
+func (v *View) Suppose(planned map[string]string) *View {
+	return &View{Map: v.Map, links: v.links, planned: planned}
+}
+
+// Resolve follows "..", "." and symbolic links as the kernel would, also where
+// the end of the path does not exist. A loop of links resolves to an unknown path.
+func (v *View) Resolve(p string) string {
+	if len(p) > maxPath {
+		return hole.Any
+	}
+	done, rest := splitVolume(p)
+	for hops := 0; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		switch name {
+		case "", ".":
+			continue
+		case "..":
+			done = done[:max(strings.LastIndexByte(done, '/'), len(filepath.VolumeName(done)))]
+			continue
+		}
+		next := done + "/" + name
+		if next == "/proc" || next == "/dev/fd" || isStream(next) {
+			// The links there would be read as tyba's own, not the command's.
+			return strings.TrimSuffix(next+"/"+rest, "/")
+		}
+		target := v.link(next)
+		if target == "" {
+			done = next
+			continue
+		}
+		if hops++; hops > maxLinks {
+			return hole.Any
+		}
+		if IsAbs(target) {
+			done, target = splitVolume(target)
+		}
+		rest = target + "/" + rest
+	}
+	if done == filepath.VolumeName(done) {
+		return done + "/"
+	}
+	return done
+}
+
+// ResolveEntry is like Resolve, but leaves a link at the end of the path alone.
+func (v *View) ResolveEntry(p string) string {
+	dir, name := path.Split(p)
+	if name == "" || name == "." || name == ".." {
+		return v.Resolve(p)
+	}
+	return path.Join(v.Resolve(dir), name)
+}
+
+func splitVolume(p string) (volume, rest string) {
+	volume = filepath.VolumeName(p)
+	return volume, p[len(volume):]
+}
+
+func (v *View) link(p string) string {
+	if target, ok := v.planned[p]; ok {
+		return target
+	}
+	target, seen := v.links[p]
+	if !seen {
+		target, _ = os.Readlink(p) // an error means that it is no link
+		target = hole.Foreign(filepath.ToSlash(target))
+		v.links[p] = target
+	}
+	return target
+}
+
+// IsDir reports whether p leads to a directory now.
+func IsDir(p string) bool {
+	info, err := os.Stat(p)
+	return err == nil && info.IsDir()
+}
+
+// Exists reports whether there is an entry at p now.
+func Exists(p string) bool {
+	_, err := os.Lstat(p)
+	return err == nil
+}
+
+// Exhausted reports whether the view has listed all that it may, so that globs and walks are incomplete.
+func (v *View) Exhausted() bool { return v.listed > maxEntries }
+
+func (v *View) entries(dir string) []fs.DirEntry {
+	if v.listed++; v.Exhausted() || !IsDir(dir) {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed here cannot be listed by the command
+	v.listed += len(entries)
+	return entries
+}
+
+// Glob returns the words that a shell in dir expands a pattern to. As in zsh, ** descends.
+func (v *View) Glob(dir, pattern string) []string {
+	found := []string{""}
+	parts := strings.Split(pattern, "/")
+	for i, part := range parts {
+		last := i == len(parts)-1
+		var next []string
+		for _, prefix := range found {
+			next = append(next, v.globStep(dir, prefix, part, last)...)
+		}
+		found = next
+	}
+	return found
+}
+
+func (v *View) globStep(dir, prefix, part string, last bool) (found []string) {
+	separator := "/"
+	if last {
+		separator = ""
+	}
+	if !strings.ContainsAny(part, `*?[\`) {
+		if last && !Exists(Join(dir, prefix+part)) {
+			return nil
+		}
+		return []string{prefix + part + separator}
+	}
+	descends := part == "**" && !last
+	if descends {
+		found = append(found, prefix)
+	}
+	// Braces are gone by now, so those that remain are literal.
+	glob := strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(part)
+	dotted := strings.HasPrefix(strings.TrimPrefix(part, `\`), ".")
+	if dotted && doublestar.MatchUnvalidated(glob, "..") {
+		found = append(found, prefix+".."+separator)
+	}
+	for _, entry := range v.entries(Join(dir, prefix)) {
+		name := hole.Foreign(entry.Name())
+		switch {
+		case name[0] == '.' && !dotted:
+		case descends && entry.IsDir():
+			found = append(found, v.globStep(dir, prefix+name+"/", part, last)...)
+		case doublestar.MatchUnvalidated(glob, name):
+			found = append(found, prefix+name+separator)
+		}
+	}
+	return found
+}
+
+// LinksBelow returns the symbolic links in a tree.
+func (v *View) LinksBelow(dir string) (links []string) {
+	for _, entry := range v.entries(dir) {
+		p := dir + "/" + entry.Name()
+		switch {
+		case entry.Type()&fs.ModeSymlink != 0:
+			links = append(links, hole.Foreign(p))
+		case entry.IsDir() && entry.Name() != ".git":
+			links = append(links, v.LinksBelow(p)...)
+		}
+	}
+	return links
+}
+
+// LookPath returns the file that a shell in dir would run for name, resolved, or "".
+func (v *View) LookPath(dir, name string) string {
+	for _, entry := range filepath.SplitList(v.env["PATH"]) {
+		entry = filepath.ToSlash(entry)
+		file := Join(dir, entry) + "/" + name
+		// An agent can add programs to the project or the temp directory at any time.
+		settled := IsAbs(entry) && deepest(entry, v.roots) == "" && deepest(entry, v.temps) == ""
+		if known, ok := v.programs.Load(file); ok {
+			if resolved, _ := known.(string); resolved != "" {
+				return resolved
+			}
+			continue
+		}
+		resolved := ""
+		if info, err := os.Stat(file); err == nil && !info.IsDir() {
+			resolved = v.Resolve(file)
+		}
+		if settled && v.Zone(v.Resolve(entry)) != Project {
+			v.programs.Store(file, resolved)
+		}
+		if resolved != "" {
+			return resolved
+		}
+	}
+	return ""
+}

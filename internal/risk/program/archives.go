@@ -1,0 +1,110 @@
+package program
+
+import (
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+)
+
+func archivers() table {
+	return table{
+		"tar gtar bsdtar":                tar,
+		"unzip":                          unzip,
+		"zip":                            zip,
+		"zipinfo":                        reader(`-1hlmst`),
+		"zcat gzcat bzcat xzcat zstdcat": reader(`-f`),
+		"gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd": compressor,
+		"7z 7za unrar cpio ar jar":                      both(always(effect.UnknownFiles), func(c *call) { c.mention(c.args...) }),
+	}
+}
+
+func tar(c *call) {
+	if len(c.args) > 0 && !strings.HasPrefix(c.args[0], "-") {
+		c.args = dashed(c.args)
+	}
+	a := c.strict(`-acjJkmOprtuvxzh -fC= -X< -IF! --create --list --extract --get --append --update --file= --directory= --gzip --bzip2
+		--xz --zstd --verbose --to-stdout --exclude= --exclude-vcs --strip-components= --wildcards --no-same-owner --dereference
+		--to-command! --use-compress-program! --checkpoint-action! --rsh-command! --info-script!`)
+	c.does(effect.Inspect)
+	creates := a.has("-c -r -u --create --append --update")
+	for _, archive := range a.values("-f --file") {
+		switch before, _, found := strings.Cut(archive, ":"); {
+		case found && !strings.Contains(before, "/"):
+			c.does(effect.Network)
+		case creates:
+			c.write(archive)
+		default:
+			c.read(archive)
+		}
+	}
+	dirs := a.values("-C --directory")
+	if creates && len(dirs) > 0 && a.options[len(a.options)-1].late {
+		c.touch(effect.Read, effect.Tree, a.operands...) // -C applies only to the operands after it
+	}
+	for _, dir := range dirs {
+		c.chdir(dir)
+	}
+	switch {
+	case creates && a.has("-h --dereference"):
+		c.touch(effect.Read, effect.Links, a.operands...)
+	case creates:
+		c.touch(effect.Read, effect.Tree, a.operands...)
+	case a.has("-O --to-stdout"):
+		c.read(a.operands...)
+	case a.has("-x --extract --get"):
+		c.unpack(".")
+	}
+}
+
+// dashed rewrites tar's old style, "czf a.tgz", in which values follow all the letters.
+func dashed(args []string) (rewritten []string) {
+	rest := args[1:]
+	for _, letter := range args[0] {
+		if rewritten = append(rewritten, "-"+string(letter)); strings.ContainsRune("fCXIF", letter) && len(rest) > 0 {
+			rewritten, rest = append(rewritten, rest[0]), rest[1:]
+		}
+	}
+	return append(rewritten, rest...)
+}
+
+// unpack records that files and links which are not known appear in a directory.
+func (c *call) unpack(dir string) {
+	if c.write(dir); c.View().Zone(c.View().Resolve(c.Path(dir))) != place.Temp {
+		c.does(effect.UnknownFiles)
+	} else {
+		c.alias(dir, hole.Any)
+	}
+}
+
+func unzip(c *call) {
+	a := c.strict(`-1cjlnopqtvZ -dx=`)
+	switch c.read(a.operand(0)); {
+	case a.has("-p -c"):
+		c.read(a.from(1)...)
+	case a.has("-l -t -v -Z") && !a.options[0].late && a.only("-l -t -v -Z -1 -q"):
+	default:
+		c.unpack(orHere(a.values("-d"))[0])
+	}
+}
+
+func zip(c *call) {
+	a := c.strict(`NUM -jqruvXy -x=`)
+	c.write(a.operand(0))
+	c.touch(effect.Read, effect.Links, a.from(1)...)
+}
+
+func compressor(c *call) {
+	a := c.strict(`NUM -cdfklnqtv -T= -o> --stdout --decompress --keep --force --list --test --quiet --best --fast`)
+	c.readOperands(a)
+	if a.has("-c -l -t --stdout --list --test") {
+		return
+	}
+	for _, file := range a.operands {
+		c.write(file)
+		if dot := strings.LastIndexByte(file, '.'); dot > 0 && among(file[dot:], ".gz .bz2 .xz .zst") {
+			c.write(file[:dot])
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"tyba/internal/risk/effect"
+)
+
+// cloud holds the tools for clusters, infrastructure and hosting, which reach other machines unless a rule says otherwise.
+func cloud() table {
+	local := tool(``)
+	return table{
+		"kubectl oc": verbs(`-n= --namespace= --context= --kubeconfig<`, table{
+			"kustomize": local,
+			"version":   func(c *call) { pick(c.says("--client"), talker(`--client -o= --output=`), remoteTool)(c) },
+			"config":    verbs(``, table{"current-context get-contexts": query("kubectl config", ``), "*": always(effect.Credentials)}),
+			"*":         remoteTool,
+		}),
+		"helm":      verbs(`-n= --namespace= --kube-context=`, table{"lint template package create": tool(`--post-renderer! --repo%`), "version": talker(`--short`), "*": remoteTool}),
+		"kustomize": verbs(``, table{"build": tool(`--enable-exec^ --enable-alpha-plugins^`)}),
+		"terraform tofu terragrunt": verbs(`LONG -chdir@`, table{
+			"fmt validate graph providers": local,
+			"version":                      talker(`LONG -json`),
+			"output show":                  always(effect.Credentials),
+			"console":                      always(effect.Arbitrary),
+			"*":                            remoteTool,
+		}),
+		"tflint tfsec checkov kubeconform ansible-lint cfn-lint":  local,
+		"cdk sam wrangler vercel netlify firebase serverless sls": verbs(``, table{"synth build dev types validate": given("--remote", effect.Network, local), ". *": remoteTool}),
+		`aws gcloud gsutil bq az doctl hcloud linode-cli oci s3cmd mc eksctl flyctl fly heroku railway render pulumi ansible ansible-playbook
+			ansible-galaxy packer argocd flux istioctl skaffold tilt k9s stern nomad consul stripe twilio sentry-cli eas amplify sst surge
+			skopeo crane oras`: remoteTool,
+	}
+}
+
+func pick(first bool, a, b rule) rule {
+	if first {
+		return a
+	}
+	return b
+}
+
+// remoteTool is always red. Its verbs only choose the reason.
+func remoteTool(c *call) {
+	says := func(verbs string) bool {
+		return slices.ContainsFunc(c.args, func(arg string) bool {
+			verb, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "-")
+			return among(verb[strings.LastIndexByte(verb, ':')+1:], verbs)
+		})
+	}
+	switch {
+	case says("destroy delete terminate rm rb remove uninstall drain purge reset"):
+		c.does(effect.Destroy)
+	case says("secret secrets secretsmanager login auth credentials configure"):
+		c.does(effect.Credentials)
+	case says("apply deploy publish push create update upgrade install up put patch scale rollout sync cp"):
+		c.does(effect.Publish)
+	default:
+		c.does(effect.Network)
+	}
+}

@@ -1,0 +1,265 @@
+package program
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/patch"
+	"tyba/internal/risk/place"
+)
+
+// editors create, change, move and delete files.
+func editors() table {
+	return table{
+		"mkdir":             editor(`-pv -m= --parents --verbose --mode=`),
+		"touch":             editor(`-achm -dt= -r& --no-create --date=`),
+		"tee":               editor(`-aip --append`),
+		"truncate":          editor(`-c -s= --size=`),
+		"mkfifo":            editor(`-m=`),
+		"sponge":            editor(`-a`),
+		"dos2unix unix2dos": editor(`-kq`),
+		"mktemp":            mktemp,
+		"rm":                rm,
+		"rmdir unlink trash": func(c *call) {
+			c.edit(effect.Delete, effect.Entry, c.strict(`-pv --parents --ignore-fail-on-non-empty`).operands...)
+		},
+		"rimraf":         func(c *call) { c.edit(effect.Delete, effect.Tree, c.strict(`-g --glob`).operands...) },
+		"shred srm wipe": both(always(effect.Destroy), func(c *call) { c.touch(effect.Delete, effect.File, c.parse(`-ns=`).operands...) }),
+		"cp":             cp,
+		"install":        install,
+		"mv":             mv,
+		"ln link":        ln,
+		"chmod":          chmod,
+		"dd":             dd,
+		"split csplit rename ed ex vi vim nvim nano emacs": both(always(effect.Arbitrary), func(c *call) { c.mention(c.args...) }),
+		"patch":                  patchFiles,
+		"apply_patch applypatch": applyPatch,
+	}
+}
+
+// edit records a change by a program that does nothing else, so that a grant of its name can allow it.
+func (c *call) edit(kind effect.Kind, reach effect.Reach, args ...string) {
+	c.does(effect.Inspect)
+	for _, arg := range args {
+		c.Emit(effect.Effect{Kind: kind, Subject: c.name, Path: c.Path(arg), Reach: reach})
+	}
+}
+
+func editor(s spec) rule {
+	return func(c *call) { c.edit(effect.Write, effect.File, c.strict(s).operands...) }
+}
+
+func mktemp(c *call) {
+	a := c.strict(`-dqtu -p= --directory --quiet --dry-run --tmpdir? --suffix=`)
+	name, dir := a.operand(0), a.value("-p --tmpdir")
+	if dir == "" && (name == "" || a.has("-t --tmpdir")) {
+		if dir, _ = c.View().Getenv("TMPDIR"); dir == "" {
+			dir = "/tmp"
+		}
+	}
+	if name == "" {
+		name = "tmp."
+	}
+	// The name is new, so a fixed one that nothing has stands for it.
+	file := path.Join(dir, strings.TrimRight(name, "X")+"XXXXXX"+a.value("--suffix"))
+	if place.Exists(c.Path(file)) || hole.In(file) {
+		c.does(effect.UnknownValue)
+	}
+	c.edit(effect.Write, effect.File, file)
+	c.Stdout = file + "\n"
+}
+
+func rm(c *call) {
+	a := c.strict(`-dfiIPrRvx --force --recursive --dir --verbose --interactive? --one-file-system --preserve-root --no-preserve-root`)
+	if !a.has("-r -R --recursive") {
+		c.edit(effect.Delete, effect.Entry, a.operands...)
+		return
+	}
+	c.edit(effect.Delete, effect.Tree, a.operands...)
+}
+
+// A transfer is one source of cp, mv or ln, and the path that it ends up at.
+type transfer struct{ from, to string }
+
+func (c *call) transfers(a arguments) (transfers []transfer) {
+	sources, target := a.operands, a.value("-t --target-directory")
+	into := target != ""
+	if !into {
+		if len(sources) < 2 {
+			return []transfer{{a.operand(0), path.Base(a.operand(0))}}
+		}
+		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
+		into = len(sources) > 1 || strings.HasSuffix(target, "/") || hole.Many(sources[0])
+	}
+	for _, source := range sources {
+		inside := target + "/" + path.Base(source)
+		switch isDir := place.IsDir(c.Path(target)); {
+		case into, isDir && !a.has("-T --no-target-directory -n -h"):
+			transfers = append(transfers, transfer{source, inside})
+		case isDir, c.madeDirectory(target):
+			transfers = append(transfers, transfer{source, inside}, transfer{source, target})
+		default:
+			transfers = append(transfers, transfer{source, target})
+		}
+		// BSD copies the contents of "dir/" into the target itself.
+		if c.name == "cp" && strings.HasSuffix(source, "/") {
+			transfers = append(transfers, transfer{source, target})
+		}
+	}
+	return transfers
+}
+
+// madeDirectory reports whether a path that is not there could be a directory by the time that the command runs.
+func (c *call) madeDirectory(target string) bool {
+	return !place.Exists(c.Path(target)) && !strings.Contains(strings.TrimLeft(path.Base(target), "."), ".")
+}
+
+// reachOf returns Tree unless a path is known to be a plain file.
+func (c *call) reachOf(arg string) effect.Reach {
+	if p := c.Path(arg); place.Exists(p) && !place.IsDir(p) || !place.Exists(p) && path.Ext(arg) != "" {
+		return effect.File
+	}
+	return effect.Tree
+}
+
+func (c *call) alias(name, source string) {
+	c.Emit(effect.Effect{Kind: effect.Alias, Path: c.Path(name), Source: source})
+}
+
+func cp(c *call) {
+	a := c.strict(`-acdfHiLlnPpRrsTuvX -t= --archive --force --recursive --no-clobber --update? --verbose --preserve? --no-preserve=
+		--dereference --no-dereference --link --symbolic-link --reflink? --no-target-directory --target-directory=`)
+	if a.has("-l -s --link --symbolic-link") {
+		c.link(a, a.has("-s --symbolic-link"))
+		return
+	}
+	for _, t := range c.transfers(a) {
+		reach := effect.File
+		if a.has("-a -r -R --archive --recursive") {
+			reach = c.reachOf(t.from)
+		}
+		if c.edit(effect.Write, reach, t.to); reach == effect.Tree && a.has("-L --dereference -r") {
+			reach = effect.Links
+		}
+		c.touch(effect.Read, reach, t.from)
+		if a.has("-a -d -P -r -R --archive --recursive --no-dereference") {
+			c.Emit(effect.Effect{Kind: effect.Copy, Path: c.Path(t.to), Source: c.Path(t.from)})
+		}
+	}
+}
+
+func install(c *call) {
+	a := c.strict(`-cCdDpTv -gmot= --directory --mode= --owner= --group= --target-directory=`)
+	if mode := a.value("-m --mode"); a.has("-g -o --owner --group") || mode != "" && !ordinaryMode(mode) {
+		c.does(effect.Privilege)
+	}
+	if a.has("-d --directory") {
+		c.edit(effect.Write, effect.File, a.operands...)
+		return
+	}
+	for _, t := range c.transfers(a) {
+		c.read(t.from)
+		c.edit(effect.Write, effect.File, t.to)
+	}
+}
+
+func mv(c *call) {
+	a := c.strict(`-fhinTuv -t= --force --no-clobber --update? --verbose --no-target-directory --target-directory=`)
+	view := c.View()
+	for _, t := range c.transfers(a) {
+		reach, kind := c.reachOf(t.from), effect.Write
+		// What leaves the project is lost to it.
+		if view.Zone(view.Resolve(c.Path(t.to))) != place.Project {
+			kind = effect.Delete
+		}
+		c.edit(kind, reach, t.from)
+		c.edit(effect.Write, reach, t.to)
+		c.alias(t.to, c.Path(t.from))
+	}
+}
+
+func ln(c *call) {
+	a := c.strict(`-fFhinrsTv -t= --symbolic --force --no-dereference --relative --verbose --no-target-directory --target-directory=`)
+	c.link(a, a.has("-s --symbolic") && !a.has("-r --relative"))
+}
+
+// link counts as writing what the link leads to. A symbolic one is relative to its own directory.
+func (c *call) link(a arguments, symbolic bool) {
+	for _, t := range c.transfers(a) {
+		source := c.Path(t.from)
+		if symbolic && !hole.Wild(t.from) {
+			dir, _ := path.Split(c.Path(t.to))
+			source = place.Join(dir, t.from)
+		}
+		c.edit(effect.Write, effect.Entry, t.to)
+		c.edit(effect.Write, effect.File, source)
+		c.alias(t.to, source)
+	}
+}
+
+var safeMode = lazyRegexp(`^(0?[4-7][0145][0145]|([ugoa]*[+-][xX]+|u[+=-][rwxX]+|[ugoa]*\+[rxX]+|[go]+-[rwx]+|a?-w)(,|$))+$`)
+
+// ordinaryMode reports whether a mode leaves a file its owner's to change, and gives no special rights.
+func ordinaryMode(mode string) bool { return safeMode().MatchString(mode) }
+
+func chmod(c *call) {
+	at := slices.IndexFunc(c.args, func(arg string) bool { return !among(arg, "-v -f -c --") })
+	if at < 0 || !ordinaryMode(c.args[at]) {
+		c.does(effect.Privilege)
+	}
+	c.args = c.args[at+1:]
+	a := c.strict(`-cfvR --recursive`)
+	if a.has("-R --recursive") {
+		c.does(effect.Privilege)
+	}
+	c.edit(effect.Write, effect.File, a.operands...)
+}
+
+func dd(c *call) {
+	c.does(effect.Inspect)
+	for _, arg := range c.args {
+		switch name, value, _ := strings.Cut(arg, "="); {
+		case name == "if":
+			c.read(c.View().Expand(value))
+		case name == "of":
+			c.write(c.View().Expand(value))
+		case !among(name, "bs ibs obs count skip seek conv status iflag oflag"):
+			c.unknownFlag(name)
+		}
+	}
+}
+
+func patchFiles(c *call) {
+	a := c.strict(`-EfflNRstu -Fp= -d@ -i< -o> --dry-run --forward --reverse --silent --batch --strip= --directory@ --input< --no-backup-if-mismatch`)
+	if c.read(a.from(1)...); len(a.operands) > 0 {
+		c.write(a.operand(0))
+	}
+	c.applyDiff(a.has("-i --input") || len(a.operands) > 1, a.value("-p --strip"))
+}
+
+// applyDiff records the files that a unified diff changes, if it is the command's input. One in a file could change any.
+func (c *call) applyDiff(fromFile bool, strip string) {
+	files, plain := patch.Unified(c.Stdin, strip == "1")
+	if fromFile || !plain || hole.In(c.Stdin) || !among(strip, "0 1") {
+		c.does(effect.UnknownFiles)
+		c.touch(effect.Write, effect.File, ".")
+	}
+	c.write(files...)
+}
+
+func applyPatch(c *call) {
+	text := c.Stdin
+	if len(c.args) > 0 {
+		text = c.args[0]
+	}
+	changes := patch.Codex(text)
+	if len(changes) == 0 || hole.In(text) {
+		c.does(effect.UnknownFiles)
+	}
+	for _, change := range changes {
+		c.touch(change.Kind, change.Reach, change.Path)
+	}
+}

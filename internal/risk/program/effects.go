@@ -1,0 +1,166 @@
+package program
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+)
+
+// does records an effect of the command that cannot be granted.
+func (c *call) does(kind effect.Kind) { c.note(kind, c.name) }
+
+func (c *call) note(kind effect.Kind, subject string) {
+	c.Emit(effect.Effect{Kind: kind, Subject: subject})
+}
+
+// grantable records an effect that a grant allows where the command runs in the project.
+func (c *call) grantable(kind effect.Kind, grant string) {
+	c.Emit(effect.Effect{Kind: kind, Subject: c.name, Grant: grant})
+	if kind != effect.Query && kind != effect.Localhost && kind != effect.Signal && kind != effect.ShowEnv {
+		c.workHere()
+	}
+}
+
+func (c *call) workHere() { c.Emit(effect.Effect{Kind: effect.WorkIn, Path: c.Dir}) }
+
+func (c *call) unknownFlag(flag string) {
+	name, _, _ := strings.Cut(flag, "=")
+	c.note(effect.UnknownFlag, c.name+" "+name)
+}
+
+// chdir moves the rest of the call to another directory.
+func (c *call) chdir(dir string) { c.Dir = c.Path(dir) }
+
+func (c *call) touch(kind effect.Kind, reach effect.Reach, args ...string) {
+	for _, arg := range args {
+		if arg != "-" || kind == effect.Delete {
+			c.Emit(effect.Effect{Kind: kind, Path: c.Path(arg), Reach: reach})
+		}
+	}
+}
+
+func (c *call) read(args ...string)  { c.touch(effect.Read, effect.File, args...) }
+func (c *call) list(args ...string)  { c.touch(effect.List, effect.File, args...) }
+func (c *call) write(args ...string) { c.touch(effect.Write, effect.File, args...) }
+
+// search records a look at whole trees, by default the current directory.
+func (c *call) search(kind effect.Kind, reach effect.Reach, roots, names []string) {
+	for _, root := range orHere(roots) {
+		if root != "-" {
+			c.Emit(effect.Effect{Kind: kind, Path: c.Path(root), Reach: reach, Names: names})
+		}
+	}
+}
+
+func orHere(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{"."}
+	}
+	return paths
+}
+
+// mention records the paths and addresses among arguments whose meaning is not known.
+func (c *call) mention(args ...string) {
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-") || strings.Contains(arg, "=") && !strings.ContainsAny(arg, " \n") {
+			if _, value, found := strings.Cut(arg, "="); found && !strings.Contains(arg[:len(arg)-len(value)], "://") {
+				arg = value
+			} else if strings.HasPrefix(arg, "-") {
+				arg = strings.TrimLeft(arg, "-"+letters)
+			}
+		}
+		switch arg = strings.TrimPrefix(arg, "@"); {
+		case arg == "" || strings.Contains(arg, "\n") && !hole.Wild(arg):
+		case isURL(arg):
+			if !isLocal(arg) {
+				c.note(effect.Remote, host(arg))
+			}
+		default:
+			c.touch(effect.Mention, effect.File, c.View().Expand(arg))
+		}
+	}
+}
+
+// execute records that the call runs a script or program file with these arguments.
+func (c *call) execute(file string, args []string) {
+	if known := c.programs[programName(file)]; known != nil && among(programName(file), "manage.py setup.py artisan rails rake console") {
+		c.as(programName(file), args, known)
+	} else {
+		c.mention(args...)
+	}
+	c.Emit(effect.Effect{Kind: effect.Execute, Path: c.Path(file)})
+	c.workHere()
+}
+
+// as applies a rule to part of the call under another name.
+func (c *call) as(name string, args []string, r rule) {
+	inner := *c
+	inner.name, inner.args = name, args
+	inner.raise()
+	r(&inner)
+}
+
+// lists says that the call prints paths below these roots, whose names match one of the globs.
+func (c *call) lists(marker string, roots, globs []string) {
+	if len(globs) == 0 || slices.ContainsFunc(globs, func(g string) bool { return strings.ContainsAny(g, " \t\n/") }) {
+		globs = []string{""}
+	}
+	if roots = orHere(roots); len(roots)*len(globs) > 256 {
+		return
+	}
+	var lines strings.Builder
+	for _, root := range roots {
+		for _, g := range globs {
+			if hole.Many(root) {
+				lines.WriteString(root + "\n")
+			} else {
+				lines.WriteString(strings.TrimSuffix(root, "/") + "/" + marker + g + "\n")
+			}
+		}
+	}
+	c.Stdout = lines.String()
+}
+
+// passes says that the call prints some of the lines that it is given, unchanged.
+func (c *call) passes() {
+	for line := range strings.Lines(c.Stdin) {
+		if line = strings.TrimSpace(line); !hole.Many(line) && line != hole.Number && line != hole.Token {
+			return
+		}
+	}
+	c.Stdout = c.Stdin
+}
+
+func isURL(arg string) bool {
+	scheme, _, found := strings.Cut(arg, "://")
+	return found && strings.Trim(scheme, letters+"+") == "" || strings.HasPrefix(arg, "git@")
+}
+
+// host returns the machine that a URL or a bare address names, or the address itself if that is unclear.
+func host(address string) string {
+	full := address
+	if !strings.Contains(full, "://") {
+		full = "//" + full
+	}
+	// Only the authority matters, and what follows it need not be well formed.
+	start := strings.Index(full, "//") + 2
+	if end := strings.IndexAny(full[start:], "/?#"); end >= 0 {
+		full = full[:start+end]
+	}
+	parsed, err := url.Parse(strings.ReplaceAll(full, ":"+hole.Number, ":1"))
+	if err != nil || parsed.Hostname() == "" || hole.In(parsed.Host) {
+		return address
+	}
+	return strings.ToLower(parsed.Hostname())
+}
+
+func isLocal(address string) bool {
+	name := host(address)
+	return among(name, "localhost 127.0.0.1 0.0.0.0 ::1") || strings.HasSuffix(name, ".localhost") && isName(name) && !strings.ContainsAny(name, "/@#")
+}
+
+func (c *call) exists(file string) bool { return place.Exists(c.Path(file)) }

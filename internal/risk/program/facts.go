@@ -1,0 +1,146 @@
+package program
+
+import (
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/environ"
+	"tyba/internal/risk/hole"
+)
+
+// facts are the programs that tell harmless things about the machine.
+func facts() table {
+	return table{
+		"true false sleep wait jobs dirs": func(c *call) { c.does(effect.Inspect); c.Stdout = silence(c.name) },
+		"pwd":                             pwd,
+		"which type whereis where whence": which,
+		"date":                            date,
+		"nproc":                           both(fact(`--all`), printsNumber),
+		"getconf":                         both(talker(``), printsNumber),
+		"id groups":                       talker(`-gGnru`),
+		"whoami logname tty arch uuidgen clear users": fact(``),
+		"uname":                      fact(`-aimnoprsv --all --machine --kernel-name --kernel-release`),
+		"hostname":                   fact(`-dfiIs --fqdn --short`),
+		"uptime":                     fact(`-ps`),
+		"free":                       fact(`-bghkmtw --human`),
+		"df":                         talker(`-aghHiklmPT --human-readable --output?`),
+		"lscpu lsblk vm_stat locale": fact(`-a`),
+		"lsb_release":                fact(`-acdirs`),
+		"sw_vers":                    fact(`LONG -productName -productVersion -buildVersion`),
+		"ulimit":                     fact(`-aHnSsuv`),
+		"umask":                      fact(`-S`),
+		"cal":                        talker(`-3y`),
+		"tput":                       talker(``),
+		"sysctl":                     sysctl,
+		"ps":                         ps,
+		"pgrep pidof":                both(talker(`-acfilnoqvx -dgPtuU= --full --list-full --list-name --count --exact`), seeksProcesses),
+		"lsof":                       lsof,
+		"ss netstat":                 fact(`-46aelnoprstuvwxH --listening --tcp --udp --numeric --processes`),
+		"printenv":                   printenv,
+		"xcode-select":               given("--install -s --switch -r --reset", effect.Machine, fact(`-p --print-path`)),
+	}
+}
+
+func silence(name string) string {
+	if name == "jobs" || name == "dirs" {
+		return hole.Any
+	}
+	return ""
+}
+
+func printsNumber(c *call) {
+	if c.name == "nproc" || c.says("_NPROCESSORS_ONLN") {
+		c.Stdout = hole.Number + "\n"
+	}
+}
+
+func seeksProcesses(c *call) { c.soughtProcesses = true }
+
+func pwd(c *call) {
+	fact(`-LP`)(c)
+	if c.Stdout = c.Dir + "\n"; len(c.args) > 0 {
+		c.Stdout = c.View().Resolve(c.Dir) + "\n"
+	}
+}
+
+func which(c *call) {
+	a := c.strict(`-abpPstv --all`)
+	if c.does(effect.Inspect); c.name == "which" && len(c.args) == 1 && isWord(a.operand(0)) {
+		if file := c.View().LookPath(c.Dir, a.operand(0)); file != "" {
+			c.Stdout = file + "\n"
+		}
+	}
+}
+
+func date(c *call) {
+	a := c.strict(`-juR -I? -dvs= -r& -f< --utc --date= --iso-8601? --rfc-3339= --rfc-email --set=`)
+	c.does(effect.Inspect)
+	for _, operand := range a.operands {
+		if !strings.HasPrefix(operand, "+") && !a.has("-j") {
+			c.does(effect.Machine)
+		}
+	}
+	if a.has("-s --set") {
+		c.does(effect.Machine)
+	}
+	if format, found := strings.CutPrefix(a.operand(0), "+%"); found {
+		switch bare := strings.NewReplacer("%", "", "-", "", "_", "").Replace(format); {
+		case format == "s" || format == "s%N":
+			c.Stdout = hole.Number + "\n"
+		case strings.Trim(bare, "YmdHMSFT") == "":
+			c.Stdout = hole.Token + "\n"
+		}
+	}
+}
+
+func sysctl(c *call) {
+	a := c.parse(`-an`)
+	if c.does(effect.Inspect); len(a.unknown) > 0 || strings.ContainsAny(strings.Join(a.operands, ""), "="+hole.Any) {
+		c.does(effect.Machine)
+	}
+	if a.has("-n") && strings.HasSuffix(a.operand(0), "cpu") {
+		c.Stdout = hole.Number + "\n"
+	}
+}
+
+// ps is harmless unless it is asked for the environment of processes.
+func ps(c *call) {
+	a := c.strict(`-aAcefFHjlLmMrTwx -CgoOpPtuU= --sort= --pid= --ppid= --forest --no-headers`)
+	c.does(effect.Inspect)
+	c.soughtProcesses = true
+	for _, operand := range a.operands {
+		if strings.Trim(operand, "acfhjlmruwx0123456789,"+hole.Number) != "" {
+			c.unknownFlag(operand)
+		}
+	}
+	if strings.Contains(strings.Join(a.values("-o -O"), ","), "env") {
+		c.does(effect.ShowEnv)
+	}
+}
+
+func lsof(c *call) {
+	a := c.strict(`-abnPtUw -is? -cdpu=`)
+	c.does(effect.Inspect)
+	if strings.Contains(strings.Join(c.args, ""), "@") {
+		c.does(effect.Network) // it looks the host up
+	}
+	c.soughtProcesses = c.soughtProcesses || a.has("-c")
+}
+
+func printenv(c *call) {
+	if len(c.args) == 0 {
+		c.grantable(effect.ShowEnv, "env")
+	}
+	for _, name := range c.args {
+		switch {
+		case !isWord(name):
+			c.does(effect.UnknownValue)
+		case environ.Public(name):
+			c.does(effect.Inspect)
+		case environ.Secret(name):
+			c.note(effect.Credentials, "$"+name)
+		default:
+			c.Emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: "env " + name})
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package program
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"tyba/internal/project"
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/environ"
+	"tyba/internal/risk/hole"
+)
+
+func versionControl() table {
+	subcommands := sync.OnceValue(func() table { return merged(gitReaders(), gitWriters(), gitRemotes()) })
+	return table{
+		"git":                               func(c *call) { git(c, subcommands()) },
+		"git-filter-repo bfg":               always(effect.Discard),
+		"hg svn jj sl fossil p4 gt dvc":     verbs(``, table{"push submit clone dcommit land": always(effect.Publish), "purge revert abandon strip": always(effect.Discard), "git": always(effect.Network)}),
+		"pre-commit prek lefthook hk husky": verbs(``, table{"install init uninstall": always(effect.Policy), ".": tool(``), "try-repo": always(effect.Network), "run check fix": tool(``)}),
+	}
+}
+
+func git(c *call, subcommands table) {
+	a := c.strict(`STOP -pP -C@ -c= --no-pager --paginate --no-optional-locks --literal-pathspecs --no-replace-objects --no-advice
+		--git-dir= --work-tree= --namespace! --config-env! --exec-path^`)
+	for _, setting := range a.values("-c") {
+		c.settings = append(c.settings, setting)
+		if key, value, _ := strings.Cut(setting, "="); !harmlessSetting(key, value) {
+			c.note(effect.Redirection, key)
+		}
+	}
+	for _, dir := range a.values("--git-dir --work-tree") {
+		c.note(effect.Redirection, "git --git-dir")
+		c.mention(dir)
+	}
+	verb := a.operand(0)
+	c.name, c.args = strings.TrimSpace("git "+verb), a.from(1)
+	c.raise()
+	if next := subcommands[verb]; next != nil {
+		next(c)
+		return
+	}
+	switch alias := c.gitConfig().Get("alias." + strings.ToLower(verb)); {
+	case alias == "":
+		c.does(effect.UnknownVerb)
+		c.mention(c.args...)
+	case strings.ContainsAny(alias, `!"'\`):
+		c.does(effect.Arbitrary)
+		c.Script(strings.Replace("git "+alias, "git !", "", 1)+` "$@"`, append([]string{"git"}, c.args...))
+	default:
+		// The name might be a subcommand that no table lists, which would win over the alias.
+		c.grantable(effect.UnknownVerb, c.name)
+		c.Exec(slices.Concat([]string{"git"}, strings.Fields(alias), c.args))
+	}
+}
+
+// harmlessSetting reports whether a git setting neither names a program nor changes where data goes.
+func harmlessSetting(key, value string) bool {
+	key = strings.ToLower(key)
+	section, _, _ := strings.Cut(key, ".")
+	switch {
+	case hole.In(key):
+		return false
+	case among(key, "core.pager core.editor sequence.editor"), section == "pager":
+		return value == "false" || environ.Setting("PAGER", value) == environ.Harmless
+	case among(key, "commit.gpgsign tag.gpgsign core.fsmonitor log.showsignature"):
+		return value == "false"
+	}
+	return among(section, "color advice column i18n") || among(key, `user.name user.email core.quotepath core.autocrlf core.filemode
+		core.ignorecase core.abbrev core.whitespace core.eol init.defaultbranch diff.noprefix diff.renames diff.renamelimit
+		diff.algorithm diff.mnemonicprefix log.date log.decorate merge.conflictstyle merge.ff pull.rebase pull.ff fetch.prune
+		rebase.autostash rebase.autosquash rerere.enabled push.autosetupremote gc.auto status.showuntrackedfiles`)
+}
+
+func (c *call) repository() project.Project { return project.Enclosing(c.View().Resolve(c.Dir)) }
+
+// gitConfig returns the configuration that git would see here, with the settings of -c.
+func (c *call) gitConfig() project.Config {
+	config := c.repository().Config(c.View().Home)
+	for _, setting := range c.settings {
+		key, value, valued := strings.Cut(setting, "=")
+		if !valued {
+			value = "true"
+		}
+		config[strings.ToLower(key)] = append(config[strings.ToLower(key)], value)
+	}
+	return config
+}
+
+// currentBranches returns the branches that could be checked out when the command runs.
+func (c *call) currentBranches() []string {
+	if len(c.branches) > 0 {
+		return c.branches
+	}
+	return []string{c.repository().Branch()}
+}
+
+// pathspecs records what git is asked about. Any operand could be a path, and revision:path names one.
+func (c *call) pathspecs(kind effect.Kind, operands []string) {
+	for _, operand := range operands {
+		if strings.HasPrefix(operand, ":!") || strings.HasPrefix(operand, ":^") || strings.HasPrefix(operand, ":(exclude") {
+			continue
+		}
+		if at := strings.LastIndexAny(operand, ":)"); at >= 0 && !hole.Wild(operand) {
+			c.touch(kind, effect.Entry, operand)
+			operand = "./" + operand[at+1:]
+		}
+		if strings.ContainsAny(operand, "*?[") && !hole.In(operand) {
+			c.search(kind, effect.Tree, []string{path.Dir(operand)}, []string{path.Base(operand)})
+		} else {
+			c.touch(kind, effect.Tree, operand)
+		}
+	}
+}

@@ -1,0 +1,328 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/environ"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+)
+
+// gitWriters are the subcommands of git that can change the local repository.
+func gitWriters() table {
+	const strategy = `-s= -X= --strategy= --strategy-option= `
+	return table{
+		"add stage":                gitAdd,
+		"commit":                   gitCommit,
+		"merge cherry-pick revert": gitLocal(strategy + `-m= -F< --message= --file< --no-verify --no-verify-signatures --no-ff`),
+		"rebase":                   gitRebase,
+		"notes":                    gitNotes,
+		"init":                     gitInit,
+		"mv":                       both(gitLocal(``), func(c *call) { c.args = c.parse(`-fknv`).operands; mv(c) }),
+		"rm":                       gitRemove,
+		"checkout":                 gitCheckout,
+		"switch":                   gitSwitch,
+		"restore":                  gitRestore,
+		"reset":                    gitReset,
+		"clean":                    gitClean,
+		"branch":                   gitBranch,
+		"tag":                      gitTag,
+		"config":                   gitSetConfig,
+		"symbolic-ref":             gitSymbolicRef,
+		"apply":                    gitApply,
+		"am":                       both(gitLocal(``), always(effect.UnknownFiles)),
+		"stash":                    gitStash(),
+		"worktree":                 gitWorktree(),
+		"reflog": func(c *call) {
+			if c.says("expire delete drop") {
+				c.discard(0, nil)
+			} else {
+				gitHistory(c)
+			}
+		},
+		"bisect":    verbs(``, table{"log": gitReader(effect.Inspect, ``), "start good bad new old skip reset": gitLocal(``), "run": opaque}),
+		"gc repack": given("--prune --prune-now -A", effect.Discard, gitLocal(``)),
+		"write-tree commit-tree mktree merge-tree rerere pack-refs sparse-checkout": gitLocal(`-m= -F<`),
+		"update-index":                    given("--cacheinfo --index-info", effect.UnknownFiles, gitLocal(``)),
+		"update-ref":                      given("-d --stdin", effect.Discard, both(gitLocal(`-m=`), always(effect.UnknownVerb))),
+		"read-tree checkout-index":        given("-u -f --force --reset", effect.Discard, always(effect.UnknownFiles)),
+		"prune filter-branch filter-repo": always(effect.Discard),
+		"format-patch":                    both(gitReader(effect.Read, gitDiffFlags+gitLogFlags+`-o> --stdout --output-directory> --cover-letter`), gitPatchFiles),
+		"archive":                         gitReader(effect.Read, `-o> --output> --format= --prefix= --remote%`),
+		"credential credential-store credential-cache credential-osxkeychain": always(effect.Credentials),
+		"maintenance":                           always(effect.Service),
+		"difftool mergetool hook for-each-repo": opaque,
+	}
+}
+
+// local records a change to the repository in the current directory.
+func (c *call) local() {
+	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: "git local"})
+	c.Emit(effect.Effect{Kind: effect.ChangeRepo, Path: c.Dir})
+}
+
+// discard records that work is thrown away, limited to these paths or branches.
+func (c *call) discard(loss effect.Loss, names []string) {
+	c.Emit(effect.Effect{Kind: effect.Discard, Subject: c.name, Path: c.Dir, Loss: loss, Names: names})
+}
+
+// change parses the arguments of a subcommand that does ordinary local work.
+func (c *call) change(s spec) arguments {
+	a := c.lenient(s)
+	c.local()
+	if a.has("--no-verify") || c.name == "git commit" && a.has("-n") {
+		c.Emit(effect.Effect{Kind: effect.SkipHooks, Subject: c.name, Grant: "git no-verify"})
+	}
+	for _, name := range a.values("-s --strategy") {
+		if name != "" && !among(name, "ort recursive resolve octopus ours subtree") {
+			c.does(effect.Arbitrary)
+		}
+	}
+	return a
+}
+
+func gitLocal(s spec) rule { return func(c *call) { c.change(s) } }
+
+func gitAdd(c *call) {
+	a := c.change(`-f --force --pathspec-from-file!`)
+	c.pathspecs(effect.Read, a.operands)
+	if a.has("-f --force") && slices.ContainsFunc(orHere(a.operands), func(p string) bool { return place.IsDir(c.Path(p)) }) {
+		c.does(effect.UnknownFiles) // ignored files are where secrets live
+	}
+}
+
+func gitCommit(c *call) {
+	a := c.change(`-n -cCm= -Su? -Ft< --message= --file< --template< --author= --date= --fixup= --squash= --trailer= --no-verify --no-edit`)
+	c.pathspecs(effect.Read, a.operands)
+}
+
+func gitRebase(c *call) {
+	a := c.change(`-sX= -x! --exec! --onto= --strategy= --strategy-option= --no-verify`)
+	for _, command := range a.values("-x --exec") {
+		c.Script(command, nil)
+	}
+	if len(a.operands) > 1 {
+		c.mayCheckOut(a.operand(1))
+	}
+}
+
+func gitNotes(c *call) {
+	if len(c.args) == 0 || among(c.args[0], "list show") {
+		c.look(``)
+	} else {
+		c.change(`-m= -F< --file<`)
+	}
+}
+
+func gitInit(c *call) {
+	a := c.lenient(`-b= --initial-branch= --template! --separate-git-dir>`)
+	c.chdir(orHere(a.operands)[0])
+	c.local()
+}
+
+func gitRemove(c *call) {
+	a := c.change(`-fnqr --force --cached --dry-run`)
+	if a.has("--cached -n --dry-run") {
+		return
+	}
+	if c.touch(effect.Delete, effect.Entry, a.operands...); a.has("-f --force") {
+		c.discard(effect.Changes, a.operands)
+	}
+}
+
+// mayCheckOut notes a branch that later commands may find themselves on.
+func (c *call) mayCheckOut(branch string) {
+	if branch == "-" || strings.HasPrefix(branch, "@{") {
+		branch = hole.Any
+	}
+	if len(c.branches) < 16 {
+		c.branches = append(c.currentBranches(), branch, strings.TrimPrefix(branch, "origin/"))
+	} else {
+		c.branches[0] = hole.Any
+	}
+}
+
+func (c *call) switchTo(a arguments, creating string) {
+	if created := a.value(creating); created != "" {
+		c.branches = []string{created}
+	} else if len(a.operands) > 0 {
+		c.mayCheckOut(a.operand(0))
+	}
+	if a.has("-B -C --force-create") {
+		c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name + " -B", Grant: "git reset-branch"})
+	}
+}
+
+func gitCheckout(c *call) {
+	a := c.change(`-fp -bB= --orphan= --force --patch --ours --theirs --pathspec-from-file!`)
+	paths := a.from(1)
+	switch first := a.operand(0); {
+	case a.dashes >= 0:
+		paths = a.from(a.dashes)
+	case a.has("-b -B --orphan"):
+		paths = nil
+	case first != "" && (place.Exists(c.Path(first)) || strings.ContainsAny(first, "*?[:") || hole.Many(first) || looksLikeFile(first)):
+		paths = a.operands
+	}
+	if len(paths) > 0 || a.has("-f --force -p --patch") {
+		c.discard(effect.Changes, paths)
+	} else {
+		c.switchTo(a, "-b -B --orphan")
+	}
+}
+
+// looksLikeFile tells a file that is gone, or yet to be made, from a branch or a version.
+func looksLikeFile(name string) bool {
+	dot := strings.LastIndexByte(name, '.')
+	return dot >= 0 && len(name)-dot <= 5 && strings.Trim(name[dot+1:], letters) == "" && name[dot+1:] != "x"
+}
+
+func gitSwitch(c *call) {
+	a := c.change(`-f -cC= --create= --force-create= --orphan= --force --discard-changes`)
+	if c.switchTo(a, "-c -C --create --force-create --orphan"); a.has("-f --force --discard-changes") {
+		c.discard(effect.Changes, nil)
+	}
+}
+
+func gitRestore(c *call) {
+	a := c.lenient(`-SW -s= --source= --staged --worktree`)
+	if c.local(); !a.has("-S --staged") || a.has("-W --worktree") {
+		c.discard(effect.Changes, a.operands)
+	}
+}
+
+func gitReset(c *call) {
+	if c.change(`--hard --merge`).has("--hard --merge") {
+		c.discard(effect.Changes, nil)
+	}
+}
+
+func gitClean(c *call) {
+	a := c.look(`-dfinqxX -e= --force --dry-run --quiet --exclude=`)
+	switch {
+	case a.has("-n --dry-run") && len(a.unknown) == 0:
+	case a.has("-x -X"):
+		c.discard(effect.Ignored, a.operands)
+	default:
+		c.discard(effect.Untracked, a.operands)
+	}
+}
+
+func gitBranch(c *call) {
+	const (
+		changes = "-d -D -m -M -c -C -u -f -t --delete --move --copy --force --track --no-track --set-upstream-to --unset-upstream"
+		filters = "-l --list --contains --no-contains --merged --no-merged --points-at"
+	)
+	a := c.look(gitRefFlags + `-acCdDfilmMqrtv -u= --all --remotes --list --verbose --quiet --show-current --abbrev? --no-abbrev
+		--delete --move --copy --force --track? --no-track --set-upstream-to= --unset-upstream`)
+	switch {
+	case a.has("-D") || a.has("-d --delete") && a.has("-f --force"):
+		c.discard(effect.Branch, a.operands)
+	case a.has("-M -C -f --force"):
+		c.discard(0, nil)
+	case a.has(changes) || len(a.operands) > 0 && !a.has(filters):
+		if c.local(); a.has("-m --move") {
+			c.mayCheckOut(a.operand(max(len(a.operands)-1, 0)))
+		}
+	case a.has("--show-current"):
+		c.printsBranch()
+	}
+}
+
+func gitTag(c *call) {
+	a := c.look(gitRefFlags + `-adfils -n? -mu= -F< --list --annotate --sign --no-sign --force --delete --message= --file<`)
+	if a.has("-a -d -f -s -m -u -F --annotate --sign --force --delete --message --file") ||
+		len(a.operands) > 0 && !a.has("-l -n --list --contains --no-contains --merged --no-merged --points-at") {
+		c.local()
+	}
+}
+
+func gitSymbolicRef(c *call) {
+	if a := c.look(`-q --short --quiet`); len(a.operands) > 1 {
+		c.local()
+		c.mayCheckOut(strings.TrimPrefix(a.operand(1), "refs/heads/"))
+	} else if a.has("--short") && a.operand(0) == "HEAD" {
+		c.printsBranch()
+	}
+}
+
+func gitApply(c *call) {
+	a := c.look(`-3Rv -p= --check --stat --numstat --summary --index --cached --3way --reverse --reject --verbose --recount --whitespace= --ignore-whitespace --unidiff-zero`)
+	switch c.read(a.operands...); {
+	case a.has("--check --stat --numstat --summary"):
+	case a.has("--cached"):
+		c.local()
+		c.does(effect.UnknownFiles)
+	default:
+		c.applyDiff(len(a.operands) > 0 && a.operand(0) != "-", append(a.values("-p"), "1")[0])
+	}
+}
+
+func gitPatchFiles(c *call) {
+	if !c.says("--stdout -o --output-directory") {
+		c.write(".")
+	}
+}
+
+func gitStash() rule {
+	save := func(c *call) {
+		if c.change(`-a -m= --all --message=`).has("-a --all") {
+			c.does(effect.UnknownFiles)
+		}
+	}
+	subcommands := verbs(``, table{
+		"list show":                     gitReader(effect.Inspect, gitDiffFlags+gitLogFlags+`--include-untracked`),
+		"push save":                     save,
+		"pop apply branch create store": gitLocal(`-m=`),
+		"drop":                          func(c *call) { c.discard(0, nil) },
+		"clear":                         func(c *call) { c.discard(effect.Stashes, nil) },
+	})
+	return func(c *call) {
+		if len(c.args) == 0 || strings.HasPrefix(c.args[0], "-") && !c.says("drop clear") {
+			save(c)
+		} else {
+			subcommands(c)
+		}
+	}
+}
+
+func gitWorktree() rule {
+	return verbs(``, table{
+		"list":                     gitReader(effect.Inspect, `-vz --porcelain --verbose`),
+		"prune lock unlock repair": gitLocal(`--reason=`),
+		"add":                      func(c *call) { c.write(c.change(`-bB= --reason=`).operand(0)) },
+		"move":                     func(c *call) { c.write(c.change(``).operands...) },
+		"remove": func(c *call) {
+			if a := c.change(`-f --force`); a.has("-f --force") {
+				c.chdir(a.operand(0))
+				c.discard(effect.Everything, nil)
+			}
+		},
+	})
+}
+
+func gitSetConfig(c *call) {
+	a := c.look(`-elz -f= --get --get-all --get-regexp --get-urlmatch --list --global --system --local --worktree --file= --null --bool
+		--int --type= --default= --name-only --show-origin --show-scope --includes --all --regexp --add --replace-all --unset
+		--unset-all --remove-section --rename-section --edit`)
+	operands := a.operands
+	gets := a.has("-l --get --get-all --get-regexp --get-urlmatch --list")
+	sets := a.has("-e --add --replace-all --unset --unset-all --remove-section --rename-section --edit")
+	if verb := a.operand(0); among(verb, "get list set unset edit remove-section rename-section") {
+		operands, gets = a.from(1), among(verb, "get list")
+		sets = sets || !gets
+	}
+	key, value := append(slices.Clip(operands), "")[0], strings.Join(operands[min(1, len(operands)):], " ")
+	if c.read(a.values("-f --file")...); !sets && (gets || len(operands) < 2) {
+		if environ.Secret(key) || strings.Contains(strings.ToLower(key), "extraheader") {
+			c.does(effect.Credentials)
+		}
+		return
+	}
+	c.write(a.values("-f --file")...)
+	if c.local(); a.has("--global --system") || !harmlessSetting(key, value) {
+		c.note(effect.Policy, strings.TrimSpace("git config "+key))
+	}
+}

@@ -1,0 +1,89 @@
+package program
+
+import (
+	"strings"
+
+	"tyba/internal/risk/effect"
+)
+
+func golang() table {
+	const build spec = `LONG -C@ -o> -exec! -toolexec! -vettool! -fixtool! -overlay! -compiler! -gccgoflags! -ldflags= -gcflags= -tags= -run= -skip=
+		-bench= -fuzz= -count= -timeout= -coverprofile> -cpuprofile> -memprofile> -trace> -outputdir> -f= `
+	builds := both(tool(build), goLinkerFlags)
+	inspects := family(effect.RunProject, "go list", build)
+	modules := family(effect.Dependencies, "go mod", `LONG -C@ -replace! -toolchain!`)
+	return table{
+		"go": verbs(`LONG -C@`, table{
+			"build test vet fmt fix generate": builds,
+			"list doc":                        inspects,
+			"run":                             goRun(build),
+			"get":                             family(effect.Dependencies, "", build),
+			"mod work":                        modules,
+			"install telemetry":               always(effect.Machine),
+			"clean":                           given("-modcache --modcache -i", effect.Machine, builds),
+			"env":                             goEnv,
+			"version":                         reader(`LONG -m -v`),
+			"help":                            talker(``),
+			"tool":                            verbs(`LONG -modfile&`, table{"*": func(c *call) { c.task(c.args[0], c.args[1:]) }}),
+		}),
+		"gofmt gofumpt": gofmt,
+		"goimports golines staticcheck govulncheck gopls gosec revive errcheck deadcode mockgen mockery stringer sqlc templ swag wire air ginkgo": tool(``),
+		"gotestsum":     tool(`--raw-command^ --post-run-command!`),
+		"golangci-lint": verbs(``, table{"run fmt linters config": named("golangci-lint", tool(``)), "version": fact(`--short`)}),
+		"goreleaser":    verbs(``, table{"check build": tool(``), ". *": always(effect.Publish)}),
+		"dlv":           opaque,
+	}
+}
+
+// goLinkerFlags notices the flags within flags that name a program to run.
+func goLinkerFlags(c *call) {
+	for _, arg := range c.args {
+		if strings.Contains(arg, "-extld") || strings.Contains(arg, "-extar") {
+			c.does(effect.Arbitrary)
+		}
+	}
+}
+
+func goRun(build spec) rule {
+	return func(c *call) {
+		goLinkerFlags(c)
+		a := c.lenient(build + "STOP")
+		switch target := a.operand(0); {
+		case strings.Contains(target, "@"):
+			c.does(effect.Network)
+		case programName(target) == "tyba":
+			c.as("tyba", a.from(1), tyba)
+			fallthrough
+		default:
+			c.mention(a.operands...)
+			c.task(strings.TrimSuffix(target, "/"), nil)
+		}
+	}
+}
+
+func goEnv(c *call) {
+	a := c.strict(`LONG -json -changed -w$ -u$`)
+	if c.does(effect.Inspect); len(c.args) != 1 {
+		return
+	}
+	view := c.View()
+	gopath, _ := view.Getenv("GOPATH")
+	if gopath == "" {
+		gopath = view.Home + "/go"
+	}
+	usual := map[string]string{"GOPATH": gopath, "GOMODCACHE": gopath + "/pkg/mod", "GOROOT": "/usr/local/go"}[a.operand(0)]
+	if value, _ := view.Getenv(a.operand(0)); usual != "" && value != "" {
+		c.Stdout = value + "\n"
+	} else if usual != "" {
+		c.Stdout = usual + "\n"
+	}
+}
+
+func gofmt(c *call) {
+	a := c.strict(`LONG -d -e -l -s -w -extra -r=`)
+	if c.does(effect.Inspect); a.has("-w") {
+		c.grantable(effect.RunProject, c.name)
+		c.mention(a.operands...)
+	}
+	c.touch(effect.Read, effect.Tree, a.operands...)
+}

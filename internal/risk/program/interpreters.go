@@ -1,0 +1,78 @@
+package program
+
+import (
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+)
+
+func interpreters() table {
+	return table{
+		"sh bash zsh dash ksh ash": posixShell,
+		"perl":                     perl,
+		"lua luajit":               interpreter(`-el! -i^`),
+		"Rscript julia":            interpreter(`-eE! --eval! --project?`),
+		"elixir":                   interpreter(`-eS! -r!`),
+		"fish csh tcsh nu xonsh":   opaque,
+		`pwsh powershell cmd osascript tclsh wish R irb pry ipython bpython iex erl ghci jshell groovy scala clojure clj bb guile
+			racket sbcl octave dc m4 psysh`: always(effect.Arbitrary),
+	}
+}
+
+// interpreter runs the script file that is its first operand. Without one it runs whatever it is sent.
+func interpreter(s spec) rule {
+	s += " STOP"
+	return func(c *call) { c.interpret(c.strict(s)) }
+}
+
+func (c *call) interpret(a arguments) {
+	for _, o := range a.options {
+		if o.kind == code {
+			c.mention(a.operands...)
+			return
+		}
+	}
+	if script := a.operand(0); script == "" || script == "-" {
+		c.does(effect.Arbitrary)
+	} else {
+		c.execute(script, a.from(1))
+	}
+}
+
+func posixShell(c *call) {
+	a := c.strict(`STOP -celnuvxf -o= -is^ --login --noprofile --norc --posix`)
+	for _, name := range a.values("-o") {
+		if !among(name, "pipefail errexit nounset xtrace") {
+			c.unknownFlag("-o " + name)
+		}
+	}
+	switch script := a.operand(0); {
+	case strings.HasPrefix(script, "+"):
+		opaque(c)
+	case a.has("-c"):
+		// Where sh is dash, bash's extensions mean something else: "[[ a > b ]]" writes b.
+		if c.name != "bash" && c.name != "zsh" && bashisms().MatchString(script) {
+			c.does(effect.Unparsed)
+		}
+		c.does(effect.Inspect)
+		c.Script(script, a.from(1))
+	case a.has("-n"):
+		c.readOperands(a)
+	case script == "" || script == "-" || a.has("-s"):
+		if c.does(effect.Arbitrary); !hole.Wild(c.Stdin) {
+			c.Script(c.Stdin, nil)
+		}
+	default:
+		c.execute(script, a.from(1))
+	}
+}
+
+var bashisms = lazyRegexp(`\[\[ |(^|[^$])\(\(|\$'|\$\[|&>>?\s*[^\s;|&]+[ \t]+[^\s;|&]`)
+
+func perl(c *call) {
+	a := c.strict(`STOP -acnpstTwW -0lCF? -eEmM! -i? -I&`)
+	if c.interpret(a); a.has("-i") {
+		c.write(a.operands...)
+	}
+}

@@ -1,0 +1,154 @@
+package program
+
+import (
+	"strings"
+
+	"tyba/internal/risk/effect"
+)
+
+func rust() table {
+	const flags spec = `-qv -C@ -Z! --config! --manifest-path& --target-dir> --registry% --index% --git% --color= --offline --locked --frozen --quiet `
+	cargo := verbs(flags, table{
+		"build b check c test t bench clippy fmt doc run r fix clean package nextest expand llvm-cov tarpaulin insta deny audit machete miri new init": tool(flags),
+		"add remove rm update fetch vendor generate-lockfile": installer("cargo", flags),
+		"tree metadata info search pkgid locate-project":      query("cargo read", flags),
+		"publish yank owner release":                          always(effect.Publish),
+		"install uninstall binstall":                          always(effect.Machine),
+		"login logout":                                        always(effect.Credentials),
+		"watch":                                               opaque,
+		"sqlx":                                                migrations,
+		"version":                                             fact(`-v`),
+	})
+	return table{
+		"cargo": func(c *call) {
+			if len(c.args) > 0 && strings.HasPrefix(c.args[0], "+") && isName(c.args[0]) && !strings.Contains(c.args[0], "/") {
+				c.args = c.args[1:]
+			}
+			cargo(c)
+		},
+		"rustc rustdoc": given("-C -Z", effect.Arbitrary, tool(`-o> --out-dir>`)),
+		"rustfmt taplo": tool(``),
+		"rustup":        verbs(``, table{"show which check": query("rustup read", ``), "run": opaque, "*": unlessListing}),
+	}
+}
+
+// unlessListing is a subcommand that changes the machine, except for its verb "list".
+func unlessListing(c *call) {
+	if c.name += " " + c.args[0]; len(c.args) > 1 && c.args[1] == "list" {
+		c.grantable(effect.Query, c.name+" list")
+	} else {
+		c.does(effect.Machine)
+	}
+}
+
+func jvm() table {
+	return table{
+		"mvn mvnw mvnd":                       named("mvn", given("-Dexec.executable -Dexec.args -Dmaven.ext.class.path -DargLine -Djvm", effect.Arbitrary, tasks(`LONG -pl= -P= -T= -D= -rf= -f& -s& -projects= -file& -settings&`))),
+		"gradle gradlew":                      named("gradle", tasks(`-DPx= -p@ -Ib! --tests= --exclude-task= --console= --args= --configuration= --dependency= --warning-mode= --project-dir@ --init-script! --scan$`)),
+		"sbt mill ant lein":                   tasks(``),
+		"java":                                java,
+		"javac kotlinc ktlint scalafmt javap": tool(`LONG -d> -processor! -processorpath!`),
+	}
+}
+
+func java(c *call) {
+	a := c.lenient(`LONG STOP -cp& -classpath& -class-path& -jar -p& -module-path&`)
+	if strings.Contains(strings.Join(a.unknown, " "), "agent") || strings.Contains(strings.Join(a.unknown, " "), "-XX:On") {
+		c.does(effect.Arbitrary)
+	}
+	if main := a.operand(0); a.has("-jar") || strings.HasSuffix(main, ".java") {
+		c.execute(main, a.from(1))
+	} else {
+		c.task(main, a.from(1))
+	}
+}
+
+func rubyAndPHP() table {
+	framework := verbs(`-q -n --no-interaction --env=`, table{
+		"console c runner r dbconsole db tinker":                                              always(effect.Arbitrary),
+		"credentials:show credentials:edit secrets:show env:decrypt key:generate config:show": always(effect.Credentials),
+		"destroy d": always(effect.Destroy),
+		"*":         func(c *call) { c.chainedTasks(c.args) },
+	})
+	return table{
+		"ruby": interpreter(`-acnplwv -W? -e! -r= -I& -S^ -i? -C@`),
+		"bundle bundler": verbs(``, table{
+			"exec e":                                 named("bundle exec", launcher(``)),
+			". install update add remove lock":       installer("bundle", `--git% --source% --system$`),
+			"list show info outdated check platform": query("bundle read", ``),
+			"config":                                 always(effect.Policy),
+			"console open":                           always(effect.Arbitrary),
+		}),
+		"gem": verbs(``, table{
+			"list info search which contents env environment specification dependency outdated": query("gem read", `--source%`),
+			"build": tool(``), "push yank owner": always(effect.Publish), "signin": always(effect.Credentials), "*": always(effect.Machine),
+		}),
+		"rake":          given("release", effect.Publish, tasks(`-eEp! -C@ -f& -r! --execute! --execute-print! --execute-continue!`)),
+		"rails artisan": framework,
+		"console":       both(framework, func(c *call) { c.mention(c.args...) }),
+		"rspec":         tool(`-e= --example=`),
+		"rubocop standardrb brakeman srb erb_lint cucumber jekyll": tool(``),
+		"cap kamal fastlane": always(effect.Publish),
+		"pod":                verbs(``, table{"install update": installer("pod", ``), "trunk": always(effect.Publish)}),
+		"php":                php,
+		"phpunit pest paratest phpstan psalm phpcs phpcbf php-cs-fixer pint rector behat": tool(`--filter= -d!`),
+		"composer": verbs(`-nq -d@ --working-dir@ --no-interaction`, table{
+			"install i update u require remove dump-autoload dumpautoload":          installer("composer", `-d@ --working-dir@`),
+			"show info outdated why depends why-not licenses validate audit search": query("composer read", ``),
+			"run run-script":     named("composer run", firstTask(``)),
+			"exec":               launcher(``),
+			"global self-update": always(effect.Machine),
+			"config":             always(effect.Policy),
+			"create-project":     always(effect.Network),
+			"*":                  named("composer run", subtool),
+		}),
+		"sail symfony": opaque,
+		"wp drush":     given("reset drop clean empty sql-drop sql:drop", effect.Destroy, always(effect.Arbitrary)),
+	}
+}
+
+func php(c *call) {
+	a := c.strict(`STOP -lmnq -rBRE! -a^ -d= -S= -t& -f`)
+	for _, setting := range a.values("-d") {
+		if name, _, _ := strings.Cut(setting, "="); !among(name, "memory_limit display_errors error_reporting max_execution_time xdebug.mode") {
+			c.note(effect.Redirection, name)
+		}
+	}
+	switch {
+	case a.has("-l") && a.only("-l"), a.has("-m") && len(c.args) == 1:
+		c.readOperands(a)
+	case a.has("-S"):
+		c.task("-S", a.operands)
+	default:
+		c.interpret(a)
+	}
+}
+
+func otherLanguages() table {
+	return table{
+		"gcc g++ cc c++ clang clang++": compiler,
+		"clang-format clang-tidy cppcheck shellcheck shfmt hadolint actionlint bats ctest swiftlint swiftformat stylua protoc typos vale": tool(``),
+		"cmake":      given("--install", effect.Machine, tool(`-EP!`)),
+		"xcodebuild": tool(`LONG`),
+		"xcrun":      opaque,
+		"swift zig meson bazel bazelisk buck2 cabal stack dart flutter dotnet buf hugo": verbs(``, table{
+			"publish push upload nuget deploy": always(effect.Publish),
+			"pub":                              given("publish", effect.Publish, given("global", effect.Machine, tool(``))),
+			"install workload upgrade":         always(effect.Machine),
+			"tool":                             given("-g --global", effect.Machine, tool(``)),
+			"exec repl ghci script fsi":        opaque,
+			"ef":                               migrations,
+			"*":                                given("--run_under", effect.Arbitrary, subtool),
+		}),
+		"mix": given("-e --eval cmd eval", effect.Arbitrary, firstTask(``)),
+	}
+}
+
+func compiler(c *call) {
+	tool(`LONG -o> -MF> -wrapper! -fplugin! -specs! -B! -Xclang!`)(c)
+	for _, arg := range c.args {
+		if strings.HasPrefix(arg, "-B") || strings.HasPrefix(arg, "@") {
+			c.does(effect.Arbitrary)
+		}
+	}
+}

@@ -1,0 +1,208 @@
+package program
+
+import (
+	"strings"
+
+	"tyba/internal/risk/effect"
+)
+
+// packageFlags are those that npm, pnpm, yarn and bun take anywhere on their command lines.
+const packageFlags spec = `-g$ --global$ --location! --prefix@ --cwd@ --dir@ -C@ --registry% --userconfig! --globalconfig! --script-shell!
+	--node-options! --shell-mode^ --filter= -F= --workspace= --workspaces --workspace-root --recursive -rsy --silent --if-present
+	--parallel --stream --yes --bun --loglevel= --reporter= --offline --frozen-lockfile --immutable --ignore-scripts `
+
+func node() table {
+	return table{
+		"node nodejs":                named("node", nodeRuntime),
+		"tsx ts-node vite-node esno": interpreter(`-T -ep! -r! --eval! --print! --transpile-only --esm --tsconfig& --project& --env-file<`),
+		"deno":                       deno(),
+		"npm":                        packageManager("npm", `-w=`),
+		"pnpm":                       packageManager("pnpm", `-w`),
+		"yarn":                       packageManager("yarn", ``),
+		"bun":                        packageManager("bun", `-ep! --eval! --print! --preload! --watch --hot --env-file<`),
+		"npx bunx pnpx":              npx,
+		"corepack nvm fnm volta n":   always(effect.Machine),
+		"tsc vue-tsc tsgo":           tool(`LONG -outDir> -outFile>`),
+		"eslint prettier stylelint oxlint xo standard knip madge markdownlint markdownlint-cli2 svelte-check tsup esbuild rollup webpack swc babel tailwindcss postcss typedoc": tool(``),
+		"jest vitest mocha ava tap karma":                                            tool(`-tg= --grep= --testNamePattern=`),
+		"biome next nuxt vite astro ng nest expo storybook remix svelte-kit cypress": verbs(``, table{"deploy publish": always(effect.Publish), ".": tool(``), "*": subtool}),
+		"playwright":                              verbs(``, table{"install install-deps": always(effect.Machine), "*": subtool}),
+		"turbo nx lerna":                          verbs(``, table{"run": tasks(`-F= --filter=`), "exec": opaque, "publish release login": always(effect.Publish), "*": subtool}),
+		"changeset vsce ovsx jsr":                 verbs(``, table{"publish unpublish": always(effect.Publish), "*": subtool}),
+		"semantic-release release-it np gh-pages": always(effect.Publish),
+		"c8 nyc": opaque,
+	}
+}
+
+// subtool is a subcommand of a project tool, granted by both names.
+func subtool(c *call) { c.task(c.args[0], c.args[1:]) }
+
+func nodeRuntime(c *call) {
+	a := c.strict(`STOP -c -ep! -i^ -r= --eval! --print! --require= --import= --loader= --check --test --run= --watch --no-warnings
+		--trace-warnings --enable-source-maps --expose-gc --max-old-space-size= --input-type= --env-file< --test-reporter=
+		--test-name-pattern= --test-concurrency= --test-timeout= --test-only --experimental-strip-types --experimental-vm-modules
+		--experimental-transform-types --experimental-test-coverage`)
+	for _, module := range a.values("-r --require --import --loader") {
+		if c.mention(module); !isName(module) || strings.Contains(module, ":") {
+			c.does(effect.Arbitrary)
+		}
+	}
+	switch {
+	case a.has("--test"):
+		c.task("--test", a.operands)
+	case a.has("--run"):
+		c.name = "npm run"
+		c.task(a.value("--run"), a.operands)
+	case a.has("-c --check") && a.only("-c --check"):
+		c.readOperands(a)
+	default:
+		c.interpret(a)
+	}
+}
+
+func deno() rule {
+	return verbs(`-q`, table{
+		"run":                       func(c *call) { c.runScript(c.lenient(`STOP --config& -c&`).operands) },
+		"test lint fmt check bench": tool(``),
+		"task":                      firstTask(`--eval^ --cwd@`),
+		"install add remove cache":  installer("deno", `-g$ --global$`),
+		"publish deploy":            always(effect.Publish),
+		"upgrade":                   always(effect.Machine),
+		". * eval repl":             always(effect.Arbitrary),
+	})
+}
+
+func (c *call) runScript(words []string) {
+	switch {
+	case len(words) == 0 || words[0] == "-":
+		c.does(effect.Arbitrary)
+	case strings.Contains(words[0], ":"):
+		c.does(effect.Network)
+	default:
+		c.execute(words[0], words[1:])
+	}
+}
+
+// packageManager builds the rule for npm or one of its kin. All but npm take an unknown subcommand for a script.
+func packageManager(name string, own spec) rule {
+	flags := packageFlags + own
+	install := installer(name, flags)
+	run := named(name+" run", func(c *call) {
+		if a := c.strict(flags + " STOP"); len(a.operands) == 0 {
+			c.does(effect.Inspect)
+		} else {
+			c.args = a.operands
+			c.parse(`--prefix@ --script-shell! --node-options! --userconfig!`) // npm takes these after the name too
+			c.packageScript(name)
+		}
+	})
+	subcommands := table{
+		"install i ci add remove rm uninstall un update up upgrade dedupe prune rebuild": install,
+		"run run-script":           run,
+		"start stop restart t tst": func(c *call) { c.as(name+" run", append([]string{c.name[len(name)+1:]}, c.args...), run) },
+		"view info show v search outdated ls list ll la why explain fund root bin prefix licenses": query(name+" read", `--registry%`),
+		"audit":                 given("fix --fix", effect.UnknownFiles, query(name+" read", `--registry%`)),
+		"pack version init pkg": tool(flags),
+		"exec x dlx":            npx,
+		"create":                always(effect.Network),
+		"publish pub unpublish deprecate dist-tag owner access team org star npm": always(effect.Publish),
+		"login logout adduser token whoami":                                       always(effect.Credentials),
+		"link unlink ln global setup self-update env cache store":                 always(effect.Machine),
+		"config c":               verbs(``, table{"get list ls": packageSetting, "*": always(effect.Policy)}),
+		"set":                    always(effect.Policy),
+		"get":                    packageSetting,
+		"explore edit node repl": opaque,
+		"workspace":              func(c *call) { c.Exec(append([]string{name}, c.args[min(1, len(c.args)):]...)) },
+		"workspaces":             given("foreach run", effect.Arbitrary, query(name+" read", ``)),
+	}
+	subcommands["test"] = subcommands["start stop restart t tst"]
+	if name == "bun" {
+		subcommands["test"], subcommands["build"] = tool(flags+` -t=`), tool(flags)
+		subcommands["exec x dlx"] = func(c *call) {
+			if c.name == "bun exec" {
+				opaque(c)
+			} else {
+				npx(c)
+			}
+		}
+	}
+	if name == "yarn" {
+		subcommands["."] = install
+	}
+	if name != "npm" {
+		subcommands["*"] = func(c *call) { c.as(name+" run", c.args, run) }
+	}
+	return verbs(flags, subcommands)
+}
+
+// packageScript runs a script of package.json. If there is none of that name, some managers run a program or a file.
+func (c *call) packageScript(manager string) {
+	name, args, fallsBack := c.args[0], c.args[1:], manager != "npm"
+	switch {
+	case fallsBack && (strings.Contains(name, "/") || looksLikeFile(name) || name == "-"):
+		c.runScript(c.args)
+	case fallsBack && c.programs[name] != nil && !among(name, "watch clean format serve"):
+		c.name = manager + " exec"
+		c.grantable(effect.RunProject, c.name)
+		c.Exec(c.args)
+	case among(name, "test t tst"):
+		c.name = manager
+		c.task("test", args)
+	default:
+		c.task(name, args)
+	}
+}
+
+func packageSetting(c *call) {
+	if strings.Contains(strings.ToLower(strings.Join(c.args, " ")), "_auth") {
+		c.does(effect.Credentials)
+	}
+	c.grantable(effect.Query, c.name)
+}
+
+// npx runs a package's program, fetching it if the project lacks it. So each package takes a grant.
+func npx(c *call) {
+	a := c.strict(packageFlags + `STOP -p= -c! -w= -q --package= --call! --no --no-install --quiet`)
+	for _, line := range a.values("-c --call") {
+		c.Script(line, nil)
+	}
+	if len(a.operands) == 0 {
+		c.does(effect.Arbitrary)
+		return
+	}
+	if c.name == "pnpm exec" || c.name == "yarn exec" {
+		c.grantable(effect.RunProject, c.name)
+		c.Exec(a.operands)
+		return
+	}
+	c.fetchAndRun("npx", append(a.values("-p --package"), a.operand(0)), a.operands)
+}
+
+// fetchAndRun records a command that comes from packages which may be downloaded for the occasion.
+func (c *call) fetchAndRun(runner string, packages, command []string) {
+	for _, name := range packages {
+		c.runsPackage(runner, name)
+	}
+	program := unversioned(command[0])
+	if scope, name, scoped := strings.Cut(program, "/"); scoped && strings.HasPrefix(scope, "@") {
+		if program = name; among(name, "cli test") {
+			program = scope[1:]
+		}
+	}
+	c.Exec(append([]string{program}, command[1:]...))
+}
+
+func (c *call) runsPackage(runner, name string) {
+	// Anything but a plain name could be fetched from anywhere.
+	if name = unversioned(name); !isName(name) || strings.Contains(name, ":") || strings.Contains(name, "/") && name[0] != '@' && name[0] != '.' {
+		c.does(effect.Network)
+	}
+	c.Emit(effect.Effect{Kind: effect.RunPackage, Subject: name, Grant: runner + " " + name})
+}
+
+func unversioned(name string) string {
+	if at := strings.LastIndexAny(name, "@="); at > 0 && !strings.ContainsAny(name[at:], ":/") {
+		return strings.TrimSuffix(name[:at], "=")
+	}
+	return name
+}

@@ -1,0 +1,207 @@
+// Package program knows what programs do with their arguments. Each family has
+// a table in a file of its own, which maps names to the rules of rules.go.
+package program
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+	"tyba/internal/risk/shell"
+)
+
+// A rule records the effects of a call.
+type rule func(c *call)
+
+// A table maps names to rules. A key may list several names, separated by spaces.
+type table map[string]rule
+
+func merged(tables ...table) table {
+	all := table{}
+	for _, t := range tables {
+		for names, r := range t {
+			for name := range strings.FieldsSeq(names) {
+				if all[name] != nil {
+					panic("two rules for " + name)
+				}
+				all[name] = r
+			}
+		}
+	}
+	return all
+}
+
+var programs = sync.OnceValue(func() table {
+	return merged(readers(), facts(), searchers(), filters(), editors(), archivers(), wrappers(), interpreters(), system(),
+		network(), versionControl(), forges(), golang(), node(), python(), rust(), jvm(), rubyAndPHP(), otherLanguages(),
+		taskRunners(), containers(), cloud(), databases(), table{"tyba": tyba})
+})
+
+// A Prefix gives an effect to every command that starts with its words.
+type Prefix struct {
+	Words []string
+	Kind  effect.Kind
+}
+
+// A script is what the commands of one script know of each other.
+type script struct {
+	programs table
+	prefixes []Prefix
+	// branches are those that earlier commands may have checked out.
+	branches []string
+	// soughtProcesses says that an earlier command looked processes up by name.
+	soughtProcesses bool
+}
+
+// Evaluator returns the function that evaluates the commands of one script.
+func Evaluator(prefixes []Prefix) func(*shell.Command) {
+	return (&script{programs: programs(), prefixes: prefixes}).evaluate
+}
+
+// A call is a command, as far as rules have read it.
+type call struct {
+	*shell.Command
+	*script
+	name string   // the program and its subcommands so far
+	args []string // what follows them
+	// settings are those of git -c.
+	settings []string
+}
+
+func (s *script) evaluate(command *shell.Command) {
+	word := command.Args[0]
+	c := &call{Command: command, script: s, name: programName(word), args: command.Args[1:]}
+	if hole.Wild(word) || hole.Many(word) || word == "" {
+		c.does(effect.Arbitrary)
+		if c.programs[c.name] == nil {
+			return
+		}
+	}
+	foreign := c.locate(word)
+	c.raise()
+	known := c.programs[c.name]
+	switch {
+	case known != nil && !(len(c.args) == 1 && c.asksVersion()):
+		known(c)
+	case known != nil:
+		c.does(effect.Inspect)
+	case !foreign || !strings.Contains(word, "/"):
+		unknownProgram(c)
+	}
+	if foreign && strings.Contains(word, "/") {
+		c.mention(command.Args[1:]...)
+	}
+}
+
+// programName returns the name that tables know a program by: python3.12 is python.
+func programName(word string) string {
+	name := strings.TrimSuffix(path.Base(word), ".exe")
+	for _, versioned := range []string{"python", "pypy", "pip", "ruby", "perl", "php", "lua", "gcc", "g++", "clang"} {
+		if version, found := strings.CutPrefix(name, versioned); found && strings.Trim(version, "0123456789.-") == "" {
+			return versioned
+		}
+	}
+	if strings.HasPrefix(name, "mkfs") {
+		return "mkfs"
+	}
+	return name
+}
+
+// locate records that the program is not one that is installed, if so.
+func (c *call) locate(word string) (foreign bool) {
+	view, byPath := c.View(), strings.Contains(word, "/")
+	file := c.Path(word)
+	if !byPath {
+		if file = view.LookPath(c.Dir, word); file == "" {
+			return false
+		}
+	}
+	resolved := view.Resolve(file)
+	switch zone := view.Zone(resolved); {
+	case zone == place.Guarded:
+		c.name = "tyba"
+		return false
+	case zone == place.Project, zone == place.Temp, zone == place.Scratch:
+	case !byPath, zone == place.Toolchain && strings.HasSuffix(path.Dir(path.Clean(file)), "bin") && view.Zone(path.Clean(file)) == place.Toolchain:
+		return false
+	}
+	if c.programs[c.name] == nil && c.programs[programName(resolved)] != nil && view.Zone(resolved) == place.Toolchain {
+		c.name = programName(resolved) // a link to a known program
+	}
+	c.Emit(effect.Effect{Kind: effect.Execute, Path: file})
+	c.workHere()
+	return true
+}
+
+// asksVersion reports whether the only argument makes a known program describe itself and stop.
+func (c *call) asksVersion() bool {
+	// These run or fetch the project's own copy of themselves, or know no such flag and may carry on.
+	const unsafe = `yarn corepack gradlew mvnw pytest py.test rake rails artisan manage.py bundle tox nox gulp grunt tyba
+		reboot shutdown halt poweroff pbpaste pbcopy yes env printenv`
+	return (c.args[0] == "--version" || c.args[0] == "--help") && !among(c.name, unsafe) ||
+		among(c.name+c.args[0], "node-v npm-v ruby-v php-v perl-v python-V rustc-V rustc-vV cargo-V java-version javac-version tmux-V ssh-V")
+}
+
+// raise applies the user's prefixes to the words read so far and those that follow.
+func (c *call) raise() {
+	if len(c.prefixes) == 0 {
+		return
+	}
+	words := append(strings.Fields(c.name), c.args...)
+	for _, prefix := range c.prefixes {
+		n := len(prefix.Words)
+		if n > 0 && len(words) >= n && programName(prefix.Words[0]) == words[0] && slices.Equal(words[1:n], prefix.Words[1:]) {
+			c.Emit(effect.Effect{Kind: prefix.Kind, Subject: strings.Join(prefix.Words, " ")})
+		}
+	}
+}
+
+// unknownProgram may be granted by its name and first word, unless it seems to be handed code.
+func unknownProgram(c *call) {
+	grant := c.name
+	if len(c.args) > 0 && isWord(c.args[0]) {
+		grant += " " + c.args[0]
+	}
+	for i, arg := range c.args {
+		if among(arg, "sh bash zsh rm curl wget sudo ssh git tyba python python3 node") && i < 4 {
+			grant = ""
+			c.Exec(c.args[i:])
+			break
+		}
+		if among(arg, "-c -e -x --eval --exec --execute --command exec eval") {
+			grant = ""
+		}
+	}
+	if !isName(c.name) || slices.Contains(effect.Families, c.name) || strings.HasPrefix(c.name, "mcp__") {
+		grant = ""
+	}
+	c.Emit(effect.Effect{Kind: effect.UnknownProgram, Subject: c.name, Grant: grant})
+	c.workHere()
+	c.mention(c.args...)
+}
+
+// among reports whether word is one of a list that is separated by white space.
+func among(word, list string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}
+
+const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+// isWord reports whether arg looks like a subcommand, as opposed to a flag, a file or text.
+func isWord(arg string) bool {
+	return arg != "" && strings.IndexByte(letters, arg[0]) >= 0 && strings.Trim(arg, letters+"0123456789-_:") == ""
+}
+
+// isName reports whether arg can stand in a grant as the name of a task, a package or a program.
+func isName(arg string) bool {
+	return arg != "" && arg[0] != '-' && strings.Trim(arg, letters+"0123456789-_:./@+#") == ""
+}

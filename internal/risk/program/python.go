@@ -1,0 +1,138 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"tyba/internal/risk/effect"
+)
+
+const pipFlags spec = `-rc< -e& -t> -if% --requirement< --constraint< --editable& --target> --prefix> --root> --index-url% --extra-index-url%
+	--index% --default-index% --find-links% --proxy% --user$ --system$ --break-system-packages$ --python= --group= --extra= --with= `
+
+func python() table {
+	pip := func(manager string) rule {
+		return verbs(`-qv --quiet --no-cache-dir --disable-pip-version-check`, table{
+			"install uninstall sync download wheel compile": installer(manager, pipFlags),
+			"list show freeze check index tree inspect":     query(manager+" read", `--index-url% -i%`),
+			"config": always(effect.Policy),
+			"cache":  always(effect.Machine),
+		})
+	}
+	// project builds the rule for a tool that manages a project's environment.
+	project := func(name string, own table) rule {
+		return verbs(`-qv --quiet --no-cache --offline --directory@ --project@ -C@`, merged(own, table{
+			"install sync lock add remove update uninstall": installer(name, pipFlags+`-EG= --git%`),
+			"show tree list export check graph":             query(name+" read", `-o> --output> --output-file>`),
+			"build init venv version test fmt format env":   tool(``),
+			"publish upload":     always(effect.Publish),
+			"config auth source": always(effect.Policy),
+			"self cache":         always(effect.Machine),
+			"shell":              always(effect.Arbitrary),
+		}))
+	}
+	runs := table{"run": launcher(``)}
+	return table{
+		"python pypy py": pythonRuntime,
+		"pip":            pip("pip"),
+		"uv": project("uv", table{
+			"run": uvRun, "pip": pip("uv pip"),
+			"tool":   verbs(``, table{"run": uvx, "list dir": query("uv read", ``), "*": always(effect.Machine)}),
+			"python": verbs(``, table{"list find dir": query("uv read", ``), "pin": tool(`--global$`), "*": always(effect.Machine)}),
+		}),
+		"poetry": project("poetry", runs), "pdm": project("pdm", runs), "pipenv": project("pipenv", runs),
+		"hatch": project("hatch", runs), "rye": project("rye", runs), "pixi": project("pixi", runs),
+		"uvx":                    uvx,
+		"pipx":                   verbs(``, table{"run": uvx, "list": query("", ``), "*": always(effect.Machine)}),
+		"conda mamba micromamba": verbs(``, table{"run": launcher(`-n= --name= --no-capture-output`), "list info search": query("", ``), "*": always(effect.Machine)}),
+		"pyenv rbenv nodenv":     verbs(``, table{"version versions which": talker(``), "exec": launcher(``), "*": always(effect.Machine)}),
+		"twine flit":             verbs(``, table{"check build": tool(``), "*": always(effect.Publish)}),
+		"pytest py.test":         named("pytest", tool(`-kmnrW= -po= --basetemp> --junitxml> --pdb^ --pdbcls! --pastebin% --tx!`)),
+		"ruff":                   named("ruff", tool(``)),
+		"mypy pyright basedpyright ty pyrefly black isort flake8 pylint bandit pycodestyle pydocstyle pyflakes autopep8 yapf vulture codespell yamllint sphinx-build pip-compile pip-audit virtualenv": tool(``),
+		"tox nox":  given("exec -x --override", effect.Arbitrary, tool(`-es=`)),
+		"coverage": verbs(``, table{"run": both(tool(`STOP -m=`), coverageRun), "*": subtool}),
+		"mkdocs":   verbs(``, table{"gh-deploy": always(effect.Publish), "*": subtool}),
+		"uvicorn gunicorn hypercorn streamlit celery": given("purge", effect.Destroy, tool(``)),
+		"jupyter":                always(effect.Arbitrary),
+		"setup.py":               verbs(``, table{"upload register": always(effect.Publish), "install": always(effect.Machine), "*": subtool}),
+		"manage.py django-admin": django(),
+		"flask":                  verbs(`--app= -A= --debug`, table{"shell": always(effect.Arbitrary), "db": migrations, "*": subtool}),
+	}
+}
+
+func pythonRuntime(c *call) {
+	const flags spec = `STOP -bBdEIOPqsSuv -WX= -c! -i^ -m=`
+	// What follows -m MODULE or -c CODE is not Python's.
+	var rest []string
+	if at := slices.IndexFunc(c.args, func(arg string) bool { return arg == "-m" || arg == "-c" }); at >= 0 && at+1 < len(c.args) && len(flags.parse(c.args[:at]).operands) == 0 {
+		c.args, rest = c.args[:at+2], c.args[at+2:]
+	}
+	a := c.strict(flags)
+	if a.operands = append(a.operands, rest...); a.has("-m") {
+		c.pythonModule(a.value("-m"), a.operands)
+	} else {
+		c.interpret(a)
+	}
+}
+
+func (c *call) pythonModule(module string, args []string) {
+	c.name = "python -m"
+	switch known := c.programs[strings.Replace(module, "django", "django-admin", 1)]; {
+	case among(module, "timeit pdb code cProfile profile runpy trace asyncio IPython pickle sqlite3 idlelib"):
+		c.does(effect.Arbitrary)
+	case among(module, "http.server smtpd ftplib telnetlib webbrowser urllib.request"):
+		c.note(effect.Network, "python -m "+module)
+	case module == "json.tool":
+		c.task(module, nil)
+		c.as("python -m json.tool", args, converter(`--indent= --sort-keys --compact --no-ensure-ascii --json-lines --tab`))
+	case known != nil && among(module, "pip pytest ruff mypy black isort flake8 pylint pyright tox nox coverage twine alembic flask django uv poetry pipx mkdocs uvicorn celery"):
+		c.as(module, args, known)
+	default:
+		c.task(module, args)
+	}
+}
+
+func coverageRun(c *call) {
+	a := spec(`STOP --source= --rcfile= --omit= --include= --data-file=`).parse(c.args)
+	if slices.Contains(a.unknown, "-m") {
+		a.operands = append([]string{"-m"}, a.operands...)
+	}
+	c.Exec(append([]string{"python"}, a.operands...))
+}
+
+func uvRun(c *call) {
+	a := c.strict(`STOP -mqsv -p= --python= --with= --extra= --group= --package= --directory@ --project@ --env-file< --all-extras --all-groups
+		--all-packages --dev --no-dev --frozen --locked --no-sync --no-project --isolated --offline --active --quiet --module --script`)
+	for _, name := range a.values("--with") {
+		c.runsPackage("uvx", name)
+	}
+	c.grantable(effect.RunProject, c.name)
+	switch first := a.operand(0); {
+	case a.has("-m --module"):
+		c.pythonModule(first, a.from(1))
+	case first == "" || first == "-" || strings.HasSuffix(first, ".py") || isURL(first) || a.has("-s --script"):
+		c.runScript(a.operands)
+	default:
+		c.Exec(a.operands)
+	}
+}
+
+func uvx(c *call) {
+	a := c.strict(`STOP -q -p= --python= --from= --with= --spec= --quiet --isolated`)
+	if len(a.operands) == 0 {
+		c.does(effect.Arbitrary)
+		return
+	}
+	c.fetchAndRun("uvx", append(a.values("--from --with --spec"), a.operand(0)), a.operands)
+}
+
+func django() rule {
+	return verbs(`--settings=`, table{
+		"flush reset_db reset_schema sqlflush drop_test_database": always(effect.Destroy),
+		"shell shell_plus dbshell":                                always(effect.Arbitrary),
+		"createsuperuser changepassword":                          always(effect.Credentials),
+		"migrate":                                                 given("zero", effect.Destroy, tool(``)),
+		"*":                                                       subtool,
+	})
+}

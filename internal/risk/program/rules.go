@@ -1,0 +1,220 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+)
+
+// reader is a program that prints something about the files that it is given.
+func reader(s spec) rule { return func(c *call) { c.readOperands(c.strict(s)) } }
+
+func (c *call) readOperands(a arguments) {
+	c.does(effect.Inspect)
+	c.read(a.operands...)
+	for _, o := range a.options {
+		if o.late && o.kind == text && strings.ContainsAny(o.value, "./"+hole.Any) && len(o.value) > 1 {
+			c.read(o.value) // BSD programs take whatever follows an operand for a file
+		}
+	}
+}
+
+// converter is a reader whose second operand is the file that it writes.
+func converter(s spec) rule {
+	return func(c *call) {
+		a := c.strict(s)
+		c.write(a.from(1)...)
+		if hole.Many(a.operand(0)) {
+			c.write(a.operand(0))
+		}
+		a.operands = a.operands[:min(1, len(a.operands))]
+		c.readOperands(a)
+	}
+}
+
+// lister is a program that looks at the names and metadata of its operands.
+func lister(reach effect.Reach, s spec) rule {
+	return func(c *call) {
+		c.does(effect.Inspect)
+		c.touch(effect.List, reach, c.strict(s).operands...)
+	}
+}
+
+// talker is a harmless program whose operands are only text.
+func talker(s spec) rule {
+	return func(c *call) {
+		c.strict(s)
+		c.does(effect.Inspect)
+	}
+}
+
+// fact is a harmless program as long as it has no operands.
+func fact(s spec) rule {
+	return func(c *call) {
+		for _, operand := range c.strict(s).operands {
+			c.unknownFlag(operand)
+		}
+		c.does(effect.Inspect)
+	}
+}
+
+// always is a program that has this effect whatever its arguments.
+func always(kind effect.Kind) rule {
+	return func(c *call) {
+		c.does(kind)
+		if kind == effect.Network || kind == effect.Publish {
+			c.mention(slices.DeleteFunc(slices.Clone(c.args), isURL)...)
+		}
+	}
+}
+
+// family is a program whose effect is granted under a name that it may share with its kin.
+func family(kind effect.Kind, grant string, s spec) rule {
+	return func(c *call) {
+		c.mention(c.lenient(s).operands...)
+		if grant == "" {
+			c.grantable(kind, c.name)
+		} else {
+			c.grantable(kind, grant)
+		}
+	}
+}
+
+// tool is a program that builds, checks or runs the project, granted by its name.
+func tool(s spec) rule { return family(effect.RunProject, "", s) }
+
+// query only asks a package registry or the project's own package data.
+func query(grant string, s spec) rule { return family(effect.Query, grant, s) }
+
+// installer fetches dependencies. Naming new ones takes another grant than installing those that the project lists.
+func installer(manager string, s spec) rule {
+	return func(c *call) {
+		a := c.lenient(s)
+		grant := manager + " install"
+		for _, name := range a.operands {
+			if isURL(name) || strings.Contains(name, "github:") || strings.Contains(name, "git+") {
+				c.does(effect.Network)
+			} else if c.mention(name); !strings.HasPrefix(name, ".") {
+				grant = manager + " add"
+			}
+		}
+		c.Emit(effect.Effect{Kind: effect.Dependencies, Subject: manager, Grant: grant})
+		c.workHere()
+	}
+}
+
+// verbs is a program with subcommands. The spec lists the flags that may come before one.
+// The rule under "." is for no subcommand, and the one under "*" for any other, which it finds first in its arguments.
+func verbs(s spec, subcommands table) rule {
+	subcommands = merged(subcommands)
+	s += " STOP"
+	return func(c *call) {
+		before := c.args
+		// A flag that is not known might take the next word, which then is not the subcommand.
+		a := c.strict(s)
+		verb := a.operand(0)
+		next := subcommands[verb]
+		switch {
+		case len(a.operands) == 0 && subcommands["."] != nil:
+			c.args, next = before, subcommands["."]
+		case next != nil && verb != "." && verb != "*":
+			c.name, c.args = c.name+" "+verb, a.from(1)
+			c.raise()
+		case subcommands["*"] != nil && len(a.operands) > 0:
+			c.args, next = a.operands, subcommands["*"]
+		default:
+			c.args, next = a.operands, unknownVerb
+		}
+		next(c)
+		if len(a.unknown) > 0 && len(a.operands) > 1 && subcommands[a.operand(1)] != nil {
+			c.as(strings.TrimSuffix(c.name, " "+verb)+" "+a.operand(1), a.from(2), subcommands[a.operand(1)])
+		}
+	}
+}
+
+func unknownVerb(c *call) {
+	grant := ""
+	if len(c.args) > 0 {
+		if c.name += " " + c.args[0]; isWord(c.args[0]) {
+			grant = c.name
+		}
+	}
+	c.grantable(effect.UnknownVerb, grant)
+	c.mention(c.args...)
+}
+
+// named gives a rule the name that its grant and its reasons use, so that spellings share them.
+func named(name string, r rule) rule {
+	return func(c *call) {
+		c.name = name
+		r(c)
+	}
+}
+
+// both applies two rules to the same arguments.
+func both(first, second rule) rule {
+	return func(c *call) {
+		c.as(c.name, c.args, first)
+		second(c)
+	}
+}
+
+// given adds an effect to a rule when one of the flags or words is among the arguments.
+func given(words string, kind effect.Kind, r rule) rule {
+	return func(c *call) {
+		if c.says(words) {
+			c.does(kind)
+		}
+		r(c)
+	}
+}
+
+// says reports whether one of the words is an argument, alone or before "=".
+func (c *call) says(words string) bool {
+	return slices.ContainsFunc(c.args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return among(name, words)
+	})
+}
+
+// wrapper runs the command that follows its flags and skip operands, and changes nothing else.
+func wrapper(s spec, skip int) rule {
+	s += " STOP"
+	return func(c *call) {
+		c.does(effect.Inspect)
+		c.Stdout = c.Exec(c.strict(s).from(skip))
+	}
+}
+
+// launcher runs a command among the project's own tools. Its grant allows only that: the command is judged as well.
+func launcher(s spec) rule {
+	s += " STOP"
+	return func(c *call) {
+		a := c.strict(s)
+		if len(a.operands) == 0 {
+			c.does(effect.Arbitrary)
+		}
+		c.grantable(effect.RunProject, c.name)
+		c.Exec(a.operands)
+	}
+}
+
+// opaque is a program that runs code which cannot be judged. What looks like a command in its arguments may show worse.
+func opaque(c *call) {
+	c.does(effect.Arbitrary)
+	c.guessCommand(c.args)
+}
+
+func (c *call) guessCommand(args []string) {
+	for i, arg := range args {
+		if c.programs[programName(arg)] != nil && !strings.Contains(arg, " ") {
+			c.Exec(args[i:])
+			return
+		}
+		if first, _, several := strings.Cut(arg, " "); several && c.programs[programName(first)] != nil {
+			c.Script(arg, nil)
+		}
+	}
+}

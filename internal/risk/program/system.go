@@ -1,0 +1,103 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+)
+
+// system holds the programs that manage the machine, its users and its processes.
+func system() table {
+	privileged := func(c *call) {
+		c.does(effect.Privilege)
+		c.guessCommand(c.args)
+	}
+	packages := verbs(`-qy`, table{
+		"list info show search policy outdated deps leaves config doctor madison depends": query("packages read", ``),
+		"services": always(effect.Service), "*": always(effect.Machine),
+		".": fact(`--prefix --cellar --repository`),
+	})
+	return table{
+		"sudo doas su pkexec runuser run0 sudoedit chroot nsenter setpriv gosu": privileged,
+		"chown chgrp chattr chflags setfacl setcap":                             both(always(effect.Privilege), func(c *call) { c.write(c.parse(``).from(1)...) }),
+		`useradd userdel usermod adduser deluser groupadd groupdel gpasswd passwd chpasswd chsh visudo dscl dseditgroup
+			setenforce spctl csrutil tccutil`: always(effect.Privilege),
+		"xattr": given("-d -w -c -r -rd -dr -cr -rc", effect.Privilege, lister(effect.File, `-lp`)),
+
+		"apt apt-get apt-cache aptitude dnf yum zypper apk brew port snap flatpak choco winget scoop":       packages,
+		"dpkg rpm pacman yay paru emerge nix-env softwareupdate installer mas update-alternatives ldconfig": always(effect.Machine),
+		`mount umount swapon swapoff modprobe insmod rmmod iptables ip6tables nft ufw firewall-cmd pfctl route networksetup
+			scutil nmcli pmset nvram systemsetup timedatectl hostnamectl losetup hdiutil reg update-ca-certificates mkcert`: always(effect.Machine),
+		"defaults":    verbs(``, table{"read": query("", ``), "*": always(effect.Machine)}),
+		"ip ifconfig": given("add del delete set flush change replace up down exec", effect.Machine, query("", ``)),
+		"mkfs mkswap fdisk sfdisk gdisk parted wipefs blkdiscard diskutil cryptsetup lvremove zpool tmutil": always(effect.Destroy),
+
+		"systemctl launchctl": verbs(`--user --no-pager -q`, table{
+			"status is-active is-enabled list-units list-unit-files list-timers list cat": query("", ``), "*": always(effect.Service),
+		}),
+		"service rc-service supervisorctl pm2 pg_ctl pg_ctlcluster nginx apachectl systemd-run at batch schtasks": always(effect.Service),
+		"shutdown reboot halt poweroff init telinit loginctl":                                                     always(effect.Service),
+		"pkill killall killall5 taskkill kill-port fkill":                                                         always(effect.Service),
+		"fuser":   given("-k -km -ki --kill", effect.Service, talker(`-v -n=`)),
+		"kill":    kill,
+		"disown":  talker(`-ah`),
+		"crontab": crontab,
+
+		"security secret-tool keyctl pass gopass op bw lpass vault sops ssh-add ssh-keygen ssh-agent keytool doppler infisical": always(effect.Credentials),
+		"gpg gpg2 age": both(always(effect.Credentials), func(c *call) { c.mention(c.args...) }),
+		"openssl":      verbs(``, table{"s_client s_server s_time ocsp": always(effect.Network), "version rand": talker(`LONG -a -hex -base64 -out>`)}),
+		"pbpaste xclip xsel wl-paste screencapture": always(effect.UnknownProgram),
+		"open xdg-open": open,
+		"claude codex gemini aider opencode cursor-agent": agent,
+	}
+}
+
+func kill(c *call) {
+	targets := c.args
+	if len(targets) > 1 && among(targets[0], "-s -n") {
+		targets = targets[2:]
+	} else if len(targets) > 0 && strings.HasPrefix(targets[0], "-") && !hole.In(targets[0]) {
+		if among(targets[0], "-0 -l") && !slices.ContainsFunc(targets[1:], func(arg string) bool { return !hole.Numeric(arg) }) {
+			c.does(effect.Inspect)
+			return
+		}
+		targets = targets[1:]
+	}
+	grant := "kill"
+	for _, target := range targets {
+		switch number := strings.TrimLeft(target, "0"); {
+		case among(target, "-1 1") || hole.Numeric(target) && number == "", hole.Wild(target) && c.soughtProcesses, isWord(target):
+			c.does(effect.Service)
+		case !hole.Numeric(target) && !strings.HasPrefix(target, "%") && target != "--":
+			grant = ""
+		}
+	}
+	c.grantable(effect.Signal, grant)
+}
+
+func crontab(c *call) {
+	if slices.Equal(c.args, []string{"-l"}) {
+		c.grantable(effect.Query, "crontab -l")
+	} else {
+		c.does(effect.Policy)
+	}
+}
+
+// open starts whichever application the file or address belongs to.
+func open(c *call) {
+	if slices.ContainsFunc(c.args, func(arg string) bool { return isURL(arg) && !isLocal(arg) }) {
+		c.does(effect.Network)
+	}
+	c.does(effect.Arbitrary)
+	c.mention(c.args...)
+}
+
+// agent is a coding agent started from within one, which would have no gate.
+func agent(c *call) {
+	if c.says("add add-json remove install set login logout") && c.says("mcp plugin config auth login logout") {
+		c.does(effect.Policy)
+	}
+	c.does(effect.Arbitrary)
+}

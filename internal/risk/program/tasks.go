@@ -1,0 +1,161 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+)
+
+// taskRunners run what the project's files define, under names that the project chooses.
+func taskRunners() table {
+	miseRun := named("mise run", miseTasks)
+	return table{
+		"make gmake": named("make", makeTargets),
+		"ninja":      tasks(`-jkl= -C@ -f! -t!`),
+		"just":       given("--set", effect.Arbitrary, firstTask(`-l -d@ -f! -c! --justfile! --working-directory@ --command! --shell! --shell-arg! --chooser!`)),
+		"task":       tasks(`-d@ -t! -g$ --dir@ --taskfile!`),
+		"mage invoke inv poe gulp grunt run-s run-p npm-run-all": tasks(``),
+		"mise rtx": verbs(`-qvy -C@ -E= --cd@ --quiet --yes --env=`, table{
+			"run r":  miseRun,
+			"exec x": named("mise exec", miseExec),
+			"ls list current which where doctor outdated ls-remote latest registry search version bin-paths": query("mise read", ``),
+			"tasks task":          given("run r edit add", effect.Arbitrary, query("mise read", ``)),
+			"settings config cfg": given("set add unset", effect.Policy, query("mise read", ``)),
+			"env e set":           func(c *call) { c.does(effect.ShowEnv) },
+			"install i":           family(effect.Dependencies, "mise install", `STOP`),
+			"use u upgrade up uninstall prune self-update implode plugins plugin": always(effect.Machine),
+			"trust":    always(effect.Policy),
+			"watch en": opaque,
+			"*":        miseRun,
+		}),
+		"asdf": verbs(``, table{"current list which where": query("asdf read", ``), "exec": launcher(``), "*": always(effect.Machine)}),
+	}
+}
+
+var (
+	destroysData = lazyRegexp(`(?i)(^|[^a-z])(db|database|schema|migrat\w+|ecto|prisma|flyway|liquibase)[-:._/]?(\w+[-:._])?` +
+		`(drop|reset|wipe|fresh|refresh|purge|truncate\w*|nuke|destroy|clean|rollback|down|redo|replant|dropall)($|[^a-z])|` +
+		`(^|[^a-z])(drop|reset|wipe|nuke)[-:._]?(db|database)($|[^a-z])|^db:(schema|structure):load|^doctrine:fixtures:load`)
+	publishes = lazyRegexp(`^(.*:)?(deploy|publish)($|[-:_A-Z])|^release:(perform|prepare)|^hex\.publish|^(docker[-:]?[pP]ush|jib)$`)
+)
+
+// task records that the call runs one of the project's tasks, which is granted by its name.
+func (c *call) task(name string, args []string) {
+	c.name = strings.TrimSpace(c.name + " " + name)
+	c.args = args
+	c.raise()
+	switch {
+	case destroysData().MatchString(name):
+		c.does(effect.Destroy)
+	case publishes().MatchString(name) && !strings.HasSuffix(name, "Local"):
+		c.does(effect.Publish)
+	case name != "" && !isName(strings.TrimLeft(name, "-")):
+		c.does(effect.Arbitrary)
+	default:
+		c.grantable(effect.RunProject, c.name)
+	}
+	c.mention(args...)
+}
+
+// spliced records arguments that a runner pastes into a shell command.
+func (c *call) spliced(args []string) {
+	for _, arg := range args {
+		if strings.ContainsAny(arg, ";&`\n<>") || strings.Contains(arg, "$(") || strings.Contains(arg, "| ") || hole.Wild(arg) {
+			c.does(effect.Arbitrary)
+		}
+	}
+}
+
+// tasks is a runner whose operands are all tasks, or variables for them.
+func tasks(s spec) rule { return func(c *call) { c.eachTask(c.lenient(s)) } }
+
+func (c *call) eachTask(a arguments) {
+	names := a.operands
+	if a.dashes >= 0 {
+		names = names[:a.dashes]
+		c.spliced(a.from(a.dashes))
+		c.mention(a.from(a.dashes)...)
+	}
+	ran := false
+	for _, name := range names {
+		if variable, value, assigns := strings.Cut(name, "="); assigns {
+			c.spliced([]string{value})
+			c.Export(variable, value)
+		} else if !hole.Numeric(name) {
+			ran = true
+			c.as(c.name, nil, func(c *call) { c.task(name, nil) })
+		}
+	}
+	if !ran {
+		c.task("", nil)
+	}
+}
+
+// firstTask is a runner whose first operand is a task, and the others its arguments.
+func firstTask(s spec) rule {
+	s += " STOP"
+	return func(c *call) {
+		a := c.lenient(s)
+		c.spliced(a.from(1))
+		c.chainedTasks(a.operands)
+	}
+}
+
+// chainedTasks runs the first word. Of the others, those that are named like a dangerous task count as one too.
+func (c *call) chainedTasks(words []string) {
+	if len(words) == 0 {
+		c.task("", nil)
+		return
+	}
+	for _, word := range words[1:] {
+		if isWord(word) && (destroysData().MatchString(word) || publishes().MatchString(word)) {
+			c.as(c.name, nil, func(c *call) { c.task(word, nil) })
+		}
+	}
+	c.task(words[0], words[1:])
+}
+
+func makeTargets(c *call) {
+	a := c.lenient(`-jl? -oW= -C@ -f= -I& -E! --directory@ --file= --makefile= --eval! --jobs?`)
+	for _, file := range a.values("-f --file --makefile") {
+		c.Emit(effect.Effect{Kind: effect.Execute, Path: c.Path(strings.Replace(" "+file, " -", " /dev/stdin", 1)[1:])})
+	}
+	if slices.Contains(a.operands, "install") || slices.Contains(a.operands, "uninstall") {
+		// With a configure script, these put files on the system. Elsewhere they tend to fetch dependencies.
+		if c.exists("configure") || c.exists("CMakeCache.txt") {
+			c.does(effect.Machine)
+		}
+	}
+	c.eachTask(a)
+}
+
+func miseTasks(c *call) {
+	words := c.lenient(`STOP -C@ -jo= -st! --cd@ --jobs= --output= --shell! --tool!`).operands
+	for {
+		end := slices.Index(words, ":::")
+		if end < 0 {
+			c.chainedTasks(words)
+			return
+		}
+		c.as(c.name, nil, func(c *call) { c.chainedTasks(words[:end]) })
+		words = words[end+1:]
+	}
+}
+
+func miseExec(c *call) {
+	a := c.strict(`-q -C@ -c! --cd@ --command! --quiet`)
+	for _, line := range a.values("-c --command") {
+		c.Script(line, nil)
+	}
+	if a.dashes < 0 {
+		opaque(c)
+		return
+	}
+	for _, name := range a.operands[:a.dashes] {
+		c.runsPackage(c.name, name)
+	}
+	c.grantable(effect.RunProject, c.name)
+	c.Exec(a.from(a.dashes))
+}

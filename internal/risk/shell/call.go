@@ -1,0 +1,147 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+)
+
+func (e *evaluator) call(call *syntax.CallExpr, s state) outcome {
+	args := e.fields(call.Args, &s)
+	if len(args) == 0 {
+		for _, assign := range call.Assigns {
+			s = e.assignment(assign, s, false)
+		}
+		return outcome{s, s, ""}
+	}
+	if len(call.Assigns) == 0 {
+		return e.dispatch(args, s)
+	}
+	inside := s
+	for _, assign := range call.Assigns {
+		if assign.Name.Value != "IFS" || args[0] != "read" {
+			inside = e.assignment(assign, inside, true)
+		}
+	}
+	result := e.dispatch(args, inside)
+	result.ok, result.failed = restore(result.ok, s, call.Assigns), restore(result.failed, s, call.Assigns)
+	return result
+}
+
+// restore ends the assignments before a command. Some shells keep them after some commands.
+func restore(after, before state, assigns []*syntax.Assign) state {
+	for _, assign := range assigns {
+		if v, set := after.lookup(assign.Name.Value); set {
+			after = after.with(v.join(before.lookup(v.name)))
+		}
+	}
+	return after
+}
+
+func (e *evaluator) assignment(assign *syntax.Assign, s state, export bool) state {
+	name := assign.Name.Value
+	value := e.text(assign.Value, &s)
+	e.arithmetic(assign.Index, &s)
+	var items []string
+	if assign.Array != nil {
+		for _, element := range assign.Array.Elems {
+			e.arithmetic(element.Index, &s)
+			if element.Value != nil {
+				items = append(items, e.fields([]*syntax.Word{element.Value}, &s)...)
+			}
+		}
+	}
+	if assign.Append {
+		value = e.variable(name, s) + value
+	}
+	if assign.Index != nil || assign.Array != nil {
+		value = hole.Any
+	}
+	s = e.assign(s, name, value, export)
+	if v, set := s.lookup(name); set && items != nil && !assign.Append {
+		v.items = items
+		s = s.with(v)
+	}
+	return s
+}
+
+// declare evaluates export, local, declare, readonly and typeset.
+func (e *evaluator) declare(clause *syntax.DeclClause, s state) state {
+	variant := clause.Variant.Value
+	export, named := variant == "export", false
+	e.note(effect.Inspect, variant)
+	for _, arg := range clause.Args {
+		switch {
+		case arg.Name == nil:
+			// Other flags give variables a behaviour: references, arithmetic, changes of case.
+			flag := e.text(arg.Value, &s)
+			export = export || flag == "-x"
+			if !slices.Contains([]string{"-x", "-a", "-p", "--"}, flag) {
+				e.note(effect.Arbitrary, variant)
+			}
+		case arg.Naked && export:
+			s, named = e.assign(s, arg.Name.Value, e.variable(arg.Name.Value, s), true), true
+		case arg.Naked:
+			e.variable(arg.Name.Value, s) // it may print the value
+			s, named = e.assign(s, arg.Name.Value, hole.Any, false), true
+		default:
+			before := s
+			if s, named = e.assignment(arg, s, export), true; variant == "local" && !e.inFunction() {
+				s = s.join(before) // bash rejects it there
+			}
+		}
+	}
+	if variant == "readonly" || variant == "nameref" {
+		e.note(effect.Arbitrary, variant) // later assignments would not do what they say
+	}
+	if !named {
+		e.emit(effect.Effect{Kind: effect.ShowEnv, Subject: variant, Grant: "env"})
+	}
+	return s
+}
+
+func (e *evaluator) inFunction() bool {
+	e.spend(len(e.declared))
+	return slices.ContainsFunc(e.declared, func(f *function) bool { return f.running })
+}
+
+// dispatch runs a function, a builtin or a program.
+func (e *evaluator) dispatch(args []string, s state) outcome {
+	v, defined := s.lookup(args[0] + "()")
+	if !defined {
+		return e.simple(args, s)
+	}
+	after := s
+	if e.descend() {
+		after = e.callFunction(v.function, args[1:], s)
+	}
+	e.ascend()
+	if v.maybe {
+		after = after.join(e.simple(args, s).either())
+	}
+	return after.unsure()
+}
+
+func (e *evaluator) simple(args []string, s state) outcome {
+	if result, ok := e.builtin(args[0], args[1:], s); ok {
+		return result
+	}
+	return e.external(args, s)
+}
+
+func (e *evaluator) external(args []string, s state) outcome {
+	result := s.unsure()
+	for _, dir := range s.dirs {
+		command := Command{Args: args, Dir: dir, Stdin: e.stdin, Stdout: hole.Any, e: e, state: s}
+		if e.spend(len(args)) {
+			e.program(&command)
+		}
+		if len(s.dirs) == 1 {
+			result.stdout = command.Stdout
+		}
+	}
+	return result
+}

@@ -1,0 +1,84 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+)
+
+// redirect records the effects of redirections and sets the input that they give.
+// It reports whether the output is no longer just what the command prints.
+func (e *evaluator) redirect(redirects []*syntax.Redirect, s *state) (diverted bool) {
+	for _, r := range redirects {
+		fd := ""
+		if r.N != nil {
+			fd = r.N.Value
+		}
+		if strings.HasPrefix(fd, "{") {
+			*s = e.assign(*s, strings.Trim(fd, "{}"), hole.Number, false)
+		}
+		input := hole.Any
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			input = e.heredoc(r, s)
+		case syntax.WordHdoc:
+			input = e.text(r.Word, s) + "\n"
+		case syntax.RdrIn, syntax.DplIn:
+			e.open(r, effect.Read, s)
+		case syntax.RdrInOut:
+			e.open(r, effect.Read, s)
+			e.open(r, effect.Write, s)
+		default:
+			e.open(r, effect.Write, s)
+			if diverted = diverted || fd != "2" || r.Op == syntax.DplOut; fd != "0" {
+				continue
+			}
+		}
+		// zsh reads a pipe and a redirection one after the other.
+		if fd != "" && fd != "0" || e.stdin != hole.Any {
+			input = hole.Any
+		}
+		e.stdin = input
+	}
+	return diverted
+}
+
+func duplicates(r *syntax.Redirect, target string) bool {
+	return (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(target, "0123456789-") == ""
+}
+
+// mayFail reports whether a redirection could keep its command from running.
+func mayFail(r *syntax.Redirect) bool {
+	target := r.Word.Lit()
+	return target != "/dev/null" && (r.Op != syntax.DplOut || target != "1" && target != "2")
+}
+
+func (e *evaluator) open(r *syntax.Redirect, kind effect.Kind, s *state) {
+	for _, target := range e.fields([]*syntax.Word{r.Word}, s) {
+		switch {
+		case target == "/dev/null", duplicates(r, target):
+		case strings.HasPrefix(target, "/dev/tcp/"), strings.HasPrefix(target, "/dev/udp/"):
+			e.note(effect.Network, target)
+		case strings.HasPrefix(target, "!"):
+			e.note(effect.Unparsed, "") // zsh's ">! file"
+		default:
+			e.touch(*s, kind, target)
+		}
+	}
+}
+
+func (e *evaluator) heredoc(r *syntax.Redirect, s *state) string {
+	if r.Hdoc == nil {
+		return ""
+	}
+	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
+		e.spend(len(r.Hdoc.Lit()))
+		return r.Hdoc.Lit()
+	}
+	x := expansion{e: e, s: s}
+	x.quoted(r.Hdoc.Parts, "$`\\")
+	return x.joined()
+}
