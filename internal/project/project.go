@@ -63,6 +63,11 @@ func (p Project) Branch() string {
 	return readLine(filepath.Join(p.GitDir, "HEAD"), "ref: refs/heads/")
 }
 
+// Reflog returns the text of a shared reference's log, or "".
+func (p Project) Reflog(ref string) string {
+	return read(filepath.Join(p.CommonDir, "logs", ref), 1<<20)
+}
+
 // Worktrees returns the roots of all the repository's work trees as they are now.
 func (p Project) Worktrees() []string {
 	if p.CommonDir == "" {

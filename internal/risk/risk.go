@@ -1,12 +1,19 @@
 // Package risk decides how dangerous a tool call is. A call becomes a list of
 // effects, one small policy gives each effect a colour, and the call takes the worst.
+//
+// Effects come from tools.go, and for commands from the packages shell and
+// program. The policy is in policy.go and paths.go.
 package risk
 
 import (
-	"context"
 	"encoding/json"
+	"strings"
 
 	"tyba/internal/lang"
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+	"tyba/internal/risk/program"
 )
 
 // A Call is one use of a tool, as an agent reports it.
@@ -15,6 +22,12 @@ type Call struct {
 	Input json.RawMessage
 	// Cwd is only the base for relative paths. Empty means [Options.Dir].
 	Cwd string
+}
+
+// ShellCall returns the call that runs a shell command.
+func ShellCall(command string) Call {
+	input, _ := json.Marshal(map[string]string{"command": command}) // strings always encode
+	return Call{Tool: "Bash", Input: input}
 }
 
 // Options describe the place where calls would run.
@@ -37,22 +50,56 @@ type Options struct {
 
 // A Classifier judges calls for one project. It is safe for concurrent use.
 type Classifier struct {
-	options Options
+	places    *place.Map
+	protected []string
+	prefixes  []program.Prefix
 }
 
 // New returns a classifier for the project as it stands now.
-func New(options Options) *Classifier { return &Classifier{options: options} }
+func New(options Options) *Classifier {
+	c := &Classifier{protected: options.ProtectedBranches, places: place.NewMap(place.Config{
+		Dir: options.Dir, AddDirs: options.AddDirs, Env: options.Env, Guarded: options.Guarded, Secrets: options.SecretPaths,
+	})}
+	if c.protected == nil {
+		c.protected = []string{"main", "master"}
+	}
+	for _, prefix := range options.RedCommands {
+		c.prefixes = append(c.prefixes, program.Prefix{Words: strings.Fields(prefix), Kind: effect.UserRed})
+	}
+	for _, prefix := range options.RefusedCommands {
+		c.prefixes = append(c.prefixes, program.Prefix{Words: strings.Fields(prefix), Kind: effect.UserRefused})
+	}
+	return c
+}
 
 // Classify judges a call without running anything.
 func (c *Classifier) Classify(call Call) Verdict {
-	return Verdict{Summary: call.Tool, Findings: []Finding{{
-		Level: Yellow, Rule: "unknown-tool", Reason: lang.Say("uses {1}, a tool that tyba does not know", call.Tool),
-	}}}
+	u := use{tool: call.Tool, dir: c.places.Dir, view: c.places.View(), prefixes: c.prefixes, summary: call.Tool}
+	if call.Cwd != "" {
+		u.dir = place.Join(u.dir, hole.Foreign(call.Cwd))
+	}
+	u.evaluate(call.Input)
+	j := judge{protected: c.protected, view: u.view, seen: map[findingKey]bool{}}
+	for _, e := range u.effects {
+		j.judge(e)
+	}
+	return Verdict{Summary: u.summary, Command: u.command, Findings: j.findings, losses: j.losses}
 }
 
 // Escalation judges a call that Codex wants to run outside its sandbox. The
-// result is at least yellow, with a grant of its own.
-func (c *Classifier) Escalation(call Call) Verdict { return c.Classify(call) }
-
-// Stakes says what a call that deletes or discards would lose, as far as it can tell before ctx ends.
-func (c *Classifier) Stakes(context.Context, Verdict) []lang.Phrase { return nil }
+// result is at least yellow, with a grant of its own for each that the call needs.
+func (c *Classifier) Escalation(call Call) Verdict {
+	verdict := c.Classify(call)
+	leaves := yellow("leaves-sandbox", lang.Say("Codex wants to run this outside its sandbox"))
+	grants := verdict.Grants()
+	switch {
+	case verdict.Level() == Green:
+		grants = []Grant{"reads"}
+	case len(grants) == 0:
+		verdict.Findings = append(verdict.Findings, leaves)
+	}
+	for _, grant := range grants {
+		verdict.Findings = append(verdict.Findings, leaves.granted("unsandboxed "+string(grant)))
+	}
+	return verdict
+}

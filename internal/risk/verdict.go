@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tyba/internal/lang"
+	"tyba/internal/risk/effect"
 )
 
 // A Span is a range of bytes in a shell command. It is empty for other tools.
@@ -22,9 +23,13 @@ type Finding struct {
 	Span Span `json:"span,omitzero"`
 	// Grant is what "always" would remember. Only yellow findings can have one.
 	Grant Grant `json:"grant,omitempty"`
+	// Member is a narrower grant that allows it too, where Grant is a family: "git add" beside "git local".
+	Member Grant `json:"-"`
 	// Grave marks a red that destroys, reveals a secret or touches a protected branch.
 	Grave bool `json:"grave,omitempty"`
 }
+
+func (f Finding) answersTo(g Grant) bool { return g.Covers(f.Grant) || g.Covers(f.Member) }
 
 // A Verdict is what the classifier found in a call.
 type Verdict struct {
@@ -33,6 +38,8 @@ type Verdict struct {
 	// Command is the shell command that spans point into, if the call has one.
 	Command  string
 	Findings []Finding
+
+	losses []effect.Effect // for [Classifier.Stakes]
 }
 
 // Level returns the worst colour found. Green needs proof, so no findings is yellow.
@@ -96,7 +103,7 @@ func (v Verdict) Given(held []Grant) (rest Verdict, used []Grant) {
 		if f.Level != Yellow || f.Grant == "" {
 			continue
 		}
-		if at := slices.IndexFunc(held, func(g Grant) bool { return g.Covers(f.Grant) }); at >= 0 {
+		if at := slices.IndexFunc(held, f.answersTo); at >= 0 {
 			rest.Findings[i].Level = Green
 			used = append(used, held[at])
 		}

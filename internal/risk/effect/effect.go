@@ -10,8 +10,8 @@ const (
 	Read                       // sees contents
 	Write                      // creates or changes
 	Delete                     // removes
-	Alias                      // makes Path another name for Source
-	Copy                       // makes Path a copy of Source, links included
+	Alias                      // makes Path a link to Source
+	Copy                       // puts Source at Path, links included
 	Execute                    // runs the file
 	Mention                    // hands the path to a program that may read or write it
 	WorkIn                     // runs the code or obeys the settings of a directory
@@ -48,6 +48,7 @@ const (
 	Remote         // hands the address of the host Subject to a program
 	UnknownTool    // calls a tool that is in no table
 	Arbitrary      // runs code that cannot be judged
+	Unreadable     // has input that is missing or ambiguous
 	Unparsed       // is not understood
 	TooComplex     // is beyond the limits of analysis
 
@@ -106,9 +107,14 @@ type Effect struct {
 	// Grant names what "always" would remember, if the effect may be granted.
 	// Effects on a path take theirs from where the path is.
 	Grant string
+	// Member names the command, where a grant of that name alone allows the effect too.
+	Member string
 	// Start and End are the bytes of the shell command that have the effect.
 	Start, End int
 }
 
 // Families are the first words of the grants that do not name a program. No program may borrow one.
 var Families = []string{"edit", "delete", "read", "list", "run", "work", "worktree", "memory", "set", "env", "fetch", "web", "localhost", "tool", "follow", "unsandboxed"}
+
+// OnPath reports whether effects of this kind are judged by where their path leads.
+func (k Kind) OnPath() bool { return k < Inspect }

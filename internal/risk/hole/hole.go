@@ -50,3 +50,11 @@ func Foreign(text string) string { return Fill(text, Any) }
 
 // Numeric reports whether word is sure to be a run of digits.
 func Numeric(word string) bool { return word != "" && strings.Trim(word, "0123456789"+Number) == "" }
+
+// Listing takes apart a word for which [Many] holds, and says whether it may stand for links.
+func Listing(word string) (dir, glob string, links bool) {
+	if dir, glob, links = strings.Cut(word, Listed); !links {
+		dir, glob, _ = strings.Cut(word, Files)
+	}
+	return dir, glob, links
+}

@@ -146,16 +146,12 @@ func (m *Map) Expand(p string) string {
 // Short returns a path as a person would name it: from the project's root or from ~.
 func (m *Map) Short(p string) string {
 	switch {
-	case p == m.Home:
-		return "~"
-	case p == m.Root:
+	case p == m.Root && p != m.Home:
 		return "."
 	case Under(p, m.Root) && !m.TooWide(m.Root):
 		return p[len(m.Root)+1:]
-	case Under(p, m.Home) && m.Home != "/":
-		return "~" + p[len(m.Home):]
 	}
-	return p
+	return m.Tilde(p)
 }
 
 // Zone returns the kind of place that a resolved path is.
@@ -194,13 +190,43 @@ func (m *Map) InProject(p string) (rel string, ok bool) {
 	if root == "" {
 		return "", false
 	}
-	return Rel(p, root), true
+	rel = Rel(p, root)
+	if below, found := strings.CutPrefix(rel, ".claude/worktrees/"); found {
+		_, below, _ = strings.Cut(below, "/")
+		rel = path.Clean(below)
+	}
+	return rel, true
+}
+
+// Guards reports whether tyba's own files are below dir.
+func (m *Map) Guards(dir string) bool { return holdsAny(dir, m.guarded) }
+
+// Neighbourhood returns the directory that a grant for p should name: its repository, else the directory that holds it.
+func (m *Map) Neighbourhood(p string) string {
+	dir := p
+	if !IsDir(p) {
+		dir = path.Dir(p)
+	}
+	for _, candidate := range []string{filepath.ToSlash(project.Enclosing(dir).Root), dir} {
+		if !m.TooWide(candidate) && !m.HoldsSecrets(candidate) {
+			return candidate
+		}
+	}
+	return p
+}
+
+// Tilde returns a path with ~ for the home directory.
+func (m *Map) Tilde(p string) string {
+	if Under(p, m.Home) && m.Home != "/" {
+		return "~" + p[len(m.Home):]
+	}
+	return p
 }
 
 // Vital reports whether a directory holds a place that must not go with it:
 // the project, the home or temp directory, or tyba's files.
 func (m *Map) Vital(dir string) bool {
-	return m.TooWide(dir) || holdsAny(dir, m.roots) || holdsAny(dir, m.temps) || holdsAny(dir, m.guarded)
+	return m.TooWide(dir) || holdsAny(dir, m.roots) || holdsAny(dir, m.temps) || m.Guards(dir)
 }
 
 // OwnRepo reports whether git, run in dir, would use the project's repository, one of its submodules or none.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -29,10 +30,26 @@ type View struct {
 // View starts a fresh look.
 func (m *Map) View() *View { return &View{Map: m, links: map[string]string{}} }
 
-// Suppose returns a view in which each key is a link to its value.
-func (v *View) Suppose(planned map[string]string) *View {
-	return &View{Map: v.Map, links: v.links, planned: planned}
+// Link makes the view suppose that the resolved path p is a link to target.
+func (v *View) Link(p, target string) {
+	if v.planned == nil {
+		v.planned = map[string]string{}
+	}
+	v.planned[p] = target
 }
+
+// CopyLinks makes the view suppose that the links at and below one resolved path are also at another.
+func (v *View) CopyLinks(from, to string) {
+	links := append(v.LinksBelow(from), from)
+	for _, link := range links {
+		if target := v.link(link); target != "" {
+			v.Link(to+link[len(from):], target)
+		}
+	}
+}
+
+// Supposes reports whether the view holds links that are not there yet.
+func (v *View) Supposes() bool { return len(v.planned) > 0 }
 
 // Resolve follows "..", "." and symbolic links as the kernel would, also where
 // the end of the path does not exist. A loop of links resolves to an unknown path.
@@ -61,7 +78,7 @@ func (v *View) Resolve(p string) string {
 			done = next
 			continue
 		}
-		if hops++; hops > maxLinks {
+		if hops++; hops > maxLinks || hole.Wild(target) {
 			return hole.Any
 		}
 		if IsAbs(target) {
@@ -175,17 +192,33 @@ func (v *View) globStep(dir, prefix, part string, last bool) (found []string) {
 	return found
 }
 
-// LinksBelow returns the symbolic links in a tree.
-func (v *View) LinksBelow(dir string) (links []string) {
+// Walk visits the entries of a tree, without following links or entering .git.
+func (v *View) Walk(dir string, visit func(p string, entry fs.DirEntry)) {
 	for _, entry := range v.entries(dir) {
-		p := dir + "/" + entry.Name()
-		switch {
-		case entry.Type()&fs.ModeSymlink != 0:
-			links = append(links, hole.Foreign(p))
-		case entry.IsDir() && entry.Name() != ".git":
-			links = append(links, v.LinksBelow(p)...)
+		p := strings.TrimSuffix(dir, "/") + "/" + hole.Foreign(entry.Name())
+		if visit(p, entry); entry.IsDir() && entry.Name() != ".git" {
+			v.Walk(p, visit)
 		}
 	}
+}
+
+// LinksBelow returns the symbolic links in a tree, supposed ones included.
+func (v *View) LinksBelow(dir string) (links []string) {
+	v.listed += len(v.planned)
+	if v.Exhausted() || v.link(dir) != "" {
+		return nil
+	}
+	for p := range v.planned {
+		if Under(p, dir) {
+			links = append(links, p)
+		}
+	}
+	slices.Sort(links)
+	v.Walk(dir, func(p string, entry fs.DirEntry) {
+		if entry.Type()&fs.ModeSymlink != 0 {
+			links = append(links, p)
+		}
+	})
 	return links
 }
 

@@ -44,7 +44,7 @@ func editors() table {
 func (c *call) edit(kind effect.Kind, reach effect.Reach, args ...string) {
 	c.does(effect.Inspect)
 	for _, arg := range args {
-		c.Emit(effect.Effect{Kind: kind, Subject: c.name, Path: c.Path(arg), Reach: reach})
+		c.Emit(effect.Effect{Kind: kind, Member: c.name, Path: c.Path(arg), Reach: reach})
 	}
 }
 
@@ -177,7 +177,7 @@ func mv(c *call) {
 		}
 		c.edit(kind, reach, t.from)
 		c.edit(effect.Write, reach, t.to)
-		c.alias(t.to, c.Path(t.from))
+		c.Emit(effect.Effect{Kind: effect.Copy, Path: c.Path(t.to), Source: c.Path(t.from)})
 	}
 }
 

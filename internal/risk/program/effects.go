@@ -19,7 +19,11 @@ func (c *call) note(kind effect.Kind, subject string) {
 
 // grantable records an effect that a grant allows where the command runs in the project.
 func (c *call) grantable(kind effect.Kind, grant string) {
-	c.Emit(effect.Effect{Kind: kind, Subject: c.name, Grant: grant})
+	e := effect.Effect{Kind: kind, Subject: c.name, Grant: grant}
+	if kind == effect.Query || kind == effect.Container || kind == effect.RunProject {
+		e.Member = c.name
+	}
+	c.Emit(e)
 	if kind != effect.Query && kind != effect.Localhost && kind != effect.Signal && kind != effect.ShowEnv {
 		c.workHere()
 	}

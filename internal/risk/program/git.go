@@ -44,8 +44,7 @@ func git(c *call, subcommands table) {
 	}
 	switch alias := c.gitConfig().Get("alias." + strings.ToLower(verb)); {
 	case alias == "":
-		c.does(effect.UnknownVerb)
-		c.mention(c.args...)
+		c.as("git", a.operands, unknownVerb)
 	case strings.ContainsAny(alias, `!"'\`):
 		c.does(effect.Arbitrary)
 		c.Script(strings.Replace("git "+alias, "git !", "", 1)+` "$@"`, append([]string{"git"}, c.args...))

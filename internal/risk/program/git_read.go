@@ -46,7 +46,7 @@ func gitReaders() table {
 		"for-each-ref":                                    gitReader(effect.Inspect, gitRefFlags+`--count= --exclude=`),
 		"show-ref":                                        gitReader(effect.Inspect, `-dqs --head --heads --branches --tags --verify --quiet --hash? --abbrev? --exists`),
 		"show-branch cherry count-objects":                gitReader(effect.Inspect, `-aHrv --all --list --abbrev?`),
-		"check-ignore check-attr":                         gitReader(effect.Inspect, `-anqvz --verbose --quiet --no-index --non-matching --all --stdin`),
+		"check-ignore check-attr":                         gitReader(effect.List, `-anqvz --verbose --quiet --no-index --non-matching --all --stdin`),
 		"check-ref-format var":                            gitReader(effect.Inspect, `--branch --normalize`),
 		"fsck":                                            gitReader(effect.Inspect, `--full --no-reflogs --unreachable --dangling --no-dangling --no-progress --strict`),
 		"hash-object":                                     gitHashObject,

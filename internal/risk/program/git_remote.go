@@ -32,7 +32,7 @@ func gitRemotes() table {
 }
 
 func fetches(c *call) {
-	c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: "git fetch"})
+	c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: "git fetch", Member: c.name})
 	c.Emit(effect.Effect{Kind: effect.ChangeRepo, Path: c.Dir})
 }
 

@@ -59,7 +59,7 @@ func gitWriters() table {
 
 // local records a change to the repository in the current directory.
 func (c *call) local() {
-	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: "git local"})
+	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: "git local", Member: c.name})
 	c.Emit(effect.Effect{Kind: effect.ChangeRepo, Path: c.Dir})
 }
 

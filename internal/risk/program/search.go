@@ -35,6 +35,8 @@ func grep(c *call) {
 		c.search(effect.Read, effect.Links, files, a.globs())
 	case a.has("-r --recursive -d --directories"):
 		c.search(effect.Read, effect.Tree, files, a.globs())
+	case slices.ContainsFunc(files, hole.Many):
+		c.read(files...)
 	default:
 		c.touch(effect.Read, effect.Tree, files...) // ugrep, which stands in for grep, looks into directories
 	}

@@ -127,7 +127,7 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 
 func (e *evaluator) emit(f effect.Effect) {
 	f.Start, f.End = e.start, e.end
-	e.removed = e.removed || f.Kind == effect.Delete || f.Kind == effect.Alias || f.Kind == effect.LocalGit
+	e.removed = e.removed || f.Kind == effect.Delete || f.Kind == effect.Copy || f.Kind == effect.LocalGit
 	if e.spend(len(f.Path)/4 + 1) {
 		e.effects = append(e.effects, f)
 	}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tyba/internal/lang"
+	"tyba/internal/risk"
+)
+
+func init() { register(checkCommand) }
+
+func checkCommand() *cobra.Command {
+	var asJSON, asLines bool
+	cmd := &cobra.Command{
+		Use:     "check [--json] COMMAND | check --jsonl",
+		Short:   "Say how a command would be judged here, without running it",
+		GroupID: groupManage,
+		Long: `Classify a shell command for the current directory and explain it part by part.
+Nothing is run, and stored grants are not applied. The exit code is 0 whatever the colour.
+
+With --jsonl, each line of standard input is {"command"} or {"tool_name", "tool_input"},
+with an optional "cwd", and each is answered by a line of {"risk", "reasons", "grants"}.`,
+		Example: `  tyba check 'go test ./... && git push'
+  tyba check --json 'rm -rf build'
+  echo '{"tool_name":"Read","tool_input":{"file_path":".env"}}' | tyba check --jsonl`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			command := commandLine(args)
+			switch {
+			case asLines && len(args) > 0:
+				return usagef("--jsonl reads its calls from standard input, and takes no command")
+			case !asLines && strings.TrimSpace(command) == "":
+				return usagef("name a command, as in `tyba check 'git status'`")
+			}
+			settings, err := loadSettings()
+			if err != nil {
+				return err
+			}
+			dir, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			classifier := risk.New(riskOptions(settings, dir))
+			if asLines {
+				return checkLines(classifier, cmd.InOrStdin(), cmd.OutOrStdout())
+			}
+			verdict := classifier.Classify(risk.ShellCall(command))
+			ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
+			defer cancel()
+			stakes := classifier.Stakes(ctx, verdict)
+			if !asJSON {
+				return explain(cmd.OutOrStdout(), verdict, stakes)
+			}
+			answer := answerFor(verdict)
+			answer.Stakes, answer.Parts = lang.English(stakes), partsOf(verdict)
+			return printJSON(cmd.OutOrStdout(), answer)
+		},
+	}
+	addJSONFlag(cmd, &asJSON)
+	cmd.Flags().BoolVar(&asLines, "jsonl", false, "classify a call for each line of standard input")
+	cmd.Flags().SetInterspersed(false)
+	return cmd
+}
+
+// commandLine takes one argument for a script, and several for the words of a command that a shell has already split.
+func commandLine(args []string) string {
+	if len(args) == 1 {
+		return args[0]
+	}
+	return risk.Quote(args)
+}
+
+type checkAnswer struct {
+	Risk    risk.Level   `json:"risk"`
+	Reasons []string     `json:"reasons"`
+	Grants  []risk.Grant `json:"grants"`
+	Stakes  []string     `json:"stakes,omitempty"`
+	Parts   []checkPart  `json:"parts,omitempty"`
+	// Error says why a line of input was no call.
+	Error string `json:"error,omitempty"`
+}
+
+func answerFor(verdict risk.Verdict) checkAnswer {
+	return checkAnswer{Risk: verdict.Level(), Reasons: lang.English(verdict.Reasons()), Grants: append([]risk.Grant{}, verdict.Grants()...)}
+}
+
+// checkLines answers each line as it arrives. A bad one is answered too, so that answers stay in step with calls.
+func checkLines(classifier *risk.Classifier, in io.Reader, out io.Writer) error {
+	const maxLine = 64 << 20
+	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	lines.Buffer(nil, maxLine)
+	var failure error
+	number := 1
+	for ; lines.Scan(); number++ {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		var answer checkAnswer
+		if call, err := parseCall(lines.Bytes()); err != nil {
+			problem := fmt.Sprintf("line %d: %v", number, err)
+			tell("%s", problem)
+			answer, failure = checkAnswer{Risk: risk.Refused, Reasons: []string{problem}, Grants: []risk.Grant{}, Error: problem}, exitCode(exitFailed)
+		} else {
+			answer = answerFor(classifier.Classify(call))
+		}
+		if err := printJSON(out, answer); err != nil {
+			return err
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("line %d is longer than the limit of 64 MiB", number)
+	}
+	return errors.Join(lines.Err(), failure)
+}
+
+func parseCall(line []byte) (call risk.Call, err error) {
+	// A map, because a struct would take "Command" for "command".
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(line, &fields); err != nil {
+		return call, fmt.Errorf("not a JSON object: %w", err)
+	}
+	var command string
+	for name, value := range map[string]*string{"command": &command, "tool_name": &call.Tool, "cwd": &call.Cwd} {
+		if raw := fields[name]; raw != nil && json.Unmarshal(raw, value) != nil {
+			return call, fmt.Errorf("%q is not a string", name)
+		}
+	}
+	switch {
+	case (fields["command"] == nil) == (call.Tool == ""):
+		return call, errors.New(`it needs either "command" or "tool_name"`)
+	case call.Tool == "":
+		call.Tool, call.Input = "Bash", risk.ShellCall(command).Input
+	default:
+		call.Input = fields["tool_input"]
+	}
+	return call, nil
+}

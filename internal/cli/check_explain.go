@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"tyba/internal/display"
+	"tyba/internal/lang"
+	"tyba/internal/risk"
+	"tyba/internal/tui/look"
+)
+
+// A checkPart is one simple command of a script, with its own verdict.
+type checkPart struct {
+	Text string `json:"text"`
+	risk.Span
+	Risk    risk.Level `json:"risk"`
+	Reasons []string   `json:"reasons"`
+	Rules   []string   `json:"rules"`
+}
+
+func partsOf(verdict risk.Verdict) (parts []checkPart) {
+	bySpan := map[risk.Span][]risk.Finding{}
+	for _, f := range verdict.Findings {
+		bySpan[f.Span] = append(bySpan[f.Span], f)
+	}
+	for _, span := range slices.SortedFunc(maps.Keys(bySpan), func(a, b risk.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }) {
+		own := risk.Verdict{Findings: bySpan[span]}
+		part := checkPart{Text: verdict.Command[span.Start:span.End], Span: span, Risk: own.Level(), Reasons: lang.English(own.Reasons())}
+		for _, f := range own.Decisive() {
+			if !slices.Contains(part.Rules, f.Rule) {
+				part.Rules = append(part.Rules, f.Rule)
+			}
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// explain prints a verdict for a person: its colour, each part with its reasons, and what "always" would do.
+func explain(w io.Writer, verdict risk.Verdict, stakes []lang.Phrase) error {
+	coloured := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
+	tint := func(level risk.Level, format string) string {
+		if coloured {
+			return look.Tint(level).Of(fmt.Sprintf(format, level))
+		}
+		return fmt.Sprintf(format, level)
+	}
+	outcomes := [...]string{risk.Green: "runs at once", risk.Yellow: "asks, unless granted", risk.Red: "always asks", risk.Refused: "is denied without asking"}
+	outcome := outcomes[verdict.Level()]
+	if verdict.Level() == risk.Yellow && len(verdict.Grants()) == 0 {
+		outcome = "asks every time, since no grant covers it"
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s\n\n", tint(verdict.Level(), "%s"), outcome)
+	for _, part := range partsOf(verdict) {
+		fmt.Fprintf(&text, "  %s %s\n", tint(part.Risk, "%-7s"), display.Line(display.Clip(part.Text, 200)))
+		for _, reason := range part.Reasons {
+			fmt.Fprintf(&text, "            %s\n", display.Line(reason))
+		}
+	}
+	if len(stakes) > 0 {
+		text.WriteString("\nAt stake:\n")
+	}
+	for _, stake := range stakes {
+		fmt.Fprintf(&text, "  %s\n", display.Line(stake.String()))
+	}
+	if len(verdict.Grants()) > 0 {
+		text.WriteString("\n“Always” would grant:\n")
+	}
+	for _, grant := range verdict.Grants() {
+		fmt.Fprintf(&text, "  %s\n", display.Line(fmt.Sprintf("%s: %s", grant, grant.Describe())))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}

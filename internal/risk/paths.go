@@ -1,0 +1,192 @@
+package risk
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"tyba/internal/lang"
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/place"
+)
+
+// A spot is a resolved path, with what the policy needs to know about it.
+type spot struct {
+	path string
+	zone place.Zone
+	// rel is the path within its worktree, and the whole path outside the project.
+	rel string
+	// worktree is set within one that was added after the session began.
+	worktree string
+}
+
+func (j *judge) locate(p string) spot {
+	s := spot{path: p, zone: j.view.Zone(p), rel: p}
+	switch s.zone {
+	case place.Project:
+		s.rel, _ = j.view.InProject(p)
+	case place.Elsewhere:
+		if s.worktree = j.view.LateWorktree(p); s.worktree != "" {
+			s.zone, s.rel = place.Project, place.Rel(p, s.worktree)
+		}
+	default:
+	}
+	return s
+}
+
+func (s spot) setsPolicy(whole bool) bool {
+	return s.zone != place.Scratch && s.zone != place.Memory && place.SetsPolicy(s.rel, whole)
+}
+
+// place is the policy for an effect on a resolved path.
+func (j *judge) place(e effect.Effect) {
+	s := j.locate(e.Path)
+	if s.worktree != "" {
+		tree := j.view.Tilde(s.worktree)
+		j.add(yellow("new-worktree", lang.Say("works in {1}, a worktree added since the session began", tree)).granted("worktree " + tree))
+	}
+	var f Finding
+	switch name := j.view.Short(e.Path); e.Kind {
+	case effect.List, effect.Read:
+		f = j.look(e, s, name)
+	case effect.Write, effect.Delete:
+		if f = j.change(e, s, name); f.Rule == "edit" || f.Rule == "delete" || f.Rule == "edit-temp" {
+			f.Member = Grant(e.Member)
+		}
+	case effect.Execute:
+		f = j.execute(s, name)
+	case effect.Mention:
+		f = j.mention(s, name)
+	default:
+		f = j.workIn(e.Kind, s, name)
+	}
+	if f.Level != 0 {
+		j.add(f)
+	}
+}
+
+func (j *judge) look(e effect.Effect, s spot, name string) Finding {
+	reads, deep := e.Kind == effect.Read, e.Reach >= effect.Tree
+	secret := j.view.Secret(s.path) || reads && deep && j.view.HoldsSecrets(s.path)
+	if at := slices.IndexFunc(e.Names, j.view.AimsAtSecrets); !secret && at >= 0 {
+		secret, name = true, e.Names[at]
+	}
+	switch {
+	case secret && reads:
+		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
+	case secret:
+		return yellow("list-secret", lang.Say("looks for {1}, which may hold secrets", name)).granted("list secrets")
+	}
+	switch s.zone {
+	case place.Project:
+		return green("read-project", lang.Say("reads in the project"))
+	case place.Temp, place.Stream:
+		return green("read-temp", lang.Say("reads temporary files"))
+	case place.Toolchain:
+		return green("read-toolchain", lang.Say("reads a toolchain's files"))
+	case place.Scratch, place.Notes, place.Memory:
+		return green("housekeeping", lang.Say("uses the agent's own working files"))
+	default:
+	}
+	dir := j.view.Neighbourhood(s.path)
+	if !reads {
+		return yellow("list-elsewhere", lang.Say("lists {1}, outside the project", name)).granted("list " + j.view.Tilde(dir))
+	}
+	f := yellow("read-elsewhere", lang.Say("reads {1}, outside the project", name))
+	if s.zone != place.Elsewhere || j.view.TooWide(dir) {
+		return f
+	}
+	return f.granted("read " + j.view.Tilde(dir))
+}
+
+func (j *judge) change(e effect.Effect, s spot, name string) Finding {
+	deletes, deep := e.Kind == effect.Delete, e.Reach >= effect.Tree
+	temporary := (s.zone == place.Temp || s.zone == place.Scratch) && (!deep || !j.view.Vital(s.path))
+	if deletes && !temporary {
+		j.losses = append(j.losses, e)
+	}
+	switch {
+	case s.zone == place.Guarded, deep && j.view.Guards(s.path) && !j.view.TooWide(s.path) && s.rel != ".":
+		return refused("guarded", lang.Say("changes {1}, which is part of tyba itself", name))
+	case s.zone == place.Stream && !deletes:
+		return green("harmless", lang.Say("{1} is harmless", name))
+	case deletes && deep && !temporary:
+		return grave("delete-tree", lang.Say("deletes {1} and everything in it", name))
+	case j.view.Secret(s.path) && !(deletes && temporary):
+		return grave("secret", lang.Say("changes {1}, which may hold secrets", name))
+	case s.setsPolicy(deep) && !(deletes && temporary):
+		return red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", name))
+	case s.zone == place.Scratch && temporary:
+		return green("housekeeping", lang.Say("uses the agent's own working files"))
+	case s.zone == place.Memory:
+		return yellow("memory", lang.Say("changes the agent's memory of this project")).granted("memory")
+	case temporary:
+		return yellow("edit-temp", lang.Say("changes {1} in the temp directory", name)).granted("edit temp")
+	case s.zone != place.Project && s.zone != place.Temp:
+		return red("write-elsewhere", lang.Say("changes {1}, outside the project", name))
+	case deep && (s.rel == "." || j.view.Vital(s.path)):
+		return yellow("unknown-files", lang.Say("may change any file under {1}", name))
+	case place.RunsInCI(s.rel) || deep && s.rel == ".github":
+		return yellow("edit-ci", lang.Say("changes {1}, which runs in continuous integration", name)).granted("edit ci")
+	case deletes:
+		return yellow("delete", lang.Say("deletes {1}", name)).granted("delete")
+	}
+	return yellow("edit", lang.Say("changes {1}", name)).granted("edit")
+}
+
+func (j *judge) execute(s spot, name string) Finding {
+	switch {
+	case j.view.Secret(s.path):
+		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
+	case s.zone == place.Project:
+		return yellow("run-script", lang.Say("runs the project's {1}", s.rel)).granted("run " + s.rel)
+	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes:
+		return yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name)).granted("run " + j.view.Tilde(s.path))
+	}
+	return yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", name))
+}
+
+// mention judges a path among the arguments of a program that asks anyway. It has no finding if it adds no risk.
+func (j *judge) mention(s spot, name string) Finding {
+	// Many arguments only look like paths: routes, patterns, prose.
+	isPath := func() bool {
+		return place.Exists(s.path) || strings.Count(s.path, "/") > 1 && place.IsDir(path.Dir(s.path)) || place.Under(s.path, j.view.Home) && s.zone != place.Project
+	}
+	switch {
+	case s.zone == place.Guarded:
+		return red("guarded", lang.Say("hands {1}, which is part of tyba itself, to a program", name))
+	case j.view.Secret(s.path) && (place.Exists(s.path) || !strings.Contains(name, " ")):
+		return grave("secret", lang.Say("touches {1}, which may hold secrets", name))
+	case s.zone != place.Notes && s.setsPolicy(false) && isPath():
+		return yellow("policy-mention", lang.Say("may change {1}, which runs code or sets policy later", name))
+	case s.zone == place.Process, s.zone == place.Elsewhere && isPath():
+		return j.outside(s, yellow("mention-elsewhere", lang.Say("hands {1}, outside the project, to a program", name)))
+	}
+	return Finding{}
+}
+
+// workIn judges the directory whose code or settings a command obeys. It has no finding for the project's own.
+func (j *judge) workIn(kind effect.Kind, s spot, name string) Finding {
+	switch {
+	case s.zone == place.Project && (kind == effect.WorkIn || j.view.OwnRepo(s.path)):
+		return Finding{}
+	case s.zone == place.Guarded:
+		return refused("guarded", lang.Say("changes {1}, which is part of tyba itself", name))
+	case j.view.Secret(s.path):
+		return grave("secret", lang.Say("touches {1}, which may hold secrets", name))
+	case s.zone == place.Temp, s.zone == place.Scratch:
+		return yellow("work-temp", lang.Say("works in {1}, whose code and settings are not the project's", name)).granted("work temp")
+	case kind == effect.ChangeRepo && s.zone != place.Project:
+		return red("write-elsewhere", lang.Say("changes {1}, outside the project", name))
+	}
+	return j.outside(s, yellow("work-elsewhere", lang.Say("works in {1}, whose code and settings are not the project's", name)))
+}
+
+// outside offers the grant that lets granted commands work around a place, if that is narrow enough.
+func (j *judge) outside(s spot, f Finding) Finding {
+	dir := j.view.Neighbourhood(s.path)
+	if s.zone == place.Process || j.view.TooWide(dir) || j.view.HoldsSecrets(dir) {
+		return f
+	}
+	return f.granted("work " + j.view.Tilde(dir))
+}

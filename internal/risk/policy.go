@@ -1,0 +1,207 @@
+package risk
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"tyba/internal/lang"
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+)
+
+// A judge gives the effects of one call their colours.
+type judge struct {
+	protected []string
+	view      *place.View
+	// future is the view with the links that the call has made so far, if it has made any.
+	future *place.View
+
+	effect   effect.Effect // being judged
+	findings []Finding
+	seen     map[findingKey]bool
+	losses   []effect.Effect
+}
+
+type findingKey struct {
+	rule, subject string
+	grant         Grant
+	span          Span
+}
+
+func green(rule string, reason lang.Phrase) Finding {
+	return Finding{Level: Green, Rule: rule, Reason: reason}
+}
+
+func yellow(rule string, reason lang.Phrase) Finding {
+	return Finding{Level: Yellow, Rule: rule, Reason: reason}
+}
+
+func red(rule string, reason lang.Phrase) Finding {
+	return Finding{Level: Red, Rule: rule, Reason: reason}
+}
+
+func grave(rule string, reason lang.Phrase) Finding {
+	return Finding{Level: Red, Rule: rule, Reason: reason, Grave: true}
+}
+
+func refused(rule string, reason lang.Phrase) Finding {
+	return Finding{Level: Refused, Rule: rule, Reason: reason}
+}
+
+// granted offers a grant for a yellow finding, unless its name could be mistaken for another's.
+func (f Finding) granted(name string) Finding {
+	if f.Level == Yellow && !hole.In(name) && !strings.ContainsAny(name, "*\n") {
+		f.Grant = Grant(name)
+	}
+	return f
+}
+
+func (j *judge) add(f Finding) {
+	const maxArg = 200
+	f.Span = Span{j.effect.Start, j.effect.End}
+	for i, arg := range f.Reason.Args {
+		if len(arg) > maxArg {
+			arg = strings.ToValidUTF8(arg[:maxArg], "") + "…"
+		}
+		f.Reason.Args[i] = hole.Show(arg)
+	}
+	if key := (findingKey{f.Rule, strings.Join(f.Reason.Args, " "), f.Grant + f.Member, f.Span}); !j.seen[key] {
+		j.seen[key], j.findings = true, append(j.findings, f)
+	}
+}
+
+func (j *judge) judge(e effect.Effect) {
+	j.effect = e
+	if e.Kind.OnPath() {
+		j.judgePath(e)
+		return
+	}
+	if e.Loss != 0 {
+		j.losses = append(j.losses, e)
+	}
+	f := j.colour(e.Kind, e.Subject).granted(e.Grant)
+	if f.Grant != "" {
+		f.Member = Grant(e.Member)
+	}
+	j.add(f)
+}
+
+// colour is the policy for the effects that are not on a path.
+func (j *judge) colour(kind effect.Kind, subject string) Finding {
+	switch kind {
+	case effect.Inspect:
+		return green("harmless", lang.Say("{1} is harmless", subject))
+
+	case effect.RunProject:
+		return yellow("run-project", lang.Say("{1} runs the project's code or tools", subject))
+	case effect.RunPackage:
+		return yellow("run-package", lang.Say("runs the package {1}, and downloads it if it is missing", subject))
+	case effect.Dependencies:
+		return yellow("dependencies", lang.Say("{1} installs or changes the project's dependencies", subject))
+	case effect.LocalGit:
+		return yellow("git-local", lang.Say("{1} changes the local repository", subject))
+	case effect.SkipHooks:
+		return yellow("git-skip-hooks", lang.Say("{1} skips the repository's hooks", subject))
+	case effect.Query:
+		return yellow("query", lang.Say("{1} asks a forge, a registry or a local service", subject))
+	case effect.Localhost:
+		return yellow("localhost", lang.Say("{1} sends a read-only request to this machine", subject))
+	case effect.Container:
+		return yellow("container", lang.Say("{1} starts or changes local containers", subject))
+	case effect.Signal:
+		return yellow("signal", lang.Say("sends a signal to a process"))
+	case effect.ShowEnv:
+		return yellow("show-environment", lang.Say("{1} shows the environment, which may hold secrets", subject))
+	case effect.ReadVariable:
+		return yellow("read-variable", lang.Say("reads the environment variable {1}", subject))
+	case effect.SetVariable:
+		return yellow("set-variable", lang.Say("sets {1}, a variable that tyba does not know", subject))
+	case effect.Redirection:
+		return yellow("steers-programs", lang.Say("{1} changes which code runs or where it connects", subject))
+	case effect.Fetch:
+		return yellow("web-fetch", lang.Say("fetches a page from {1}", subject))
+	case effect.WebSearch:
+		return yellow("web-search", lang.Say("searches the web"))
+	case effect.ExternalTool:
+		return yellow("mcp", lang.Say("calls the MCP tool {1}", strings.Replace(strings.TrimPrefix(subject, "mcp__"), "__", ": ", 1)))
+	case effect.AgentTool:
+		return yellow("agent-tool", lang.Say("uses the agent's {1}, which does more than talk", subject))
+	case effect.UnknownProgram, effect.UnknownVerb:
+		return yellow("unknown-command", lang.Say("runs {1}, a command that tyba does not know", subject))
+	case effect.UnknownFlag:
+		return yellow("unknown-flag", lang.Say("tyba does not know what {1} does", subject))
+	case effect.UnknownValue:
+		return yellow("unknown-value", lang.Say("{1} is given a value that is only known when it runs", subject))
+	case effect.UnknownFiles:
+		return yellow("unknown-files", lang.Say("{1} changes files that cannot be named beforehand", subject))
+	case effect.Remote:
+		return yellow("remote-address", lang.Say("hands an address on {1} to a program", subject))
+	case effect.UnknownTool:
+		return yellow("unknown-tool", lang.Say("uses {1}, a tool that tyba does not know", subject))
+	case effect.Arbitrary:
+		return yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", subject))
+	case effect.Unreadable:
+		return yellow("unreadable-input", lang.Say("the input of {1} is incomplete or ambiguous", subject))
+	case effect.TooComplex:
+		return yellow("too-complex", lang.Say("is too large or too deeply nested to analyse"))
+
+	case effect.Network:
+		return red("network", lang.Say("{1} uses the network", subject))
+	case effect.Publish:
+		return red("publish", lang.Say("{1} publishes or changes something on another machine", subject))
+	case effect.PushBranch, effect.OverwriteBranch:
+		return j.push(subject, kind == effect.OverwriteBranch)
+	case effect.Privilege:
+		return red("privilege", lang.Say("{1} takes or hands out privileges", subject))
+	case effect.Machine:
+		return red("machine", lang.Say("{1} installs software or changes this machine", subject))
+	case effect.Service:
+		return red("service", lang.Say("{1} starts or stops services or other people's processes", subject))
+	case effect.Credentials:
+		return grave("credentials", lang.Say("{1} reveals or changes credentials", subject))
+	case effect.Policy:
+		return red("policy-setting", lang.Say("{1} changes settings that run code or set policy later", subject))
+	case effect.Discard:
+		return grave("discard", lang.Say("{1} throws away work that git may not bring back", subject))
+	case effect.Destroy:
+		return grave("destroy", lang.Say("{1} destroys data", subject))
+	case effect.UserRed:
+		return red("user-red", lang.Say("your settings make {1} red", subject))
+
+	case effect.SelfApproval:
+		return refused("self-approval", lang.Say("{1} is for a person: an agent may not answer, grant or consent", subject))
+	case effect.UserRefused:
+		return refused("user-refused", lang.Say("your settings refuse {1}", subject))
+	default:
+		return yellow("unparsed", lang.Say("uses syntax that tyba cannot follow"))
+	}
+}
+
+// push judges what reaches a branch, which may be a glob of branches or not known at all.
+func (j *judge) push(branch string, overwrites bool) Finding {
+	at := slices.IndexFunc(j.protected, func(pattern string) bool {
+		return matchesBranch(pattern, branch) || matchesBranch(branch, pattern)
+	})
+	if at >= 0 && strings.Contains(branch, "*") {
+		branch = j.protected[at]
+	}
+	switch {
+	case at >= 0 && overwrites:
+		return refused("overwrite-protected", lang.Say("overwrites or deletes the protected branch {1}", branch))
+	case at >= 0:
+		return grave("push-protected", lang.Say("pushes to the protected branch {1}", branch))
+	case branch == "" || hole.Wild(branch):
+		return grave("push-unknown", lang.Say("pushes to a branch that is only known when it runs"))
+	case overwrites:
+		return grave("overwrite-branch", lang.Say("overwrites or deletes the remote branch {1}", branch))
+	}
+	return red("push", lang.Say("pushes to the branch {1}", branch))
+}
+
+// matchesBranch lets * cross slashes, as it does in git's refspecs.
+func matchesBranch(pattern, branch string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", " "), strings.ReplaceAll(branch, "/", " "))
+	return matched
+}

@@ -1,0 +1,179 @@
+package risk
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"tyba/internal/lang"
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+)
+
+// judgePath finds the places that an effect could reach, through links, listings and holes, and judges each.
+func (j *judge) judgePath(e effect.Effect) {
+	if e.Kind == effect.Alias || e.Kind == effect.Copy {
+		j.foresee(e)
+		return
+	}
+	j.reach(j.view, e)
+	if j.future != nil && j.future.Supposes() {
+		j.reach(j.future, e)
+	}
+}
+
+// foresee notes the links that the rest of the call could go through.
+func (j *judge) foresee(e effect.Effect) {
+	if j.future == nil {
+		j.future = j.view.View()
+	}
+	switch name := j.future.ResolveEntry(e.Path); {
+	case hole.Many(name):
+		j.future.Link(path.Dir(name[:hole.Index(name)]+"x"), hole.Any)
+	case e.Kind == effect.Alias:
+		j.future.Link(name, e.Source)
+	default:
+		if j.future.CopyLinks(j.future.ResolveEntry(e.Source), name); j.future.Exhausted() {
+			j.future.Link(name, hole.Any)
+		}
+	}
+}
+
+func (j *judge) reach(view *place.View, e effect.Effect) {
+	switch {
+	case hole.Wild(e.Path) || slices.ContainsFunc(e.Names, hole.Wild):
+		j.unknownPath(e)
+	case hole.Many(e.Path):
+		j.listing(view, e)
+	case hole.In(e.Path):
+		// A number or a hash names nothing special, unless a link has such a name.
+		for _, match := range view.Glob("/", hole.Fill(e.Path, "[0-9a-f]*")) {
+			if view.Resolve(match) != path.Clean(match) {
+				j.reach(view, at(e, match))
+			}
+		}
+		j.reach(view, at(e, hole.Fill(e.Path, "0")))
+	default:
+		j.resolved(view, e)
+	}
+}
+
+func at(e effect.Effect, p string) effect.Effect {
+	e.Path = p
+	return e
+}
+
+func (j *judge) resolved(view *place.View, e effect.Effect) {
+	entry := view.ResolveEntry(e.Path)
+	target := entry
+	if e.Reach != effect.Entry && (e.Kind != effect.Delete || e.Reach == effect.File) {
+		target = view.Resolve(entry)
+	}
+	if hole.Wild(target) {
+		j.unknownPath(e)
+		return
+	}
+	j.place(at(e, target))
+	// A link in a sensitive place is sensitive wherever it leads.
+	if target != entry && (view.Secret(entry) || e.Kind == effect.Write && j.locate(entry).setsPolicy(false)) {
+		j.place(at(e, entry))
+	}
+	if e.Reach == effect.Links && view.Zone(target) != place.Elsewhere {
+		j.links(view, e, target, "")
+	}
+}
+
+// links judges where the links below dir lead, if their names match the glob.
+func (j *judge) links(view *place.View, e effect.Effect, dir, glob string) {
+	for _, link := range view.LinksBelow(dir) {
+		target := view.Resolve(link)
+		if !picks(glob, path.Base(link)) || e.Reach == effect.File && e.Kind == effect.Read && place.IsDir(target) {
+			continue
+		}
+		if e.Reach == effect.Links && place.Under(target, dir) {
+			j.place(at(e, target))
+		} else {
+			j.reach(view, at(e, link))
+		}
+	}
+	if view.Exhausted() {
+		j.add(yellow("unseen-links", lang.Say("may follow links under {1}, which is too large to check", view.Short(dir))).granted("follow links"))
+	}
+}
+
+func picks(glob, name string) bool {
+	return glob == "" || !doublestar.ValidatePattern(glob) || doublestar.MatchUnvalidated(glob, name)
+}
+
+// listing judges an effect on the paths that a program such as find has listed.
+func (j *judge) listing(view *place.View, e effect.Effect) {
+	root, glob, linked := hole.Listing(e.Path)
+	dir := view.Resolve(root)
+	if hole.In(dir+glob) || strings.Contains(glob, "/") {
+		j.unknownPath(e)
+		return
+	}
+	if linked && e.Kind != effect.Delete && e.Reach != effect.Entry && view.Zone(dir) != place.Elsewhere {
+		j.links(view, e, dir, glob)
+	}
+	if e.Path, e.Reach = dir, max(e.Reach, effect.Tree); glob != "" {
+		e.Names = append(slices.Clip(e.Names), glob)
+	}
+	switch e.Kind {
+	case effect.List, effect.Read:
+		j.place(e)
+	case effect.Write, effect.Delete, effect.Mention:
+		j.changeMany(view, e, glob)
+	default:
+		j.unknownPath(e)
+	}
+}
+
+// changeMany judges a change to whichever files below a directory match the glob.
+func (j *judge) changeMany(view *place.View, e effect.Effect, glob string) {
+	dir, some := e.Path, e.Path+"/"+glob
+	if glob == "" {
+		some += "*"
+	}
+	if e.Kind == effect.Delete && view.Zone(dir) == place.Project {
+		j.losses = append(j.losses, e)
+		j.add(grave("delete-many", lang.Say("deletes the files that it finds under {1}", view.Short(dir))))
+		return
+	}
+	sensitive := false
+	if e.Reach, e.Names = effect.File, nil; view.Zone(dir) != place.Elsewhere {
+		view.Walk(dir, func(p string, entry fs.DirEntry) {
+			picked := picks(glob, entry.Name()) || entry.Name() == ".git" && (picks(glob, "config") || picks(glob, "pre-commit"))
+			if !sensitive && picked {
+				spot := j.locate(p)
+				sensitive = spot.zone == place.Guarded || view.Secret(p) || e.Kind == effect.Write && spot.setsPolicy(false) ||
+					spot.zone == place.Project && view.Zone(dir) != place.Project
+			}
+		})
+	}
+	if j.place(at(e, some)); sensitive || view.Exhausted() {
+		j.add(yellow("unknown-files", lang.Say("may reach secrets or settings among the files under {1}", view.Short(dir))))
+	}
+}
+
+// unknownPath judges an effect on a path that could be anywhere. What is known of its end may still show a secret.
+func (j *judge) unknownPath(e effect.Effect) {
+	shown := j.view.Short(strings.TrimPrefix(e.Path, j.view.Dir+"/"))
+	known := path.Join(j.view.Home, hole.Fill(e.Path[max(strings.LastIndex(e.Path, hole.Any), 0):], ""))
+	switch {
+	case e.Kind == effect.Delete && e.Reach >= effect.Tree:
+		j.add(grave("delete-tree", lang.Say("deletes {1} and everything in it", shown)))
+	case e.Kind != effect.List && hole.Wild(e.Path) && j.view.Secret(known):
+		j.add(grave("secret", lang.Say("touches {1}, which may hold secrets", shown)))
+	case e.Kind == effect.Write && place.SetsPolicy(place.Rel(known, j.view.Home), false):
+		j.add(red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", shown)))
+	case e.Kind == effect.Execute:
+		j.add(yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", shown)))
+	default:
+		j.add(yellow("unknown-path", lang.Say("uses a path that is only known when it runs")))
+	}
+}
