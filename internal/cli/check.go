@@ -61,7 +61,7 @@ with an optional "cwd", and each is answered by a line of {"risk", "reasons", "g
 			defer cancel()
 			stakes := classifier.Stakes(ctx, verdict)
 			if !asJSON {
-				return explain(cmd.OutOrStdout(), verdict, stakes)
+				return printVerdict(cmd.OutOrStdout(), verdict, stakes)
 			}
 			answer := answerFor(verdict)
 			answer.Stakes, answer.Parts = lang.English(stakes), partsOf(verdict)

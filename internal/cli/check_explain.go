@@ -44,8 +44,8 @@ func partsOf(verdict risk.Verdict) (parts []checkPart) {
 	return parts
 }
 
-// explain prints a verdict for a person: its colour, each part with its reasons, and what "always" would do.
-func explain(w io.Writer, verdict risk.Verdict, stakes []lang.Phrase) error {
+// printVerdict writes a verdict for a person: its colour, each part with its reasons, and what "always" would do.
+func printVerdict(w io.Writer, verdict risk.Verdict, stakes []lang.Phrase) error {
 	coloured := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
 	tint := func(level risk.Level, format string) string {
 		if coloured {
