@@ -6,6 +6,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"tyba/internal/hook"
 	"tyba/internal/lang"
@@ -69,8 +70,8 @@ type Invocation struct {
 	Admin string
 	// Batch is set when the agent will not take over the screen.
 	Batch bool
-	// GreetsAtOnce is set when the agent sends SessionStart without waiting for anybody.
-	GreetsAtOnce bool
+	// GreetsWithin is how long the agent may take to send SessionStart. Zero is for one that may wait for a person first.
+	GreetsWithin time.Duration
 	// Dir is where the agent is told to work, and AddDirs where else. Both may be relative.
 	Dir     string
 	AddDirs []string

@@ -20,12 +20,8 @@ import (
 // SweepVerb is the command that clears up once the process with the given pid has died.
 const SweepVerb = "_sweep"
 
-const (
-	// greetingTimeout is how long a batch agent has to prove that it loaded the hooks.
-	greetingTimeout = 30 * time.Second
-	// stopGrace is how long an agent has to save its conversation before it is killed.
-	stopGrace = 3 * time.Second
-)
+// stopGrace is how long an agent has to save its conversation before it is killed.
+const stopGrace = 3 * time.Second
 
 // Run starts the agent on the console and returns its exit code when it has ended.
 func (s *Session) Run(console Console) (code int, err error) {
@@ -88,8 +84,8 @@ func (s *Session) announce() error {
 // attend passes signals on to the agent, and stops one that has lost its hooks.
 func (s *Session) attend(signals <-chan os.Signal, ended <-chan struct{}) {
 	var greetingDue <-chan time.Time
-	if s.options.Invocation.GreetsAtOnce {
-		greetingDue = time.After(greetingTimeout)
+	if limit := s.options.Invocation.GreetsWithin; limit > 0 {
+		greetingDue = time.After(limit)
 	}
 	for {
 		select {
@@ -111,7 +107,8 @@ func (s *Session) requireGreeting() {
 	if prober, ok := s.options.Agent.(agent.Prober); ok && stdinIsPipe() && prober.Probe(context.Background(), s.launch) == nil {
 		return
 	}
-	s.breached("", lang.Say("{1} sent no SessionStart within 30 seconds, so it has not loaded tyba's hooks; run `tyba doctor` to find out why", s.options.Agent.Title()))
+	s.breached("", lang.Say("{1} sent no SessionStart within {2}, so it has not loaded tyba's hooks; run `tyba doctor` to find out why",
+		s.options.Agent.Title(), s.options.Invocation.GreetsWithin.String()))
 }
 
 func stdinIsPipe() bool {

@@ -4,9 +4,13 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"tyba/internal/agent"
 )
+
+// greetingTimeout is how long a batch run has to prove that it loaded the hooks.
+const greetingTimeout = 30 * time.Second
 
 // adminWords start invocations that run no model.
 var adminWords = []string{
@@ -61,14 +65,13 @@ func (Agent) Parse(args []string) (agent.Invocation, error) {
 		case strings.HasPrefix(flag, "--") && escape(flag) != "":
 			return inv, agent.RefuseArgument(flag, escape(flag))
 		case flag == "--print" || isShortCluster(arg) && strings.Contains(arg, "p"):
-			inv.Batch = true
+			inv.Batch, inv.GreetsWithin = true, greetingTimeout
 		case flag == "--add-dir" && hasValue:
 			inv.AddDirs = append(inv.AddDirs, value)
 		case flag == "--add-dir":
 			inv.AddDirs = append(inv.AddDirs, untilFlag(args[i+1:])...)
 		}
 	}
-	inv.GreetsAtOnce = inv.Batch
 	_, _, err := cutSettings(args)
 	return inv, err
 }
