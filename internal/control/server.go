@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync"
 	"time"
 
 	"tyba/internal/channel"
@@ -58,15 +59,16 @@ func (s *server) handle(conn net.Conn, peer int) {
 }
 
 func (s *server) perform(c call, peer int) error {
-	if err := s.local.checkPerson(peer); err != nil {
+	if c.Op == opRegrant {
+		s.backend.Regrant() // anybody may ask for what is stored to be applied
+		return nil
+	}
+	if err := s.local.checkPerson(lineageOf(peer)); err != nil {
 		return err
 	}
 	switch c.Op {
 	case opAnswer:
 		return s.backend.Answer(c.Request, c.Answer)
-	case opRegrant:
-		s.backend.Regrant()
-		return nil
 	case opSend:
 		return s.backend.Send(c.Text)
 	case opStop:
@@ -78,7 +80,8 @@ func (s *server) perform(c call, peer int) error {
 // watch streams changes at the client's own pace, so a stalled one holds up nobody else.
 func (s *server) watch(conn net.Conn, peer int) {
 	// A diff shows the file as it is now, which an agent may not have been allowed to read.
-	withDiffs := s.local.checkPerson(peer) == nil
+	watcher := lineageOf(peer)
+	showsDiffs := sync.OnceValue(func() bool { return s.local.checkPerson(watcher) == nil })
 	gone := channel.WhileOpen(conn).Done()
 	go func() {
 		select {
@@ -92,7 +95,7 @@ func (s *server) watch(conn net.Conn, peer int) {
 	for last := false; ; {
 		state, changed := s.backend.State()
 		var u update
-		u, sent = changes(state, sent, withDiffs)
+		u, sent = changes(state, sent, showsDiffs)
 		if out.Encode(u) != nil || last {
 			return
 		}
@@ -107,11 +110,11 @@ func (s *server) watch(conn net.Conn, peer int) {
 }
 
 // changes returns the update for a client that has the requests in sent, and those that it then has.
-func changes(state State, sent map[store.RequestID]bool, withDiffs bool) (update, map[store.RequestID]bool) {
+func changes(state State, sent map[store.RequestID]bool, showsDiffs func() bool) (update, map[store.RequestID]bool) {
 	u, now := update{Session: state.Session}, make(map[store.RequestID]bool, len(state.Pending))
 	for _, request := range state.Pending {
 		if now[request.ID] = true; !sent[request.ID] {
-			if !withDiffs {
+			if request.Diff != "" && !showsDiffs() {
 				request.Diff = ""
 			}
 			u.Added = append(u.Added, request)
