@@ -35,7 +35,7 @@ const (
 	secretHints = "secret token passw pwd key credential"
 	secretName  = `(?:secret|token|passw(?:or)?d|_pwd|(?:api|access|private|secret)[_-]?key|credentials?)`
 	// A value that starts with $ is only the name of a secret.
-	secretValue = `(?:"[^"$\n][^"\n]*"|'[^'\n]+'|[^\s"'$=&;|][^\s"'&;|]*)`
+	secretValue = `(?:"[^"$\n][^"\n]*"|'[^'\n]+'|[^\s"'$=&;|<>][^\s"'&;|]*)`
 )
 
 var rules = []rule{

@@ -1,0 +1,51 @@
+package claude
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+
+	"tyba/internal/agent"
+)
+
+func TestArgumentsThatLoseTheHooksAreRefused(t *testing.T) {
+	for line, named := range map[string]string{
+		"--bare":                     "--bare",
+		"-p go --safe-mode":          "--safe-mode",
+		"-- --bare":                  "--bare",
+		"--model opus --bg fix":      "--bg",
+		"--remote=fix":               "--remote",
+		"--cloud":                    "--cloud",
+		"agents":                     "claude agents",
+		"--verbose remote-control":   "claude remote-control",
+		"mcp serve":                  "claude mcp serve",
+		"--model opus attach abc123": "claude attach",
+	} {
+		_, err := Agent{}.Parse(strings.Fields(line))
+		if refusal, ok := errors.AsType[*agent.Refusal](err); !ok || !strings.Contains(refusal.Cause, named) || refusal.Remedy == "" {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+}
+
+func TestParse(t *testing.T) {
+	batch := agent.Invocation{Batch: true, GreetsWithin: greetingTimeout}
+	for line, want := range map[string]agent.Invocation{
+		"":                             {},
+		"--continue fix":               {},
+		"--resume agents":              {},
+		"explain mcp":                  {},
+		"-p go":                        batch,
+		"-cp go":                       batch,
+		"--print go":                   batch,
+		"mcp list":                     {Admin: "mcp"},
+		"--version":                    {Admin: "--version"},
+		"--add-dir a b -c --add-dir=c": {AddDirs: []string{"a", "b", "c"}},
+	} {
+		want.Args = strings.Fields(line)
+		if got, err := (Agent{}).Parse(want.Args); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %+v, %v", line, got, err)
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package claude
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"tyba/internal/agent"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func writeFiles(t *testing.T, files map[string]string) (dir string) {
+	t.Helper()
+	dir = t.TempDir()
+	for name, content := range files {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
+	}
+	return dir
+}
+
+func TestTheUsersSettingsLieUnderOurs(t *testing.T) {
+	dir := writeFiles(t, map[string]string{"mine.json": "\uFEFF" + `{"model":"opus","disableAllHooks":true,` + "\r\n" +
+		`"env":{"MINE":"1","TYBA_HOOK_SOCKET":"elsewhere"},"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"}]}]}}`})
+	rest, own, err := cutSettings([]string{"--settings={}", "-c", "--settings", "mine.json"})
+	must(t, err)
+	if !slices.Equal(rest, []string{"-c"}) {
+		t.Errorf("left for the agent: %q", rest)
+	}
+	s, err := readSettings(own, dir)
+	must(t, err)
+	path := filepath.Join(dir, "hooks.json")
+	must(t, s.write(path, agent.Launch{Hook: "/bin/tyba", Socket: "ours", Waiting: "Waiting…"}))
+
+	var got struct {
+		Model           string
+		DisableAllHooks bool
+		Env             map[string]string
+		Hooks           map[agent.EventName][]hookGroup
+	}
+	data, err := os.ReadFile(path)
+	must(t, err)
+	must(t, json.Unmarshal(data, &got))
+	if got.Model != "opus" || got.Env["MINE"] != "1" || got.Hooks[agent.PreToolUse][0].Hooks[0].Command != "lint" {
+		t.Errorf("the user's settings are lost: %s", data)
+	}
+	if got.DisableAllHooks || got.Env["TYBA_HOOK_SOCKET"] != "ours" {
+		t.Errorf("the pins are lost: %s", data)
+	}
+	for event, groups := range got.Hooks {
+		want := handler{Timeout: 60}
+		if event.Gates() {
+			want = handler{Timeout: 86400, OnFailure: "block", StatusMessage: "Waiting"}
+		}
+		if h := groups[len(groups)-1].Hooks[0]; h.Timeout != want.Timeout || h.OnFailure != want.OnFailure || h.StatusMessage != want.StatusMessage {
+			t.Errorf("%s: %+v", event, h)
+		}
+	}
+}
+
+func TestManagedPolicy(t *testing.T) {
+	const main, dropIn = "managed-settings.json", "managed-settings.d/10-team.json"
+	for _, test := range []struct {
+		files   map[string]string
+		forbids string
+	}{
+		{nil, ""},
+		{map[string]string{main: `{"disableAllHooks":false,"env":{"CLAUDE_CODE_SIMPLE":"0"}}`}, ""},
+		{map[string]string{main: `{"disableAllHooks":true}`}, "disableAllHooks"},
+		{map[string]string{main: "\uFEFF" + `{"allowManagedHooksOnly":true,"env":3}`}, "allowManagedHooksOnly"},
+		{map[string]string{dropIn: `{"env":{"CLAUDE_CODE_SAFE_MODE":1}}`}, "10-team.json sets env.CLAUDE_CODE_SAFE_MODE"},
+		{map[string]string{main: `{"disableAllHooks":true}`, dropIn: `{"disableAllHooks":false}`}, ""},
+	} {
+		err := CheckManaged(writeFiles(t, test.files))
+		if (err != nil) != (test.forbids != "") || err != nil && !strings.Contains(err.Error(), test.forbids) {
+			t.Errorf("%v: got %v, want %q", test.files, err, test.forbids)
+		}
+	}
+}
+
+func TestAllowRulesAreRead(t *testing.T) {
+	for rule, want := range map[string]string{
+		"Bash(npm run test:*)":     "npm|run|test",
+		"Bash(go test *)":          "go|test",
+		`Bash(make "a b")`:         "make|a b",
+		"WebFetch(domain:go.dev)":  "WebFetch domain:go.dev",
+		"mcp__github":              "mcp__github ",
+		"Bash":                     "it allows arbitrary code",
+		"Bash(*)":                  "it allows arbitrary code",
+		"Bash(git * main)":         "it is not the plain beginning of one command",
+		"Bash(cd a && make:*)":     "it is not the plain beginning of one command",
+		"Bash($(which go) test:*)": "it is not the plain beginning of one command",
+	} {
+		p := parseRule(rule)
+		got := p.Tool + " " + p.Specifier
+		if p.Problem != nil {
+			got = p.Problem.Error()
+		} else if p.Prefix != nil {
+			got = strings.Join(p.Prefix, "|")
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", rule, got, want)
+		}
+	}
+}

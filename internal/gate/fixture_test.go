@@ -1,0 +1,161 @@
+package gate_test
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/claude"
+	"tyba/internal/gate"
+	"tyba/internal/hook"
+	"tyba/internal/project"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// A command of each colour. They are only classified.
+const (
+	green   = "echo hello"
+	yellow  = "go test ./..."
+	red     = "curl https://example.com"
+	refused = "git push --force origin main"
+)
+
+// A fixture is a gate with the real classifier and a database of its own.
+type fixture struct {
+	*gate.Gate
+	t *testing.T
+}
+
+func newFixture(t *testing.T, changes ...func(*gate.Config)) fixture {
+	t.Helper()
+	t.Parallel()
+	dir, database := t.TempDir(), filepath.Join(t.TempDir(), "tyba.db")
+	history, err := store.Open(database)
+	must(t, err)
+	t.Cleanup(func() { _ = history.Close() })
+	id, err := history.BeginSession(store.Session{Gated: true})
+	must(t, err)
+	config := gate.Config{
+		Session: id, Agent: "claude", Dialect: claude.Agent{}, Project: project.Find(dir), History: history,
+		Classifier: risk.New(risk.Options{Dir: dir, Env: os.Environ()}),
+	}
+	for _, change := range changes {
+		change(&config)
+	}
+	f := fixture{Gate: gate.New(config), t: t}
+	t.Cleanup(f.Close)
+	return f
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func bash(name agent.EventName, command string) agent.Event {
+	input, _ := json.Marshal(map[string]string{"command": command})
+	return agent.Event{Name: name, Conversation: "c1", PromptID: "p1", Tool: "Bash", Input: input}
+}
+
+func preToolUse(command string) agent.Event { return bash(agent.PreToolUse, command) }
+
+// handle sends an event that is answered without a person.
+func (f fixture) handle(event agent.Event) hook.Reply {
+	f.t.Helper()
+	return f.reply(f.send(f.t.Context(), event))
+}
+
+func (f fixture) send(ctx context.Context, event agent.Event) <-chan hook.Reply {
+	data, _ := json.Marshal(event)
+	reply := make(chan hook.Reply, 1)
+	go func() { reply <- f.Handle(ctx, data) }()
+	return reply
+}
+
+// patience is only reached by a test that is failing.
+const patience = time.Minute
+
+func (f fixture) reply(replies <-chan hook.Reply) hook.Reply {
+	f.t.Helper()
+	select {
+	case reply := <-replies:
+		return reply
+	case <-time.After(patience):
+		f.t.Fatalf("no reply, with these pending: %+v", f.state().Pending)
+		return hook.Reply{}
+	}
+}
+
+// A held call waits for a person.
+type held struct {
+	gate.Request
+	replies <-chan hook.Reply
+}
+
+// hold sends an event that must become a request.
+func (f fixture) hold(event agent.Event) held {
+	f.t.Helper()
+	return f.holdWhile(f.t.Context(), event)
+}
+
+func (f fixture) holdWhile(ctx context.Context, event agent.Event) held {
+	f.t.Helper()
+	before := len(f.state().Pending)
+	replies := f.send(ctx, event)
+	for {
+		state, changed := f.State()
+		if len(state.Pending) > before {
+			return held{state.Pending[before], replies}
+		}
+		select {
+		case <-changed:
+		case reply := <-replies:
+			f.t.Fatalf("%s %s did not wait: pass %v %s", event.Name, event.Input, reply.Pass, reply.Reason)
+		}
+	}
+}
+
+func (f fixture) answer(h held, answer gate.Answer) hook.Reply {
+	f.t.Helper()
+	answer.Via = "cli"
+	must(f.t, f.Answer(h.ID, answer))
+	return f.reply(h.replies)
+}
+
+func (f fixture) approve(event agent.Event) {
+	f.t.Helper()
+	f.expect(f.answer(f.hold(event), gate.Answer{Allow: true}), store.Allow, "person:cli")
+}
+
+func (f fixture) state() gate.State {
+	state, _ := f.State()
+	return state
+}
+
+// expect checks a reply, and that the history had the decision by the time that it came.
+func (f fixture) expect(reply hook.Reply, outcome store.Outcome, by store.Decider) {
+	f.t.Helper()
+	if reply.Pass != (outcome == store.Allow) || !reply.Pass && reply.Reason == "" {
+		f.t.Errorf("want %s, got pass %v with reason %q", outcome, reply.Pass, reply.Reason)
+	}
+	latest, err := f.History.History(store.Filter{Limit: 1})
+	must(f.t, err)
+	if len(latest) != 1 || latest[0].Outcome != outcome || !strings.HasPrefix(string(latest[0].By), string(by)) {
+		f.t.Errorf("want %s by %s in the history, got %+v", outcome, by, latest)
+	}
+}
+
+func contains(t *testing.T, text, want string) {
+	t.Helper()
+	if !strings.Contains(text, want) {
+		t.Errorf("no %q in %q", want, text)
+	}
+}

@@ -1,0 +1,200 @@
+package gate_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"tyba/internal/agent"
+	"tyba/internal/gate"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+func TestRulesDecideWithoutAPerson(t *testing.T) {
+	f := newFixture(t)
+	f.expect(f.handle(preToolUse(green)), store.Allow, "rule:")
+	reply := f.handle(preToolUse(refused))
+	f.expect(reply, store.Deny, "rule:")
+	contains(t, reply.Reason, "main")
+}
+
+func TestADenialCarriesItsMessage(t *testing.T) {
+	f := newFixture(t)
+	reply := f.answer(f.hold(preToolUse(red)), gate.Answer{Message: "use the mirror"})
+	f.expect(reply, store.Deny, "person:cli")
+	contains(t, reply.Reason, "use the mirror")
+	contains(t, string(reply.Output), "use the mirror")
+}
+
+func TestTheFirstAnswerWins(t *testing.T) {
+	f := newFixture(t)
+	h := f.hold(preToolUse(yellow))
+	var answers sync.WaitGroup
+	var winners, allowed atomic.Int32
+	for i := range 20 {
+		answers.Go(func() {
+			allow := i%2 == 0
+			if err := f.Answer(h.ID, gate.Answer{Allow: allow, Always: store.ScopeUser}); err == nil {
+				if winners.Add(1); allow {
+					allowed.Add(1)
+				}
+			} else if !errors.Is(err, gate.ErrNotPending) {
+				t.Error(err)
+			}
+		})
+	}
+	answers.Wait()
+	grants, err := f.History.Grants()
+	must(t, err)
+	won := allowed.Load() == 1
+	if reply := f.reply(h.replies); winners.Load() != 1 || reply.Pass != won || (len(grants) > 0) != won {
+		t.Errorf("%d answers won, %d of them allowing; the agent heard %v; grants: %v", winners.Load(), allowed.Load(), reply.Pass, grants)
+	}
+}
+
+func TestAGrantReleasesWhatItCoversAndNothingElse(t *testing.T) {
+	f := newFixture(t)
+	first, alike, other := f.hold(preToolUse(yellow)), f.hold(preToolUse("go test -run X ./a")), f.hold(preToolUse(yellow+" && "+red))
+	if reply := f.answer(first, gate.Answer{Allow: true, Always: store.ScopeSession}); !reply.Pass {
+		t.Fatal(reply.Reason)
+	}
+	f.expect(f.reply(alike.replies), store.Allow, "grant:go test")
+	f.expect(f.handle(preToolUse(yellow)), store.Allow, "grant:go test")
+
+	if err := f.Answer(other.ID, gate.Answer{Allow: true, Always: store.ScopeSession}); err == nil {
+		t.Error("a red call was granted")
+	}
+	if pending := f.state().Pending; len(pending) != 1 || pending[0].ID != other.ID {
+		t.Errorf("pending: %+v", pending)
+	}
+	grants, err := f.History.Grants()
+	must(t, err)
+	must(t, f.History.Revoke(grants[0]))
+	f.hold(preToolUse(yellow))
+}
+
+func TestWhatNobodyAnswersIsDenied(t *testing.T) {
+	t.Run("timeout", func(t *testing.T) {
+		f := newFixture(t, func(c *gate.Config) { c.Wait = time.Millisecond })
+		f.expect(f.handle(preToolUse(yellow)), store.Deny, store.ByTimeout)
+	})
+	t.Run("the hook goes away", func(t *testing.T) {
+		f := newFixture(t)
+		ctx, leave := context.WithCancel(t.Context())
+		h := f.holdWhile(ctx, preToolUse(yellow))
+		leave()
+		f.expect(f.reply(h.replies), store.Deny, store.ByWithdrawal)
+		if err := f.Answer(h.ID, gate.Answer{Allow: true}); !errors.Is(err, gate.ErrNotPending) {
+			t.Errorf("a late answer: %v", err)
+		}
+	})
+	t.Run("its conversation ends", func(t *testing.T) {
+		f := newFixture(t)
+		elsewhere := preToolUse(yellow)
+		elsewhere.Conversation = "c2"
+		h, kept := f.hold(preToolUse(yellow)), f.hold(elsewhere)
+		f.handle(agent.Event{Name: agent.SessionEnd, Conversation: "c1"})
+		f.expect(f.reply(h.replies), store.Deny, store.BySessionEnd)
+		f.expect(f.answer(kept, gate.Answer{Allow: true}), store.Allow, "person:")
+	})
+	t.Run("the gate closes", func(t *testing.T) {
+		f := newFixture(t)
+		h := f.hold(preToolUse(yellow))
+		f.Close()
+		f.expect(f.reply(h.replies), store.Deny, store.BySessionEnd)
+		f.expect(f.handle(preToolUse(green)), store.Deny, store.BySessionEnd)
+		f.expect(f.handle(preToolUse(yellow)), store.Deny, store.BySessionEnd)
+	})
+}
+
+func TestRequestsPastTheLimitAreDenied(t *testing.T) {
+	f := newFixture(t)
+	var last held
+	for i := range gate.MaxPending {
+		last = f.hold(preToolUse(fmt.Sprintf("touch f%d", i)))
+	}
+	reply := f.handle(preToolUse(yellow))
+	f.expect(reply, store.Deny, store.ByLimit)
+	contains(t, reply.Reason, "256")
+	f.expect(f.handle(preToolUse(green)), store.Allow, "rule:")
+	f.answer(last, gate.Answer{})
+	f.hold(preToolUse(yellow))
+}
+
+type panicking struct{ gate.Classifier }
+
+func (panicking) Classify(risk.Call) risk.Verdict { panic("index out of range") }
+
+func TestFaultsDenyAndAreToldToThePerson(t *testing.T) {
+	told := func(f fixture, want string) {
+		f.t.Helper()
+		contains(f.t, fmt.Sprint(f.state().Notices), want)
+	}
+	t.Run("classifier panic", func(t *testing.T) {
+		f := newFixture(t, func(c *gate.Config) { c.Classifier = panicking{} })
+		f.expect(f.handle(preToolUse(green)), store.Deny, store.ByFault)
+		f.expect(f.handle(bash(agent.PermissionRequest, green)), store.Deny, store.ByFault)
+		told(f, "index out of range")
+	})
+	t.Run("unreadable event", func(t *testing.T) {
+		f := newFixture(t)
+		f.expect(f.Handle(t.Context(), []byte(`{"hook_event_name":`)), store.Deny, store.ByFault)
+		told(f, "not valid JSON")
+	})
+	t.Run("history unwritable", func(t *testing.T) {
+		f := newFixture(t)
+		h := f.hold(preToolUse(yellow))
+		must(t, f.History.Close())
+		if err := f.Answer(h.ID, gate.Answer{Allow: true}); err == nil || f.reply(h.replies).Pass {
+			t.Errorf("an approval that was not recorded reached the agent: %v", err)
+		}
+		for _, command := range []string{green, yellow} {
+			if f.handle(preToolUse(command)).Pass {
+				t.Errorf("%s passed", command)
+			}
+		}
+		told(f, "history cannot be written")
+	})
+}
+
+func TestStatusFollowsTheEvents(t *testing.T) {
+	f := newFixture(t)
+	is := func(want gate.Status) {
+		t.Helper()
+		if got := f.state().Status; got != want {
+			t.Fatalf("the status is %s, want %s", got, want)
+		}
+	}
+	is(gate.Starting)
+	for _, step := range []struct {
+		event agent.Event
+		want  gate.Status
+	}{
+		{agent.Event{Name: agent.SessionStart}, gate.Idle},
+		{agent.Event{Name: agent.UserPromptSubmit}, gate.Running},
+		{agent.Event{Name: agent.SessionStart}, gate.Running},
+		{agent.Event{Name: "SomethingNew"}, gate.Running},
+		{agent.Event{Name: agent.Interrupt}, gate.Idle},
+		{agent.Event{Name: agent.Notification, NotificationType: "permission_prompt"}, gate.Idle},
+		{agent.Event{Name: agent.Notification, NotificationType: "idle_prompt"}, gate.AwaitingInput},
+		{preToolUse(green), gate.Running},
+		{agent.Event{Name: agent.StopFailure}, gate.Idle},
+	} {
+		if !f.handle(step.event).Pass {
+			t.Errorf("%s was blocked", step.event.Name)
+		}
+		is(step.want)
+	}
+
+	h := f.hold(preToolUse(yellow))
+	f.handle(agent.Event{Name: agent.Stop, LastMessage: "All done."})
+	is(gate.AwaitingApproval)
+	f.answer(h, gate.Answer{})
+	is(gate.Idle)
+	contains(t, f.state().LastMessage, "All done.")
+}

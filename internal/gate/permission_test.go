@@ -1,0 +1,105 @@
+package gate_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/codex"
+	"tyba/internal/gate"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+func asCodex(c *gate.Config) { c.Agent, c.Dialect = "codex", codex.Agent{} }
+
+func permission(command string) agent.Event { return bash(agent.PermissionRequest, command) }
+
+func TestQuestionsStayOnTheAgentsScreen(t *testing.T) {
+	f := newFixture(t)
+	for _, tool := range []string{"AskUserQuestion", "ExitPlanMode"} {
+		f.handle(agent.Event{Name: agent.UserPromptSubmit})
+		reply := f.handle(agent.Event{Name: agent.PermissionRequest, Tool: tool, Input: json.RawMessage("{}")})
+		if status := f.state().Status; !reply.Pass || len(reply.Output) > 0 || status != gate.AwaitingInput {
+			t.Errorf("%s: reply %+v, status %s", tool, reply, status)
+		}
+	}
+}
+
+func TestAnApprovalAnswersThePermissionRequestOnce(t *testing.T) {
+	f := newFixture(t)
+	f.approve(preToolUse(yellow))
+
+	otherTurn, subagent := permission(yellow), permission(yellow)
+	otherTurn.PromptID, subagent.Subagent = "p2", "a1"
+	for _, other := range []agent.Event{otherTurn, subagent, permission(yellow + " -v")} {
+		f.hold(other)
+	}
+	reply := f.handle(permission(yellow))
+	f.expect(reply, store.Allow, "person:cli")
+	contains(t, string(reply.Output), `"behavior":"allow"`)
+	f.hold(permission(yellow))
+}
+
+func TestTheAgentsOwnRulesAskEvenForGreenOrGrantedCalls(t *testing.T) {
+	f := newFixture(t)
+	f.answer(f.hold(preToolUse("go test ./a")), gate.Answer{Allow: true, Always: store.ScopeProject})
+	for _, command := range []string{green, yellow} {
+		f.handle(preToolUse(command))
+		h := f.hold(permission(command))
+		if h.Risk != risk.Yellow || len(h.Grants) > 0 {
+			t.Errorf("%s is %s with grants %v", command, h.Risk, h.Grants)
+		}
+		contains(t, strings.Join(h.Reasons, "; "), "Claude Code itself asks")
+	}
+}
+
+func TestLeavingTheSandboxIsARequestOfItsOwn(t *testing.T) {
+	f := newFixture(t, asCodex)
+	f.handle(preToolUse(green))
+	contains(t, strings.Join(f.hold(permission(green)).Reasons, "; "), "sandbox")
+
+	inside := f.hold(preToolUse(yellow))
+	f.answer(inside, gate.Answer{Allow: true, Always: store.ScopeProject})
+	outside := f.hold(permission(yellow))
+	if len(outside.Grants) == 0 || slices.Equal(outside.Grants, inside.Grants) {
+		t.Fatalf("inside it grants %v, outside %v", inside.Grants, outside.Grants)
+	}
+	f.answer(outside, gate.Answer{Allow: true, Always: store.ScopeProject})
+	f.expect(f.handle(permission(yellow)), store.Allow, "grant:")
+}
+
+func TestARedApprovalCoversLeavingTheSandbox(t *testing.T) {
+	f := newFixture(t, asCodex)
+	f.approve(preToolUse(red))
+	escalation := permission(red)
+	escalation.Input = json.RawMessage(`{"description":"needs the network","command":"` + red + `"}`)
+	f.expect(f.handle(escalation), store.Allow, "person:cli")
+}
+
+func TestCodexsRoutineQuestionsDoNotAskTwice(t *testing.T) {
+	f := newFixture(t, asCodex)
+	f.approve(preToolUse("rm -f notes.txt"))
+	f.expect(f.handle(permission("rm -f notes.txt")), store.Allow, "person:cli")
+
+	mcp := agent.Event{Name: agent.PreToolUse, Tool: "mcp__notes__add", Input: json.RawMessage(`{"text":"x"}`)}
+	f.answer(f.hold(mcp), gate.Answer{Allow: true, Always: store.ScopeProject})
+	mcp.Name, mcp.TurnID = agent.PermissionRequest, "later"
+	f.expect(f.handle(mcp), store.Allow, "grant:")
+}
+
+func TestAPatchInsideAnApprovedCommandDoesNotAskAgain(t *testing.T) {
+	const patch = "*** Begin Patch\n*** Add File: new.txt\n+hi\n*** End Patch"
+	f := newFixture(t, asCodex)
+	command := preToolUse("apply_patch <<'E'\n" + patch + "\nE")
+	command.ToolUseID = "call-1"
+	f.approve(command)
+
+	inner := preToolUse(patch)
+	inner.Tool, inner.ParentToolUseID = "apply_patch", command.ToolUseID
+	f.expect(f.handle(inner), store.Allow, "person:cli")
+	inner.ParentToolUseID = "call-2"
+	f.hold(inner)
+}

@@ -1,0 +1,44 @@
+package preview
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tyba/internal/risk"
+)
+
+func TestDiffShowsTheChangeInItsPlace(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "f"), []byte("one\ntwo\ntwo\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct{ tool, input, want string }{
+		{"Edit", `{"file_path":"f","old_string":"one","new_string":"1"}`, "-one\n+1\n two\n"},
+		{"Edit", `{"file_path":"f","old_string":"two","new_string":"2","replace_all":true}`, " one\n-two\n-two\n+2\n+2\n"},
+		{"Edit", `{"file_path":"missing","old_string":"a","new_string":"b"}`, "-a\n+b\n"},
+		{"MultiEdit", `{"file_path":"f","edits":[{"old_string":"one","new_string":"x"},{"old_string":"x","new_string":"y"}]}`, "-one\n+y\n"},
+		{"Write", `{"file_path":"f","content":"one\n"}`, " one\n-two\n-two\n"},
+		{"Write", `{"file_path":"new","content":"hi\n"}`, "+hi\n"},
+		{"Write", `{"file_path":".","content":"hi\n"}`, "+hi\n"},
+		{"apply_patch", `{"command":"*** Begin Patch"}`, "*** Begin Patch"},
+	} {
+		if got := Diff(risk.Call{Tool: test.tool, Input: json.RawMessage(test.input), Cwd: dir}); !strings.Contains(got, test.want) {
+			t.Errorf("%s %s: got\n%s\nwant\n%s", test.tool, test.input, got, test.want)
+		}
+	}
+	if got := Diff(risk.Call{Tool: "Bash", Input: json.RawMessage(`{"command":"ls"}`)}); got != "" {
+		t.Errorf("a command has the diff %q", got)
+	}
+}
+
+func TestWhatIsCutSaysSo(t *testing.T) {
+	call := risk.Call{Tool: "Write", Cwd: t.TempDir(), Input: json.RawMessage(`{"file_path":"big","content":"` + strings.Repeat(`a line\n`, 200_000) + `"}`)}
+	for _, shown := range []string{Diff(call), Arguments(call)} {
+		if len(shown) > maxShown+100 || !strings.HasSuffix(shown, "more bytes are not shown]\n") {
+			t.Errorf("%d bytes that end in %q", len(shown), shown[max(len(shown)-50, 0):])
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"tyba/internal/risk"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func openAt(t testing.TB, path string) *Store {
+	t.Helper()
+	s, err := Open(path)
+	must(t, err)
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func scratchPath(t testing.TB) string {
+	return filepath.Join(t.TempDir(), "zoë's 100% #state", "tyba.db")
+}
+
+func (s *Store) all(t *testing.T, f Filter) (decisions []Decision) {
+	t.Helper()
+	for d, err := range s.AllHistory(f) {
+		must(t, err)
+		decisions = append(decisions, d)
+	}
+	return decisions
+}
+
+var (
+	someCall = Call{Session: "s1", Tool: "Bash", Summary: "go test", Risk: risk.Yellow}
+	allowed  = Ruling{Outcome: Allow, By: ByPerson("cli")}
+)
+
+func TestManySessionsCreateAndWriteOneDatabase(t *testing.T) {
+	const sessions, calls = 8, 15
+	path := scratchPath(t)
+	var writers sync.WaitGroup
+	for range sessions {
+		writers.Go(func() {
+			if err := askAndSettle(path, calls); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	writers.Wait()
+	requests := map[RequestID]bool{}
+	for _, d := range openAt(t, path).all(t, Filter{}) {
+		requests[d.Request] = true
+	}
+	if len(requests) != sessions*calls {
+		t.Errorf("%d different requests are in the history, want %d", len(requests), sessions*calls)
+	}
+}
+
+func askAndSettle(path string, calls int) error {
+	s, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	for range calls {
+		id, err := s.Ask(someCall)
+		if err == nil {
+			err = s.Settle(id, allowed, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestTheFilesArePrivateAndHoldNoSecrets(t *testing.T) {
+	const token = "ghp_" + "0123456789abcdefghijABCDEFGHIJ012345"
+	path := scratchPath(t)
+	s := openAt(t, path)
+	call := someCall
+	call.Summary, call.Reasons, call.Input = "gh auth "+token, []string{"uses " + token}, json.RawMessage(`{"a":["`+token+`"]}`)
+	must(t, s.Record(call, Ruling{Outcome: Deny, By: ByPerson("cli"), Message: "not " + token}))
+	_, err := s.Ask(call)
+	must(t, err)
+
+	files, err := os.ReadDir(filepath.Dir(path))
+	must(t, err)
+	var stored []byte
+	for _, file := range files {
+		info, err := file.Info()
+		must(t, err)
+		if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+			t.Errorf("%s has mode %v", file.Name(), info.Mode())
+		}
+		data, _ := os.ReadFile(filepath.Join(filepath.Dir(path), file.Name())) // Windows locks the index
+		stored = append(stored, data...)
+	}
+	if !strings.Contains(string(stored), "gh auth [redacted]") || strings.Contains(string(stored), token) {
+		t.Error("the token is on disk, or the call is not")
+	}
+}
+
+func TestHistoryFiltersAndPages(t *testing.T) {
+	s := openAt(t, scratchPath(t))
+	for i := range 120 {
+		call := Call{Session: SessionID(fmt.Sprint("s", i%2)), Summary: fmt.Sprint(i), Risk: risk.Green + risk.Level(i%3)}
+		must(t, s.Record(call, allowed))
+	}
+	// Ties in time are what a cursor must get through.
+	_, err := s.db.Exec("UPDATE decisions SET time = (id - 1) / 40 * 1000000")
+	must(t, err)
+	for name, test := range map[string]struct {
+		filter      Filter
+		count       int
+		first, last string
+	}{
+		"all":          {Filter{}, 120, "119", "0"},
+		"oldest first": {Filter{OldestFirst: true}, 120, "0", "119"},
+		"session":      {Filter{Session: "s0"}, 60, "118", "0"},
+		"red":          {Filter{Risk: risk.Red}, 40, "119", "2"},
+		"green of one": {Filter{Risk: risk.Green, Session: "s1"}, 20, "117", "3"},
+		"time":         {Filter{Since: time.Unix(1, 0), Until: time.Unix(2, 0)}, 40, "79", "40"},
+	} {
+		got := s.all(t, test.filter)
+		if len(got) != test.count || got[0].Summary != test.first || got[len(got)-1].Summary != test.last {
+			t.Errorf("%s: %d decisions from %s to %s", name, len(got), got[0].Summary, got[len(got)-1].Summary)
+		}
+	}
+	if got := s.all(t, Filter{Session: "s0' OR '1'='1"}); len(got) > 0 {
+		t.Errorf("a session's name was taken for SQL: %d rows", len(got))
+	}
+}
+
+func TestASessionsEndSettlesItsRequestsAndGrants(t *testing.T) {
+	s := openAt(t, scratchPath(t))
+	id, err := s.BeginSession(Session{Gated: true})
+	must(t, err)
+	holder, call := Holder{Session: id, Project: "/p"}, someCall
+	call.Session = id
+	request, err := s.Ask(call)
+	must(t, err)
+	must(t, s.AddGrants(slices.Concat(holder.Grants(ScopeSession, "a"), holder.Grants(ScopeProject, "b"), holder.Grants(ScopeUser, "c"))))
+	holds := func(h Holder, want ...risk.Grant) {
+		t.Helper()
+		got, err := s.Held(h)
+		if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%+v holds %v, want %v (%v)", h, got, want, err)
+		}
+	}
+	holds(holder, "a", "b", "c")
+	holds(Holder{Session: "s9", Project: "/p"}, "b", "c")
+	holds(Holder{Session: "s9", Project: "/p2"}, "c")
+
+	must(t, s.EndSession(id))
+	holds(holder, "b", "c")
+	if got := s.all(t, Filter{Request: request}); len(got) != 1 || got[0].Outcome != Deny {
+		t.Errorf("what it left waiting: %+v", got)
+	}
+	if s.Settle(request, allowed, nil) == nil || s.AddGrants(holder.Grants(ScopeSession, "a")) == nil {
+		t.Error("a session that has ended took an answer or a grant")
+	}
+	if next, err := s.BeginSession(Session{}); err != nil || next == id {
+		t.Errorf("the next session is %s (%v)", next, err)
+	}
+}
+
+func TestADatabaseThatCannotBeUsedIsLeftAlone(t *testing.T) {
+	path := scratchPath(t)
+	s := openAt(t, path)
+	_, err := s.db.Exec("PRAGMA user_version = 999")
+	must(t, err)
+	if _, err := Open(path); err == nil || !strings.Contains(err.Error(), "upgrade tyba") {
+		t.Errorf("a newer format: %v", err)
+	}
+
+	path, junk := filepath.Join(t.TempDir(), "tyba.db"), strings.Repeat("my notes\n", 100)
+	must(t, os.WriteFile(path, []byte(junk), 0o600))
+	if _, err := Open(path); err == nil || !strings.Contains(err.Error(), path) {
+		t.Errorf("another kind of file: %v", err)
+	}
+	if after, _ := os.ReadFile(path); string(after) != junk {
+		t.Error("the file was changed")
+	}
+}
