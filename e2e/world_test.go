@@ -16,6 +16,7 @@ import (
 
 	"tyba/internal/control"
 	"tyba/internal/gate"
+	"tyba/internal/hook"
 	"tyba/internal/proc"
 	"tyba/internal/scripted"
 	"tyba/internal/store"
@@ -95,6 +96,34 @@ func (w *world) sessionDir(id store.SessionID) string {
 	return filepath.Join(w.root, "run", "tyba", string(id))
 }
 
+func (w *world) hookAddress(id store.SessionID) string {
+	return filepath.Join(w.sessionDir(id), "hook")
+}
+
+func (w *world) database() string { return w.home + "/.local/state/tyba/tyba.db" }
+
+// installAt makes the world run a copy of tyba at path.
+func (w *world) installAt(path string) {
+	w.t.Helper()
+	must(w.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	// Not written by this process, whose other children would keep the file busy.
+	w.launch(w.command("cp", w.tyba, path)).ok()
+	w.tyba = path
+}
+
+// hook runs `tyba _hook` for a session, with an event as its input.
+func (w *world) hook(id store.SessionID, event string) *process {
+	cmd := w.command(w.tyba, hook.Verb)
+	cmd.Env, cmd.Stdin = []string{hook.SocketVariable + "=" + w.hookAddress(id)}, strings.NewReader(event)
+	return w.launch(cmd)
+}
+
+// bashEvent is the PreToolUse of a shell command.
+func bashEvent(command string) string {
+	quoted, _ := json.Marshal(command)
+	return `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":` + string(quoted) + `}}`
+}
+
 // script starts a model that plays the turns, and points both agents at it.
 func (w *world) script(turns ...scripted.Turn) *scripted.Server {
 	w.t.Helper()
@@ -151,6 +180,7 @@ type process struct {
 	stdout, stderr *output
 	done           chan struct{}
 	waited         bool
+	id             proc.ID
 }
 
 func (w *world) launch(cmd *exec.Cmd) *process {
@@ -161,13 +191,13 @@ func (w *world) launch(cmd *exec.Cmd) *process {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err := cmd.Start()
 	must(w.t, err)
-	id, _ := proc.Identify(cmd.Process.Pid)
+	p.id, _ = proc.Identify(cmd.Process.Pid)
 	go func() {
 		defer close(p.done)
 		_ = cmd.Wait()
 	}()
 	w.t.Cleanup(func() {
-		id.KillTree()
+		p.id.KillTree()
 		if <-p.done; w.t.Failed() && !p.waited {
 			w.t.Log(p)
 		}
