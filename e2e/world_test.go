@@ -100,8 +100,6 @@ func (w *world) hookAddress(id store.SessionID) string {
 	return filepath.Join(w.sessionDir(id), "hook")
 }
 
-func (w *world) database() string { return w.home + "/.local/state/tyba/tyba.db" }
-
 // installAt makes the world run a copy of tyba at path.
 func (w *world) installAt(path string) {
 	w.t.Helper()
