@@ -82,6 +82,8 @@ type Program struct {
 	Path string
 	Dir  string
 	Env  []string
+	// Launcher is the command line, if any, that the program's own is appended to: a jail's.
+	Launcher []string
 }
 
 // A Launch is everything that an agent's hooks are made from.

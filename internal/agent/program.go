@@ -43,7 +43,8 @@ func Find(a Agent) (string, error) {
 
 // Command returns the command that runs the program with args.
 func (p Program) Command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, p.Path, args...)
+	line := slices.Concat(p.Launcher, []string{p.Path}, args)
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = p.Dir, p.Env, time.Second
 	return cmd
 }

@@ -26,6 +26,7 @@ func doctorChecks(settings config.Config, dir string) []doctor.Check {
 	return append(checks,
 		doctor.Settings(dir),
 		doctor.Files(),
+		doctor.Jail(settings.Jail),
 	)
 }
 

@@ -2,16 +2,38 @@ package cli
 
 import (
 	"context"
-	"errors"
+	"os"
 
+	"tyba/internal/agent"
+	"tyba/internal/dirs"
+	"tyba/internal/jail"
 	"tyba/internal/risk"
-	"tyba/internal/session"
 )
 
 // jail returns the jail that was asked for, if any, and tells the classifier how paths look inside it.
-func (l *launch) jail(context.Context, *risk.Options) (session.Jail, error) {
-	if l.flags.jail || l.settings.Jail {
-		return nil, errors.New("this build has no jail")
+func (l *launch) jail(ctx context.Context, judged *risk.Options) (*jail.Jail, error) {
+	if !l.flags.jail && !l.settings.Jail {
+		return nil, nil
 	}
-	return nil, nil
+	j, err := l.newJail(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if os.Getenv("DISPLAY") != "" && !jail.ClosesAbstractSockets() {
+		tell("on this kernel the jail cannot close abstract sockets, such as the X server's; see `tyba doctor`")
+	}
+	return j, nil
+}
+
+func (l *launch) newJail(ctx context.Context) (*jail.Jail, error) {
+	binary, err := dirs.Binary()
+	if err != nil {
+		return nil, err
+	}
+	resident, _ := l.agent.(agent.Resident)
+	return jail.New(ctx, jail.Options{
+		Resident: resident, Dir: l.workDir, AddDirs: l.addDirs,
+		Read: l.settings.JailPaths.Read, Write: l.settings.JailPaths.Write,
+		Binary: binary, Hidden: []string{dirs.Runtime(), dirs.State(), dirs.Config()}, Store: dirs.Jails(), Warn: tell,
+	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strconv"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"tyba/internal/config"
 	"tyba/internal/control"
 	"tyba/internal/dirs"
+	"tyba/internal/jail"
 	"tyba/internal/proc"
 	"tyba/internal/risk"
 	"tyba/internal/session"
@@ -25,7 +27,7 @@ func withLocal(ctx context.Context, run func(*control.Local) error) error {
 		return err
 	}
 	defer local.Close()
-	if err := local.Sweep(ctx); err != nil {
+	if err := errors.Join(local.Sweep(ctx), jail.Sweep(dirs.Jails())); err != nil {
 		tell("could not clear up after a session that died: %v", err)
 	}
 	return run(local)

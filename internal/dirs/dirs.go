@@ -24,6 +24,9 @@ func State() string { return filepath.Join(xdg.StateHome, "tyba") }
 // Database returns the path of the database.
 func Database() string { return filepath.Join(State(), "tyba.db") }
 
+// Jails returns the directory of the jails' private files.
+func Jails() string { return filepath.Join(State(), "jail") }
+
 // Config returns the directory of the user's settings.
 func Config() string { return filepath.Join(xdg.ConfigHome, "tyba") }
 

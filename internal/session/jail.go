@@ -1,37 +1,83 @@
 package session
 
 import (
+	"os"
 	"os/exec"
+	"os/signal"
+	"runtime"
 
-	"tyba/internal/agent"
+	"tyba/internal/jail"
+	"tyba/internal/lang"
+	"tyba/internal/proc"
 )
 
-// A Jail confines an agent.
-type Jail interface {
-	// Enclose changes cmd so that it runs inside, and returns what clears up afterwards.
-	Enclose(cmd *exec.Cmd, launch agent.Launch) (release func() error, err error)
-	// Agent returns the agent inside a started jail.
-	Agent(outer Process) (Process, error)
-}
-
-func (s *Session) enclose() error {
+func (s *Session) enclose() (err error) {
 	if s.options.Jail == nil {
 		return nil
 	}
-	release, err := s.options.Jail.Enclose(s.cmd, s.launch)
-	if err == nil {
-		s.cleanups = append(s.cleanups, release)
-	}
+	s.cleanups = append(s.cleanups, s.options.Jail.Close)
+	s.launch, err = s.options.Jail.Enclose(s.launch)
 	return err
 }
 
-func (s *Session) findEnclosedAgent() error {
+func (s *Session) startAgent(console Console) (Process, error) {
 	if s.options.Jail == nil {
-		return nil
+		return console.Start(s.cmd)
 	}
-	inner, err := s.options.Jail.Agent(s.process)
-	if err == nil {
-		s.process = inner
+	return startJailed(s.options.Jail, console, s.cmd, func(cause lang.Phrase) { s.breached("", cause) })
+}
+
+// RunJailed runs a command that the jail has enclosed, with no gate, and returns its exit code.
+func RunJailed(j *jail.Jail, cmd *exec.Cmd, broken func(cause lang.Phrase)) (int, error) {
+	// The jail ends with the thread that started it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, forwardedSignals...)
+	defer close(signals)
+	defer signal.Stop(signals)
+
+	process, err := startJailed(j, Direct{}, cmd, broken)
+	if err != nil {
+		return 0, err
 	}
-	return err
+	go func() {
+		for sig := range signals {
+			_ = process.Signal(sig) // it may have just ended
+		}
+	}()
+	return process.Wait()
+}
+
+func startJailed(j *jail.Jail, console Console, cmd *exec.Cmd, broken func(lang.Phrase)) (Process, error) {
+	door, err := j.Hold(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer door.Close()
+	outer, err := console.Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	inner, err := door.Admit(outer.PID(), broken)
+	if err != nil {
+		_ = outer.Signal(os.Kill)
+		_, _ = outer.Wait()
+		return nil, err
+	}
+	return jailed{Process: outer, inner: inner}, nil
+}
+
+// jailed is a process inside bubblewrap, which passes on its exit code but no signals.
+type jailed struct {
+	Process
+	inner proc.ID
+}
+
+func (j jailed) PID() int { return j.inner.PID }
+
+func (j jailed) Signal(sig os.Signal) error {
+	j.inner.Signal(sig)
+	// Bubblewrap ignores it, but this is how a console wakes a suspended agent to receive it.
+	return j.Process.Signal(sig)
 }

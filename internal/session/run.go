@@ -56,7 +56,7 @@ func (s *Session) start(console Console) (err error) {
 
 	dieWithSession(s.cmd)
 	s.console = console
-	if s.process, err = console.Start(s.cmd); err != nil {
+	if s.process, err = s.startAgent(console); err != nil {
 		return fmt.Errorf("start %s: %w", s.options.Agent.Title(), err)
 	}
 	if err := s.announce(); err != nil {
@@ -69,9 +69,6 @@ func (s *Session) start(console Console) (err error) {
 }
 
 func (s *Session) announce() error {
-	if err := s.findEnclosedAgent(); err != nil {
-		return err
-	}
 	// An agent that has quit already leaves nothing to record.
 	if id, err := proc.Identify(s.process.PID()); err == nil {
 		if err := s.options.Local.Store().SetAgent(s.slot.ID, id); err != nil {

@@ -14,6 +14,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/control"
 	"tyba/internal/gate"
+	"tyba/internal/jail"
 	"tyba/internal/project"
 	"tyba/internal/risk"
 	"tyba/internal/store"
@@ -36,7 +37,7 @@ type Options struct {
 	// Waiting is what the agent shows meanwhile.
 	Waiting string
 	// Jail is nil for an agent that runs free.
-	Jail Jail
+	Jail *jail.Jail
 }
 
 // A Session is a gate with an agent behind it. It is a [control.Backend].
@@ -97,14 +98,18 @@ func (s *Session) prepare(ctx context.Context) error {
 		Program: o.Program, Invocation: o.Invocation,
 		SessionDir: s.slot.Dir(), Hook: o.Binary, Socket: s.slot.HookAddress(), Waiting: o.Waiting,
 	}
+	// First, so that whatever Install asks of the agent is answered from inside.
+	if err := s.enclose(); err != nil {
+		return err
+	}
 	args, env, err := o.Agent.Install(ctx, s.launch)
 	if err != nil {
 		return err
 	}
 	// Only Stop ends the agent, never a context.
-	s.cmd = o.Program.Command(context.WithoutCancel(ctx), args...)
-	s.cmd.Env = slices.Concat(o.Program.Env, env)
-	return s.enclose()
+	s.cmd = s.launch.Command(context.WithoutCancel(ctx), args...)
+	s.cmd.Env = slices.Concat(s.launch.Env, env)
+	return nil
 }
 
 // Close denies whatever is pending and removes the session.

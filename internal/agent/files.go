@@ -1,0 +1,29 @@
+package agent
+
+// A Resident is an agent that keeps files in the user's home directory, which a jail must sort out.
+type Resident interface {
+	// Files describes them for a session that works in dirs, of which the first is the top of its work tree.
+	Files(launch Launch, dirs []string) Files
+}
+
+// Files are an agent's own files. Names are relative to Dir, and end in a slash
+// for a directory. What is not named here stays out of a jail.
+type Files struct {
+	Dir string
+	// Settings run code or set policy.
+	Settings []string
+	// Drafts are settings that the agent must save in order to start. What it saves in a jail goes with the jail.
+	Drafts []string
+	// Extras are patterns of what else the agent reads, or its settings commonly refer to.
+	Extras []string
+	// Conversations are what a later session resumes.
+	Conversations []string
+	// Foreign are the directories among the conversations that belong to other projects.
+	Foreign []string
+	// Bookkeeping must outlast a session, but an agent outside the jail need not see it.
+	Bookkeeping []string
+	// Login is the JSON file that keeps the agent logged in.
+	Login string
+	// Env are the variables, as NAME=value, that make the agent keep to this description.
+	Env []string
+}

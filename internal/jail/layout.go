@@ -1,0 +1,178 @@
+package jail
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+type access bool
+
+const (
+	readOnly access = false
+	writable access = true
+)
+
+// A mount puts the host's source at a path in the jail.
+type mount struct {
+	path, source string
+	access       access
+	// pin marks a directory that is a mount only so that it cannot be renamed.
+	pin bool
+}
+
+// shared reports whether the jail has here what the host has.
+func (m mount) shared() bool { return m.path == m.source }
+
+// A link is a symbolic link.
+type link struct{ path, target string }
+
+// A layout is a jail's file system. Its paths are resolved, and the deepest mount decides about each.
+type layout struct {
+	// root is the directory that stands behind all that is private.
+	root   string
+	mounts map[string]mount
+	// links lead in the jail where they lead on the host.
+	links []link
+	// locks are the paths in writable places that must not change, whether or not they exist.
+	locks map[string]lock
+}
+
+// A lock says what stands in for a locked path that is missing. The zero value is nothing.
+type lock struct{ placeholder *placeholder }
+
+func newLayout(root string) *layout {
+	return &layout{root: root, mounts: map[string]mount{"/": {path: "/", source: root}}, locks: map[string]lock{}}
+}
+
+func (l *layout) mount(path, source string, a access) {
+	l.mounts[path] = mount{path: path, source: source, access: a}
+}
+
+// around returns the mount that decides about a path.
+func (l *layout) around(path string) mount {
+	for ; ; path = filepath.Dir(path) {
+		if m, ok := l.mounts[path]; ok {
+			return m
+		}
+	}
+}
+
+// exposes reports whether the jail can change the host's file at path.
+func (l *layout) exposes(path string) bool {
+	m := l.around(path)
+	return m.shared() && m.access == writable
+}
+
+func (l *layout) locate(path string) string {
+	m := l.around(path)
+	return filepath.Join(m.source, strings.TrimPrefix(path, m.path))
+}
+
+// sorted has every mount before those below it.
+func (l *layout) sorted() (mounts []mount) {
+	for _, path := range slices.Sorted(maps.Keys(l.mounts)) {
+		mounts = append(mounts, l.mounts[path])
+	}
+	return mounts
+}
+
+func (l *layout) describe(m mount) string {
+	private := under(m.source, l.root)
+	switch {
+	case private && m.access == writable:
+		return "private"
+	case private:
+		return "empty"
+	case m.access == writable:
+		return "writable"
+	}
+	return "read-only"
+}
+
+// build makes the layout ready for bubblewrap.
+func (l *layout) build() (err error) {
+	// Whatever is mounted in a directory moves with it, and would leave its own path free.
+	for _, m := range l.sorted() {
+		for dir := filepath.Dir(m.path); l.around(dir).access == writable && l.around(dir).path != dir; dir = filepath.Dir(dir) {
+			l.mounts[dir] = mount{path: dir, source: l.locate(dir), access: writable, pin: true}
+		}
+	}
+	for _, dir := range []string{"/dev", "/proc"} {
+		err = errors.Join(err, os.MkdirAll(l.root+dir, 0o700))
+	}
+	for _, m := range l.sorted() {
+		// Everything has its mount point under the root, though only those in private places are used.
+		if isDir(m.source) || m.pin {
+			err = errors.Join(err, os.MkdirAll(l.root+m.path, 0o700))
+		} else {
+			err = errors.Join(err, createFile(l.root+m.path, ""))
+		}
+	}
+	for _, each := range l.links {
+		if at := l.locate(each.path); under(at, l.root) && !exists(at) {
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(at), 0o700), os.Symlink(each.target, at))
+		}
+	}
+	return err
+}
+
+// createFile makes a file and its directory, unless there is one.
+func createFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Close())
+}
+
+func (l *layout) arguments() (args []string) {
+	for _, m := range l.sorted() {
+		flag := "--ro-bind"
+		if m.access == writable {
+			flag = "--bind"
+		}
+		args = append(args, flag, m.source, m.path)
+		if m.path == "/" {
+			args = append(args, "--dev", "/dev", "--proc", "/proc")
+		}
+	}
+	return args
+}
+
+// resolve follows the links in an absolute path, which need not exist, and returns them too.
+func resolve(path string) (end string, trail []link) {
+	const maxLinks = 40 // as in Linux
+	end = "/"
+	for rest := path; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(end, name)
+		target, err := os.Readlink(next)
+		if err != nil || len(trail) == maxLinks {
+			end = next
+			continue
+		}
+		trail, rest = append(trail, link{next, target}), target+"/"+rest
+		if filepath.IsAbs(target) {
+			end = "/"
+		}
+	}
+	return end, trail
+}
+
+func resolved(path string) string {
+	end, _ := resolve(path)
+	return end
+}

@@ -1,0 +1,66 @@
+package jail
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// A placeholder stands on the host where a locked path is missing, since only what exists can be mounted over.
+type placeholder struct {
+	Dir bool `json:"dir,omitempty"`
+	// Content is that of the file, or of the directory's .gitignore.
+	Content string `json:"content,omitempty"`
+}
+
+var (
+	// emptyDir has git ignore it, or `git stash -u` and `git clean` would fail to remove it.
+	emptyDir  = &placeholder{Dir: true, Content: "# A placeholder, which goes when tyba's last jail here does.\n*\n"}
+	emptyFile = &placeholder{}
+	// selfReference is a commondir that changes nothing. git dies of an empty one.
+	selfReference = &placeholder{Content: "./\n"}
+)
+
+func (h *placeholder) file(path string) string {
+	if h.Dir {
+		return filepath.Join(path, ".gitignore")
+	}
+	return path
+}
+
+func (h *placeholder) create(path string) error {
+	if h.Dir {
+		if err := os.Mkdir(path, 0o755); err != nil {
+			return err
+		}
+	}
+	return createFile(h.file(path), h.Content)
+}
+
+// remove leaves what a person has made of the placeholder meanwhile.
+func (h *placeholder) remove(path string) error {
+	file := h.file(path)
+	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(h.Content)) {
+		if content, err := os.ReadFile(file); err == nil && string(content) == h.Content {
+			if err := os.Remove(file); err != nil {
+				return err
+			}
+		}
+	}
+	if info, err := os.Lstat(path); err == nil && h.Dir && info.IsDir() && len(entries(path)) == 0 {
+		return os.Remove(path)
+	}
+	return nil
+}
+
+// cannotCreate recognises a place where the jail could create nothing either.
+func cannotCreate(path string, err error) bool {
+	if errors.Is(err, fs.ErrPermission) {
+		// Its owner could give itself the permission.
+		info, err := os.Stat(filepath.Dir(path))
+		return err == nil && errors.Is(os.Chmod(filepath.Dir(path), info.Mode()), fs.ErrPermission)
+	}
+	return errors.Is(err, syscall.EROFS)
+}

@@ -1,0 +1,130 @@
+package jail
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tyba/internal/agent"
+)
+
+// A plan is a layout being drawn. Its methods take absolute paths, and resolve them.
+type plan struct {
+	*layout
+	Options
+	launch agent.Launch
+	cell   *cell
+	// home and temp are resolved.
+	home, temp string
+	// dirs are the project's directories, and key names it.
+	dirs []string
+	key  string
+	// env are the variables that differ inside.
+	env   []string
+	login *login
+	err   error
+}
+
+func (p *plan) check(err error) { p.err = errors.Join(p.err, err) }
+
+// expand replaces a leading ~ with the home directory.
+func (p *plan) expand(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return p.home + path[1:]
+	}
+	return path
+}
+
+// tooWide reports whether a directory holds the whole of the home or the temp directory, with their keys and sockets.
+func (p *plan) tooWide(dir string) bool {
+	return under(p.home, dir) || under(p.temp, dir) || under("/tmp", dir)
+}
+
+// follow resolves a path, and gives the jail the links on the way.
+func (p *plan) follow(path string) string {
+	end, trail := resolve(path)
+	p.links = append(p.links, trail...)
+	return end
+}
+
+// reveal shares a path with the jail.
+func (p *plan) reveal(path string, a access) {
+	path = p.follow(path)
+	p.mount(path, path, a)
+}
+
+// planted reports whether a path leads through a link that a jail could have made.
+func (p *plan) planted(path string) bool {
+	_, trail := resolve(path)
+	return slices.ContainsFunc(trail, func(l link) bool { return p.exposes(l.path) })
+}
+
+// show makes a path readable, if there is such a path and the jail has nothing else for it.
+func (p *plan) show(path string) {
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || p.planted(path) {
+		return
+	}
+	path = p.follow(path)
+	if m := p.around(path); !m.shared() && m.path != path && !p.tooWide(path) && !under(path, "/proc") && !under(path, "/dev") {
+		p.mount(path, path, readOnly)
+	}
+}
+
+// private gives the jail a directory of its own at path, and returns where that is.
+func (p *plan) private(path string, a access) string {
+	path = p.follow(path)
+	p.check(os.MkdirAll(p.root+path, 0o700))
+	p.mount(path, p.root+path, a)
+	return path
+}
+
+// substitute gives the jail a read-only file of its own at path.
+func (p *plan) substitute(path, content string) {
+	p.check(createFile(p.root+path, content))
+	p.mount(path, p.root+path, readOnly)
+}
+
+// hide covers a path that a wider mount would show.
+func (p *plan) hide(path string) {
+	switch path = resolved(path); {
+	case !exists(path) || !p.around(path).shared():
+	case isDir(path):
+		p.private(path, readOnly)
+	default:
+		p.substitute(path, "")
+	}
+}
+
+// lock keeps the jail from changing what path leads to, and the way there. Where
+// it is missing the placeholder stands in; without one it is locked when it appears.
+func (p *plan) lock(path string, standIn *placeholder) {
+	path, trail := resolve(path)
+	for _, l := range trail {
+		if p.exposes(l.path) {
+			p.locks[l.path] = lock{}
+		}
+	}
+	for standIn != nil && !exists(filepath.Dir(path)) {
+		path, standIn = filepath.Dir(path), emptyDir
+	}
+	if !p.exposes(path) {
+		return
+	}
+	if standIn != nil {
+		p.check(p.cell.claim(path, standIn))
+	}
+	p.locks[path] = lock{standIn}
+	if exists(path) {
+		p.mount(path, path, readOnly)
+	}
+}
+
+// lockDir also locks what the links in a directory lead to, such as a git hook that is kept among the sources.
+func (p *plan) lockDir(dir string, standIn *placeholder) {
+	p.lock(dir, standIn)
+	for _, entry := range entries(dir) {
+		p.lock(entry, nil)
+	}
+}

@@ -1,0 +1,126 @@
+package jail
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tyba/internal/agent"
+)
+
+// The lists of paths are separated by white space.
+const (
+	// systemPaths leave out most of /run and /var, since a read-only mount does not close a socket.
+	systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /nix/var/nix/profiles /gnu/store
+		/run/current-system /home/linuxbrew/.linuxbrew /var/lib/dpkg /var/cache/fontconfig /var/lib/ca-certificates
+		/etc/resolv.conf /etc/hosts /etc/localtime /run/nscd /var/lib/sss/mc /var/lib/sss/pipes/nss ~/.terminfo`
+	// systemSecrets could be read by a jailed root, who owns them.
+	systemSecrets = `/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/pki/tls/private
+		/etc/letsencrypt /etc/wireguard /etc/NetworkManager/system-connections /etc/kubernetes /etc/rancher /etc/krb5.keytab`
+	// absentVariables name what is not there, and would have programs wait for it or fail in riddles.
+	absentVariables = `SSH_AUTH_SOCK SSH_AGENT_PID GPG_AGENT_INFO DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY XAUTHORITY
+		TMUX TMUX_PANE STY`
+)
+
+// draw applies the policy. Where two steps name the same path, the later one wins.
+func draw(options Options, launch agent.Launch, c *cell) (*plan, error) {
+	p := &plan{layout: newLayout(c.root()), Options: options, launch: launch, cell: c}
+	home := launch.Getenv("HOME")
+	if !filepath.IsAbs(home) || resolved(home) == "/" {
+		return nil, &agent.Refusal{Cause: fmt.Sprintf("the jail needs a home directory to hide, and HOME is %q", home), Remedy: "set HOME to yours"}
+	}
+	p.home, p.temp = p.private(home, writable), "/tmp"
+	p.addSystem()
+	if err := cmp.Or(p.addProject(), p.addUserPaths("write", p.Write, writable), p.addUserPaths("read", p.Read, readOnly)); err != nil {
+		return nil, err
+	}
+	p.addCaches()
+	p.addAgentFiles()
+	p.addToolchains()
+	p.addGitSettings()
+	p.addPrograms()
+	p.lockProject()
+	p.hideSecrets()
+	p.addShellFiles()
+	return p, nil
+}
+
+func (p *plan) addSystem() {
+	p.private("/tmp", writable)
+	p.private("/var/tmp", writable)
+	if dir := p.launch.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) && resolved(dir) != "/" {
+		p.private(dir, writable)
+	}
+	if dir := p.launch.Getenv("TMPDIR"); filepath.IsAbs(dir) && !under(resolved(dir), resolved(p.Dir)) && resolved(dir) != "/" {
+		p.temp = p.private(dir, writable)
+	}
+	for path := range strings.FieldsSeq(systemPaths) {
+		p.show(p.expand(path))
+	}
+}
+
+func (p *plan) addUserPaths(key string, paths []string, a access) error {
+	for _, given := range paths {
+		refuse := func(cause, remedy string) error {
+			return &agent.Refusal{Cause: fmt.Sprintf("jail_paths.%s has %q, which %s", key, given, cause), Remedy: remedy}
+		}
+		switch path := p.expand(given); {
+		case !filepath.IsAbs(path):
+			return refuse("is a relative path", "start it with / or ~/")
+		case p.tooWide(resolved(path)):
+			return refuse("would show the whole of your home or temp directory", "name the directories in it that are needed")
+		case p.planted(path):
+			return refuse("leads through a link that jailed code can change", "name the place that it should lead to")
+		case !exists(resolved(path)):
+			p.Warn("jail_paths.%s has %q, which does not exist", key, given)
+		default:
+			p.reveal(path, a)
+		}
+	}
+	return nil
+}
+
+// addPrograms shows tyba and the agent, and locks them if they are installed in the project.
+func (p *plan) addPrograms() {
+	if p.launch.Path != "" {
+		p.showProgram(p.launch.Path)
+		p.lock(cmp.Or(npmPackage(resolved(p.launch.Path)), p.launch.Path), nil)
+	}
+	p.show(p.Binary)
+	p.lock(p.Binary, nil)
+}
+
+func (p *plan) hideSecrets() {
+	for _, dir := range p.Hidden {
+		if p.exposes(resolved(dir)) {
+			p.check(os.MkdirAll(dir, 0o700)) // or the jail could write the first of tyba's settings
+		}
+	}
+	for _, path := range slices.Concat(p.Hidden, strings.Fields(systemSecrets)) {
+		p.hide(path)
+	}
+}
+
+// addShellFiles keeps the jail from writing the start-up files of the shell that runs Codex's hooks.
+// A login shell takes PATH from /etc/profile, so they restore what the user's own files had made of it.
+func (p *plan) addShellFiles() {
+	restore := "export PATH='" + strings.ReplaceAll(p.launch.Getenv("PATH"), "'", `'\''`) + "'\n"
+	for name, content := range map[string]string{".bashrc": "", ".zshenv": "", ".profile": restore, ".zprofile": restore} {
+		if path := filepath.Join(p.home, name); !p.around(path).shared() {
+			p.substitute(path, content)
+		}
+	}
+}
+
+// environment returns env as it is inside.
+func (p *plan) environment(env []string) []string {
+	absent := append(strings.Fields(absentVariables), "ZDOTDIR", "BASH_ENV", "ENV")
+	kept := slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(absent, name)
+	})
+	return append(kept, p.env...)
+}

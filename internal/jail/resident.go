@@ -1,0 +1,97 @@
+package jail
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// addAgentFiles gives the agent a private directory with its own files mounted in it.
+// So what it does not name, such as the shell snapshots that other sessions source, is out of reach.
+func (p *plan) addAgentFiles() {
+	if p.Resident == nil {
+		return
+	}
+	files := p.Resident.Files(p.launch, p.dirs)
+	if files.Dir = absolute(p.launch.Dir, files.Dir); p.tooWide(resolved(files.Dir)) {
+		p.check(fmt.Errorf("the agent's files are in %s, where they cannot be told from yours: give it a directory of its own", files.Dir))
+		return
+	}
+	p.check(os.MkdirAll(files.Dir, 0o700))
+	dir := p.private(files.Dir, writable)
+	// A name may start with "..", which means the directory as named and not what it links to.
+	at := func(name string) string {
+		path := filepath.Join(files.Dir, name)
+		return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+	}
+
+	for _, name := range files.Settings {
+		switch path := at(name); {
+		case p.addSetting(path):
+		case strings.HasSuffix(name, "/"):
+			p.check(os.MkdirAll(p.root+path, 0o700))
+			p.mount(path, p.root+path, readOnly)
+		case strings.HasSuffix(name, ".json"):
+			p.substitute(path, "{}\n")
+		default:
+			p.substitute(path, "")
+		}
+	}
+	for _, pattern := range files.Extras {
+		parent, pattern := filepath.Split(at(pattern))
+		names, _ := fs.Glob(os.DirFS(parent), pattern) // the patterns are well-formed
+		for _, name := range names {
+			p.addSetting(filepath.Join(parent, name))
+		}
+	}
+	for _, name := range files.Drafts {
+		content, _ := os.ReadFile(at(name)) // what cannot be read, the agent could not read either
+		delete(p.mounts, at(name))
+		p.check(os.WriteFile(p.root+at(name), content, 0o600))
+	}
+	for _, name := range files.Conversations {
+		p.addState(dir, files.Dir, name)
+	}
+	kept := filepath.Join(p.Store, "projects", fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.key+"\x00"+dir))))
+	for _, name := range files.Bookkeeping {
+		p.addState(dir, kept, name)
+	}
+	for _, name := range files.Foreign {
+		path := filepath.Join(dir, name)
+		p.check(os.MkdirAll(p.root+path, 0o700))
+		p.mount(path, p.root+path, readOnly)
+	}
+	p.login = &login{host: resolved(at(files.Login)), cellRoot: p.root, path: at(files.Login)}
+	p.env = append(p.env, files.Env...)
+}
+
+// addSetting mounts what path leads to in its place, where a link could be replaced, and reports whether there is anything.
+func (p *plan) addSetting(path string) bool {
+	source := resolved(path)
+	if !exists(source) {
+		return false
+	}
+	p.lock(path, nil) // the project may be the user's dotfiles
+	p.mount(path, source, readOnly)
+	for _, entry := range entries(source) {
+		if resolved(entry) != entry {
+			p.lock(entry, nil)
+			p.show(entry)
+		}
+	}
+	return true
+}
+
+// addState mounts a file or directory of from, which it makes if need be, in the agent's directory.
+func (p *plan) addState(dir, from, name string) {
+	source := resolved(filepath.Join(from, name))
+	if strings.HasSuffix(name, "/") {
+		p.check(os.MkdirAll(source, 0o700))
+	} else {
+		p.check(createFile(source, ""))
+	}
+	p.mount(filepath.Join(dir, name), source, writable)
+}

@@ -1,0 +1,86 @@
+package jail
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// doorVariable names the descriptor at which the inner stage waits to be admitted.
+const doorVariable = "TYBA_JAIL_DOOR"
+
+// Exit codes of a stage, as a shell has them.
+const (
+	exitCannotRun = 126
+	exitNotFound  = 127
+)
+
+// agentSignals are for the agent to handle. A terminal sends some to the whole
+// process group, where they would kill bubblewrap, and with it the jail.
+var agentSignals = []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2}
+
+// The stages are served from init, which keeps to one thread: namespaces and restrictions are a thread's.
+func init() {
+	if len(os.Args) < 4 || os.Args[1] != verb {
+		return
+	}
+	var err error
+	switch stage, args := os.Args[2], os.Args[3:]; stage {
+	case stageOuter:
+		signal.Ignore(agentSignals...)
+		err = become(args)
+	case stageInner:
+		err = enter(args)
+	case stageRelock:
+		if err = relock(args); err == nil {
+			os.Exit(0)
+		}
+	default:
+		return
+	}
+	fmt.Fprintln(os.Stderr, "tyba: in the jail:", err)
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
+		os.Exit(exitNotFound)
+	}
+	os.Exit(exitCannotRun)
+}
+
+// enter closes what bubblewrap leaves open, and becomes the command.
+func enter(command []string) error {
+	if err := errors.Join(closeAbstractSockets(), filterSystemCalls(), closeInherited()); err != nil {
+		return err
+	}
+	if door, err := strconv.Atoi(os.Getenv(doorVariable)); err == nil {
+		if err := errors.Join(os.Unsetenv(doorVariable), knock(os.NewFile(uintptr(door), "door"))); err != nil {
+			return err
+		}
+	}
+	// An ignored signal stays so across exec. One that is handled returns to its default.
+	signal.Notify(make(chan os.Signal, 1), agentSignals...)
+	return become(command)
+}
+
+func become(command []string) error {
+	path, err := exec.LookPath(command[0])
+	if err != nil && !errors.Is(err, exec.ErrDot) {
+		return err
+	}
+	return &os.PathError{Op: "run", Path: path, Err: syscall.Exec(path, command, os.Environ())}
+}
+
+// closeInherited keeps from the command whatever the user's shell left open: a directory would be a way out.
+func closeInherited() error {
+	open, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > unix.Stderr {
+			unix.CloseOnExec(fd)
+		}
+	}
+	return err
+}

@@ -1,0 +1,39 @@
+//go:build !linux
+
+package jail
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+
+	"tyba/internal/agent"
+	"tyba/internal/lang"
+	"tyba/internal/proc"
+)
+
+// findBubblewrap refuses, so that nothing else in this file is reached.
+func findBubblewrap(context.Context) (string, error) {
+	return "", &agent.Refusal{
+		Cause:  "the jail needs Linux's namespaces, which this system does not have",
+		Remedy: "run tyba in a Linux virtual machine or WSL 2, or go without --jail and `jail = true`",
+	}
+}
+
+// ClosesAbstractSockets reports whether a jail is kept from the abstract sockets outside it.
+func ClosesAbstractSockets() bool { return false }
+
+func lockFile(string, bool) (*os.File, error) { return nil, errors.ErrUnsupported }
+
+// A Door holds a jailed command back until it is admitted.
+type Door struct{}
+
+// Hold makes an enclosed command wait at a door.
+func (*Jail) Hold(*exec.Cmd) (*Door, error) { return nil, errors.ErrUnsupported }
+
+// Admit lets the command run.
+func (*Door) Admit(int, func(lang.Phrase)) (proc.ID, error) { return proc.ID{}, errors.ErrUnsupported }
+
+// Close releases the door.
+func (*Door) Close() {}
