@@ -10,6 +10,7 @@ import (
 	"tyba/internal/control"
 	"tyba/internal/display"
 	"tyba/internal/gate"
+	"tyba/internal/remote"
 	"tyba/internal/risk"
 	"tyba/internal/store"
 )
@@ -49,7 +50,7 @@ func answerCommand(use, short string, readAnswer func() (gate.Answer, error)) *c
 			return usageError{err}
 		}
 		answer.Via = "cli"
-		return connect.with(cmd.Context(), func(client control.Client) error {
+		return connect.withOwner(cmd.Context(), args[0], func(client control.Client) error {
 			request, err := findRequest(cmd.Context(), client, store.RequestID(args[0]))
 			if err != nil {
 				return err
@@ -69,6 +70,9 @@ func findRequest(ctx context.Context, client control.Client, id store.RequestID)
 	if err != nil {
 		return gate.Request{}, err
 	}
+	if id, err = remote.Resolve(ctx, client, snapshot, id); err != nil {
+		return gate.Request{}, err
+	}
 	found := slices.DeleteFunc(slices.Clone(snapshot.Pending), func(r gate.Request) bool { return r.ID != id })
 	switch len(found) {
 	case 0:
@@ -82,6 +86,9 @@ func findRequest(ctx context.Context, client control.Client, id store.RequestID)
 
 func describeAnswer(r gate.Request, answer gate.Answer) string {
 	call := display.Clip(callLine(r.Tool, r.Summary), 200)
+	if r.Host != "" {
+		call = "on " + r.Host + ": " + call
+	}
 	switch {
 	case !answer.Allow:
 		return "denied " + call

@@ -35,7 +35,7 @@ characters are removed. With - for TEXT, it is read from standard input.`,
 			}
 			text = string(input)
 		}
-		return connect.with(cmd.Context(), func(client control.Client) error {
+		return connect.withSession(cmd.Context(), args[0], func(client control.Client) error {
 			return client.Send(cmd.Context(), store.SessionID(args[0]), text)
 		})
 	}

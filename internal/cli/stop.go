@@ -19,7 +19,7 @@ func stopCommand() *cobra.Command {
 	connect := addConnector(cmd)
 	cmd.ValidArgsFunction = completeSessions(connect)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return connect.with(cmd.Context(), func(client control.Client) error {
+		return connect.withSession(cmd.Context(), args[0], func(client control.Client) error {
 			return client.Stop(cmd.Context(), store.SessionID(args[0]))
 		})
 	}

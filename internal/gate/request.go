@@ -24,6 +24,8 @@ type Request struct {
 	Project string    `json:"project"`
 	Branch  string    `json:"branch,omitempty"`
 	Since   time.Time `json:"since"`
+	// Host is empty for this machine.
+	Host string `json:"host,omitempty"`
 
 	// Command is the whole shell command, which the spans of Findings point into.
 	Command string `json:"command,omitempty"`

@@ -15,6 +15,8 @@ type Grant struct {
 	// Owner is the session's id or the project's key. It is empty for the user.
 	Owner   string    `json:"owner"`
 	Created time.Time `json:"created"`
+	// Host is empty for this machine.
+	Host string `json:"host,omitempty"`
 }
 
 // Includes reports whether holding g makes other needless.

@@ -30,7 +30,7 @@ func (m *model) loadGrants() tea.Cmd {
 		case err != nil:
 			m.report("", err)
 		case load > g.shown:
-			track(&g.list, g.rows, rows, func(a, b store.Grant) bool { return a.Name == b.Name && a.Owner == b.Owner })
+			track(&g.list, g.rows, rows, func(a, b store.Grant) bool { return a.Name == b.Name && a.Owner == b.Owner && a.Host == b.Host })
 			g.rows, g.loaded, g.shown = rows, true, load
 		}
 		return nil
@@ -77,8 +77,11 @@ func (m *model) reach(grant store.Grant) string {
 	case store.ScopeSession:
 		return l.Say("in session {1}", text(grant.Owner))
 	case store.ScopeProject:
-		return l.Say("in project {1}", text(look.Path(grant.Owner)))
+		return l.Say("in project {1}", text(look.Place(grant.Host, grant.Owner)))
 	default:
+		if grant.Host != "" {
+			return grant.Host + ": " + l.Say("everywhere")
+		}
 		return l.Say("everywhere")
 	}
 }

@@ -34,7 +34,7 @@ func newPage(r gate.Request, l lang.Language) page {
 }
 
 func callBlocks(r gate.Request, l lang.Language) []block {
-	place := look.Path(cmp.Or(r.Cwd, r.Project))
+	place := look.Place(r.Host, cmp.Or(r.Cwd, r.Project))
 	if r.Branch != "" {
 		place = l.Say("{1} on branch {2}", place, r.Branch)
 	}

@@ -1,0 +1,131 @@
+// Package controltest gives front ends' tests real control channels, behind which the test plays the session.
+package controltest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// Machine returns the client of a scratch runtime directory and database.
+func Machine(t testing.TB) *control.Local {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "tyba-") // a socket's path must be short
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	local, err := control.Open(filepath.Join(dir, "run"), filepath.Join(dir, "tyba.db"))
+	must(t, err)
+	t.Cleanup(func() { _ = local.Close() })
+	return local
+}
+
+// A Session is a [control.Backend] that notes what it is told.
+type Session struct {
+	ID store.SessionID
+
+	mu      sync.Mutex
+	state   control.State
+	changed chan struct{}
+	answers map[store.RequestID]gate.Answer
+	prompts []string
+}
+
+// Start announces a running session of an agent in a project.
+func Start(t testing.TB, local *control.Local, agent, project string) *Session {
+	t.Helper()
+	slot, err := local.Reserve(true)
+	must(t, err)
+	s := &Session{ID: slot.ID, changed: make(chan struct{}), answers: map[store.RequestID]gate.Answer{}}
+	s.state.Session = control.Session{ID: slot.ID, Agent: agent, Project: project, Status: gate.Running, Gated: true, TakesPrompts: true, Started: time.Now()}
+	must(t, slot.Serve(s))
+	t.Cleanup(func() { _ = slot.Release() })
+	return s
+}
+
+// Change edits the session's state and tells its watchers.
+func (s *Session) Change(edit func(*control.State)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.state.Pending = slices.Clone(s.state.Pending)
+	edit(&s.state)
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+// Ask makes a request wait, with what the session knows filled in. It is yellow unless it says otherwise.
+func (s *Session) Ask(r gate.Request) {
+	s.Change(func(state *control.State) {
+		r.Session, r.Agent, r.Project, r.Since, r.Risk = s.ID, state.Session.Agent, state.Session.Project, time.Now(), max(r.Risk, risk.Yellow)
+		state.Pending = append(state.Pending, r)
+	})
+}
+
+// Withdraw takes a request away unanswered.
+func (s *Session) Withdraw(id store.RequestID) {
+	s.Change(func(state *control.State) {
+		state.Pending = slices.DeleteFunc(state.Pending, func(r gate.Request) bool { return r.ID == id })
+	})
+}
+
+// Answered returns the answer that a request was given.
+func (s *Session) Answered(id store.RequestID) (answer gate.Answer, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	answer, ok = s.answers[id]
+	return answer, ok
+}
+
+// Prompts returns what has been sent.
+func (s *Session) Prompts() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.prompts)
+}
+
+// State implements [control.Backend].
+func (s *Session) State() (control.State, <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state, s.changed
+}
+
+// Answer implements [control.Backend].
+func (s *Session) Answer(id store.RequestID, answer gate.Answer) error {
+	err := gate.ErrNotPending
+	s.Change(func(state *control.State) {
+		if at := slices.IndexFunc(state.Pending, func(r gate.Request) bool { return r.ID == id }); at >= 0 {
+			state.Pending, s.answers[id], err = slices.Delete(state.Pending, at, at+1), answer, nil
+		}
+	})
+	return err
+}
+
+// Regrant implements [control.Backend].
+func (*Session) Regrant() {}
+
+// Send implements [control.Backend].
+func (s *Session) Send(text string) error {
+	s.Change(func(*control.State) { s.prompts = append(s.prompts, text) })
+	return nil
+}
+
+// Stop implements [control.Backend].
+func (s *Session) Stop() error {
+	s.Change(func(state *control.State) { state.Session.Status, state.Pending = gate.Exited, nil })
+	return nil
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

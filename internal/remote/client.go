@@ -1,0 +1,266 @@
+// Package remote merges other machines' sessions into a [control.Client], over the
+// user's own ssh. Each gate stays beside its agent; a link only shows and relays.
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/store"
+)
+
+// Local is this machine's client.
+type Local interface {
+	control.Client
+	// RequirePerson fails under a gated agent.
+	RequirePerson() error
+}
+
+// A Client is the [control.Client] for this machine and some others.
+// Their sessions and requests have ids from [Qualify].
+type Client struct {
+	local    Local
+	links    []*link
+	terminal terminal
+	stop     context.CancelFunc
+	running  sync.WaitGroup
+
+	mu sync.Mutex
+	// changed is closed and replaced whenever a link changes.
+	changed chan struct{}
+}
+
+// Open starts to connect to the hosts. With prompts, ssh may ask for a password
+// at the terminal, until the first call of [Client.Watch].
+func Open(ctx context.Context, local Local, hosts []Host, prompts bool) (*Client, error) {
+	return open(ctx, local, hosts, prompts, dialSSH)
+}
+
+func open(ctx context.Context, local Local, hosts []Host, prompts bool, dial dialer) (*Client, error) {
+	// A host sees only ssh, so it is for this side to tell an agent from a person.
+	if err := local.RequirePerson(); err != nil {
+		return nil, err
+	}
+	c := &Client{local: local, terminal: terminal{lendable: prompts}, changed: make(chan struct{})}
+	ctx, c.stop = context.WithCancel(ctx)
+	for _, host := range hosts {
+		if _, err := c.link(host); err == nil {
+			continue
+		}
+		l := &link{host: host, dial: dial, terminal: &c.terminal, changed: c.announce, tried: make(chan struct{})}
+		l.status.problem = "connecting…"
+		c.links = append(c.links, l)
+		c.running.Go(func() { l.run(ctx) })
+	}
+	return c, nil
+}
+
+// Close ends every ssh. The hosts' sessions go on, and their requests keep waiting.
+func (c *Client) Close() {
+	c.stop()
+	c.running.Wait()
+}
+
+func (c *Client) announce() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	close(c.changed)
+	c.changed = make(chan struct{})
+}
+
+func (c *Client) nextChange() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.changed
+}
+
+func (c *Client) link(host Host) (*link, error) {
+	at := slices.IndexFunc(c.links, func(l *link) bool { return l.host == host })
+	if at < 0 {
+		return nil, fmt.Errorf("%s is not among the hosts: add --host %[1]s", host)
+	}
+	return c.links[at], nil
+}
+
+func (c *Client) do(ctx context.Context, host Host, next call) (reply, error) {
+	l, err := c.link(host)
+	if err != nil {
+		return reply{}, err
+	}
+	if len(next.Text)+len(next.Answer.Message) > control.MaxText {
+		return reply{}, errors.New("the text is longer than the limit of 1 MiB")
+	}
+	return l.do(ctx, next)
+}
+
+func (c *Client) awaitLinks(ctx context.Context) {
+	for _, l := range c.links {
+		select {
+		case <-l.tried:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (c *Client) merge(local control.Snapshot) control.Snapshot {
+	all := control.Snapshot{Sessions: append([]control.Session{}, local.Sessions...), Pending: append([]gate.Request{}, local.Pending...)}
+	for _, l := range c.links {
+		s := l.current()
+		all.Sessions, all.Pending = append(all.Sessions, s.Sessions...), append(all.Pending, s.Pending...)
+		all.Links = append(all.Links, control.Link{Host: string(l.host), Up: s.conn != nil, Problem: s.problem})
+	}
+	all.Sort()
+	return all
+}
+
+// Snapshot implements [control.Client]. A host that is out of reach is no error, and shows in the links.
+func (c *Client) Snapshot(ctx context.Context) (control.Snapshot, error) {
+	c.awaitLinks(ctx)
+	local, err := c.local.Snapshot(ctx)
+	return c.merge(local), err
+}
+
+// Watch implements [control.Client].
+func (c *Client) Watch(ctx context.Context) (<-chan control.Snapshot, error) {
+	// Long enough for a login to be refused and its question asked, but a dead host does not hold up the rest.
+	moment, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	c.awaitLinks(moment)
+	c.terminal.take()
+
+	locals, err := c.local.Watch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	snapshots := make(chan control.Snapshot)
+	go func() {
+		defer close(snapshots)
+		local, open := <-locals
+		for open {
+			changed := c.nextChange()
+			select {
+			case snapshots <- c.merge(local):
+				select {
+				case local, open = <-locals:
+				case <-changed:
+				}
+			case local, open = <-locals:
+			case <-changed:
+			}
+		}
+	}()
+	return snapshots, nil
+}
+
+// Answer implements [control.Client].
+func (c *Client) Answer(ctx context.Context, session store.SessionID, request store.RequestID, answer gate.Answer) error {
+	host, theirSession := Split(session)
+	requestHost, theirRequest := Split(request)
+	switch {
+	case host != requestHost:
+		return fmt.Errorf("request %s is not of session %s", request, session)
+	case host == "":
+		return c.local.Answer(ctx, session, request, answer)
+	}
+	_, err := c.do(ctx, host, call{Op: opAnswer, Session: theirSession, Request: theirRequest, Answer: answer})
+	return err
+}
+
+// Send implements [control.Client].
+func (c *Client) Send(ctx context.Context, session store.SessionID, text string) error {
+	host, id := Split(session)
+	if host == "" {
+		return c.local.Send(ctx, session, text)
+	}
+	_, err := c.do(ctx, host, call{Op: opSend, Session: id, Text: text})
+	return err
+}
+
+// Stop implements [control.Client].
+func (c *Client) Stop(ctx context.Context, session store.SessionID) error {
+	host, id := Split(session)
+	if host == "" {
+		return c.local.Stop(ctx, session)
+	}
+	_, err := c.do(ctx, host, call{Op: opStop, Session: id})
+	return err
+}
+
+// History implements [control.Client]. A filter that names a session or a request goes to its machine alone.
+func (c *Client) History(ctx context.Context, filter store.Filter) ([]store.Decision, error) {
+	if named := cmp.Or(string(filter.Session), string(filter.Request)); named != "" {
+		host, _ := Split(named)
+		if host == "" {
+			return c.local.History(ctx, filter)
+		}
+		_, filter.Session = Split(filter.Session)
+		_, filter.Request = Split(filter.Request)
+		r, err := c.do(ctx, host, call{Op: opHistory, Filter: filter})
+		return r.Decisions, err
+	}
+	all, err := c.local.History(ctx, filter)
+	for _, r := range c.askAll(ctx, call{Op: opHistory, Filter: filter}) {
+		all = append(all, r.Decisions...)
+	}
+	return firstPage(all, filter), err
+}
+
+// firstPage makes one page out of those of several machines. A cursor is mostly a time, so it serves them all.
+func firstPage(all []store.Decision, filter store.Filter) []store.Decision {
+	compare := func(a, b store.Cursor) int {
+		if !filter.OldestFirst {
+			a, b = b, a
+		}
+		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID))
+	}
+	all = slices.DeleteFunc(all, func(d store.Decision) bool { return filter.After.ID != 0 && compare(d.Cursor(), filter.After) <= 0 })
+	slices.SortStableFunc(all, func(a, b store.Decision) int { return compare(a.Cursor(), b.Cursor()) })
+	if filter.Limit <= 0 {
+		filter.Limit = store.MaxPage
+	}
+	return all[:min(len(all), filter.Limit, store.MaxPage)]
+}
+
+// Grants implements [control.Client].
+func (c *Client) Grants(ctx context.Context) ([]store.Grant, error) {
+	all, err := c.local.Grants(ctx)
+	for _, r := range c.askAll(ctx, call{Op: opGrants}) {
+		all = append(all, r.Grants...)
+	}
+	return all, err
+}
+
+// Revoke implements [control.Client].
+func (c *Client) Revoke(ctx context.Context, grant store.Grant) error {
+	if grant.Host == "" {
+		return c.local.Revoke(ctx, grant)
+	}
+	host := Host(grant.Host)
+	if grant.Host = ""; grant.Scope == store.ScopeSession {
+		_, grant.Owner = Split(grant.Owner)
+	}
+	_, err := c.do(ctx, host, call{Op: opRevoke, Grant: grant})
+	return err
+}
+
+// askAll returns each host's reply. That of a host which fails is empty, so that it cannot keep the others' from being read.
+func (c *Client) askAll(ctx context.Context, next call) []reply {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	replies := make([]reply, len(c.links))
+	var asked sync.WaitGroup
+	for i, l := range c.links {
+		if l.current().conn != nil {
+			asked.Go(func() { replies[i], _ = l.do(ctx, next) })
+		}
+	}
+	asked.Wait()
+	return replies
+}

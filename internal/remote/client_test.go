@@ -1,0 +1,219 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/control/controltest"
+	"tyba/internal/gate"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// pipeTo stands in for ssh, with serve on the far side.
+func pipeTo(serve func(ctx context.Context, in io.Reader, out io.Writer)) dialer {
+	return func(ctx context.Context, _ Host, _ bool) (stream, error) {
+		farIn, nearOut := io.Pipe()
+		nearIn, farOut := io.Pipe()
+		context.AfterFunc(ctx, func() { _, _ = nearIn.Close(), nearOut.Close() })
+		done := make(chan error, 1)
+		go func() {
+			serve(ctx, farIn, farOut)
+			done <- errors.Join(farOut.Close(), errors.New("hung up"))
+		}()
+		return stream{in: nearIn, out: nearOut, wait: func() error { return <-done }}, nil
+	}
+}
+
+func linked(t *testing.T) (client *Client, near, far *control.Local) {
+	near, far = controltest.Machine(t), controltest.Machine(t)
+	client, err := open(t.Context(), near, []Host{"devbox", "devbox"}, false, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
+		_ = Serve(ctx, far, in, out)
+	}))
+	must(t, err)
+	t.Cleanup(client.Close)
+	return client, near, far
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func awaitSnapshot(t *testing.T, client *Client, holds func(control.Snapshot) bool) (s control.Snapshot) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	snapshots, err := client.Watch(ctx)
+	must(t, err)
+	for s = range snapshots {
+		if holds(s) {
+			return s
+		}
+	}
+	t.Fatalf("the last snapshot has %d requests and the links %+v", len(s.Pending), s.Links)
+	return s
+}
+
+func waiting(count int) func(control.Snapshot) bool {
+	return func(s control.Snapshot) bool { return len(s.Pending) == count }
+}
+
+func TestCallsReachTheMachineThatTheIDNames(t *testing.T) {
+	client, near, far := linked(t)
+	here, there := controltest.Start(t, near, "claude", "/a"), controltest.Start(t, far, "codex", "/b")
+	here.Ask(gate.Request{ID: "1"})
+	there.Ask(gate.Request{ID: "1"})
+	if s := awaitSnapshot(t, client, waiting(2)); s.Pending[0].ID != "1" || s.Pending[1].ID != "devbox:1" || len(s.Links) != 1 {
+		t.Fatalf("%+v", s)
+	}
+	ctx, allow := t.Context(), gate.Answer{Allow: true, Always: store.ScopeSession, Via: "web"}
+
+	if client.Answer(ctx, "s1", "devbox:1", allow) == nil || client.Answer(ctx, "devbox:s1", "1", allow) == nil || client.Answer(ctx, "lab:s1", "lab:1", allow) == nil {
+		t.Error("an answer was taken for a request of another machine than its session's")
+	}
+	must(t, client.Answer(ctx, "devbox:s1", "devbox:1", allow))
+	if got, _ := there.Answered("1"); got != (gate.Answer{Allow: true, Always: store.ScopeSession, Via: "web/ssh"}) {
+		t.Errorf("the host got %+v", got)
+	}
+	if err := client.Answer(ctx, "devbox:s1", "devbox:1", allow); !errors.Is(err, gate.ErrNotPending) {
+		t.Errorf("a second answer: %v", err)
+	}
+	longest := strings.Repeat("\x01", control.MaxText)
+	must(t, client.Send(ctx, "devbox:s1", longest))
+	must(t, client.Stop(ctx, "devbox:s1"))
+	s := awaitSnapshot(t, client, func(s control.Snapshot) bool { return s.Sessions[1].Status == gate.Exited })
+	if !slices.Equal(there.Prompts(), []string{longest}) || len(here.Prompts()) > 0 || len(s.Pending) != 1 || s.Sessions[0].Status != gate.Running {
+		t.Errorf("a call went to the wrong machine: %+v", s)
+	}
+}
+
+func TestHistoryAndGrantsAreMerged(t *testing.T) {
+	client, near, far := linked(t)
+	awaitSnapshot(t, client, func(s control.Snapshot) bool { return s.Links[0].Up })
+	var want, got []string
+	for i, machine := range []*control.Local{near, far, far, far, near, far, near} {
+		for tick := time.Now().UnixMicro(); time.Now().UnixMicro() == tick; {
+		}
+		must(t, machine.Store().Record(store.Call{Session: "s1", Summary: strconv.Itoa(i), Risk: risk.Green}, store.Ruling{Outcome: store.Allow}))
+		want = slices.Insert(want, 0, map[bool]string{true: "devbox:"}[machine == far]+"s1 "+strconv.Itoa(i))
+	}
+	for filter := (store.Filter{Limit: 2}); len(got) == 0 || len(got)%2 == 0; {
+		page, err := client.History(t.Context(), filter)
+		if must(t, err); len(page) == 0 {
+			break
+		}
+		for _, d := range page {
+			got, filter.After = append(got, string(d.Session)+" "+d.Summary), d.Cursor()
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	for _, machine := range []*control.Local{near, far} {
+		session := controltest.Start(t, machine, "claude", "/a")
+		must(t, machine.Store().AddGrants(store.Holder{Session: session.ID}.Grants(store.ScopeSession, "edit")))
+	}
+	grants, err := client.Grants(t.Context())
+	if must(t, err); len(grants) != 2 || grants[1].Owner != "devbox:s1" {
+		t.Fatalf("%+v", grants)
+	}
+	must(t, client.Revoke(t.Context(), grants[1]))
+	if left, _ := client.Grants(t.Context()); len(left) != 1 || left[0].Host != "" {
+		t.Errorf("left: %+v", left)
+	}
+}
+
+func TestAnAgentCannotMakeItsHostBreakTheLimits(t *testing.T) {
+	client, _, far := linked(t)
+	there := controltest.Start(t, far, "codex", "/b")
+	there.Ask(gate.Request{ID: "huge", Command: strings.Repeat("<", 3<<20), Findings: slices.Repeat([]risk.Finding{{Level: risk.Red}}, 20_000)})
+	for i := range maxRequests {
+		there.Ask(gate.Request{ID: store.RequestID(strconv.Itoa(i))})
+	}
+	s := awaitSnapshot(t, client, waiting(maxRequests))
+	at := slices.IndexFunc(s.Pending, func(r gate.Request) bool { return r.ID == "devbox:huge" })
+	if at < 0 || !strings.HasSuffix(s.Pending[at].Command, "[2097152 more bytes are not shown]\n") {
+		t.Error("the long command is missing, or does not say that it is cut")
+	}
+	there.Withdraw("huge")
+	awaitSnapshot(t, client, func(s control.Snapshot) bool {
+		if !s.Links[0].Up {
+			t.Fatal(s.Links[0].Problem)
+		}
+		return slices.ContainsFunc(s.Pending, func(r gate.Request) bool { return r.ID == "devbox:1023" })
+	})
+}
+
+// idle is a machine without sessions, that lives on a test's own clock.
+type idle struct{ Local }
+
+func (idle) RequirePerson() error                               { return nil }
+func (idle) Snapshot(context.Context) (control.Snapshot, error) { return control.Snapshot{}, nil }
+
+func (idle) Watch(ctx context.Context) (<-chan control.Snapshot, error) {
+	snapshots := make(chan control.Snapshot, 1)
+	snapshots <- control.Snapshot{}
+	context.AfterFunc(ctx, func() { close(snapshots) })
+	return snapshots, nil
+}
+
+func TestAQuietHostStaysConnected(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var logins int
+		client, err := open(t.Context(), idle{}, []Host{"devbox"}, false, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
+			logins++
+			_ = Serve(ctx, idle{}, in, out)
+		}))
+		must(t, err)
+		time.Sleep(time.Hour)
+		if client.Close(); logins != 1 {
+			t.Errorf("%d logins in an hour", logins)
+		}
+	})
+}
+
+func TestASilentHostIsDroppedAndNoAnswerIsKeptForLater(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var logins int
+		var later strings.Builder
+		client, err := open(t.Context(), idle{}, []Host{"devbox"}, false, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
+			logins++
+			_, _ = io.WriteString(out, greeting+requests(1, "ls")+`{"state":{"pending":[{"session":"s1","request":"0"}]}}`+"\n")
+			if logins > 1 {
+				_, _ = io.Copy(&later, in)
+			}
+			<-ctx.Done()
+		}))
+		must(t, err)
+		awaitSnapshot(t, client, waiting(1))
+		answer := func() error { return client.Answer(t.Context(), "devbox:s1", "devbox:0", gate.Answer{Allow: true}) }
+
+		if err := answer(); err == nil || !strings.Contains(err.Error(), "may or may not") {
+			t.Errorf("an answer that got no reply: %v", err)
+		}
+		synctest.Wait()
+		if s, _ := client.Snapshot(t.Context()); len(s.Pending) > 0 || s.Links[0] != (control.Link{Host: "devbox", Problem: "it does not respond"}) {
+			t.Errorf("after the silence: %+v", s)
+		}
+		if err := answer(); err == nil || !strings.Contains(err.Error(), "out of reach") {
+			t.Errorf("an answer without a link: %v", err)
+		}
+		awaitSnapshot(t, client, waiting(1))
+		synctest.Wait()
+		if client.Close(); later.Len() > 0 {
+			t.Errorf("the next connection carried %s", &later)
+		}
+	})
+}

@@ -1,0 +1,162 @@
+package remote
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/store"
+)
+
+// A decoder is the one way in for what a host sends. Whatever it returns is
+// within the limits and bears the host's name, which the host has no say in.
+type decoder struct {
+	host  Host
+	lines *bufio.Scanner
+	held  map[key]heldRequest
+	// weight is that of all held requests.
+	weight int
+}
+
+type heldRequest struct {
+	gate.Request
+	weight int
+}
+
+// An event is what a message amounts to. Both fields are nil for one that only shows that the host is alive.
+type event struct {
+	snapshot *control.Snapshot
+	reply    *reply
+}
+
+var errTooLarge = fmt.Errorf("it sent a message of more than %d MiB", maxMessage>>20)
+
+func newDecoder(host Host, r io.Reader) *decoder {
+	return &decoder{host: host, lines: newScanner(r), held: map[key]heldRequest{}}
+}
+
+// line returns [io.EOF] at the end of the stream.
+func (d *decoder) line() ([]byte, error) {
+	if d.lines.Scan() {
+		return d.lines.Bytes(), nil
+	}
+	if errors.Is(d.lines.Err(), bufio.ErrTooLong) {
+		return nil, errTooLarge
+	}
+	return nil, cmp.Or(d.lines.Err(), io.EOF)
+}
+
+// greet reads up to the hello, past anything that a login script prints.
+func (d *decoder) greet() error {
+	for skipped := 0; skipped <= maxBanner; {
+		line, err := d.line()
+		if err != nil {
+			return err
+		}
+		var h hello
+		switch {
+		case json.Unmarshal(line, &h) != nil || h.Version == 0:
+			skipped += len(line) + 1
+		case h.Version < control.Version:
+			return fmt.Errorf("its tyba speaks protocol %d and this one %d: upgrade tyba there", h.Version, control.Version)
+		case h.Version > control.Version:
+			return fmt.Errorf("its tyba speaks protocol %d and this one %d: upgrade tyba here", h.Version, control.Version)
+		default:
+			return nil
+		}
+	}
+	return errors.New("what answers there is not tyba: check the login scripts and any forced command")
+}
+
+func (d *decoder) next() (event, error) {
+	line, err := d.line()
+	if err != nil {
+		return event{}, err
+	}
+	weight := weigh(line)
+	if weight > maxMessage {
+		return event{}, errTooLarge
+	}
+	var m message
+	if err := json.Unmarshal(line, &m); err != nil {
+		return event{}, fmt.Errorf("it sent something unreadable: %w", err)
+	}
+	switch {
+	case m.Request != nil:
+		return event{}, d.hold(*m.Request, weight)
+	case m.State != nil:
+		snapshot, err := d.snapshot(*m.State)
+		return event{snapshot: &snapshot}, err
+	case m.Reply != nil:
+		return event{reply: new(d.claim(*m.Reply))}, nil
+	}
+	return event{}, nil
+}
+
+func (d *decoder) hold(r gate.Request, weight int) error {
+	k := keyOf(r)
+	_, known := d.held[k]
+	switch d.weight += weight; {
+	case !isID(r.ID) || !isID(r.Session):
+		return fmt.Errorf("it sent a request with the id %q in the session %q", fitName(r.ID), fitName(r.Session))
+	case known:
+		return fmt.Errorf("it changed request %s while that was waiting", r.ID)
+	case d.weight > maxHeld || len(d.held) == maxRequests:
+		return fmt.Errorf("it sent more than %d requests or %d MiB of them", maxRequests, maxHeld>>20)
+	}
+	r = fitRequest(r)
+	r.Host, r.ID, r.Session = string(d.host), Qualify(d.host, r.ID), Qualify(d.host, r.Session)
+	d.held[k] = heldRequest{Request: r, weight: weight}
+	return nil
+}
+
+// snapshot returns a state with its requests filled in, and lets go of the others.
+func (d *decoder) snapshot(s state) (control.Snapshot, error) {
+	snapshot := control.Snapshot{Sessions: fitSessions(s.Sessions)}
+	seen := map[store.SessionID]bool{}
+	for i := range snapshot.Sessions {
+		session := &snapshot.Sessions[i]
+		if !isID(session.ID) || seen[session.ID] {
+			return control.Snapshot{}, fmt.Errorf("it sent a session with the bad or repeated id %q", fitName(session.ID))
+		}
+		seen[session.ID] = true
+		session.Host, session.ID = string(d.host), Qualify(d.host, session.ID)
+	}
+	before := d.held
+	d.held, d.weight = map[key]heldRequest{}, 0
+	for _, k := range s.Pending {
+		if r, ok := before[k]; ok {
+			delete(before, k)
+			d.held[k], d.weight = r, d.weight+r.weight
+			snapshot.Pending = append(snapshot.Pending, r.Request)
+		}
+	}
+	return snapshot, nil
+}
+
+func (d *decoder) claim(r reply) reply {
+	const maxGrants = 4096
+	r.Error = fitNote(r.Error)
+	r.Decisions = slices.DeleteFunc(r.Decisions, func(decision store.Decision) bool {
+		return !isID(decision.Session) || decision.Request != "" && !isID(decision.Request)
+	})
+	r.Decisions = fitEach(r.Decisions, store.MaxPage, func(decision store.Decision) store.Decision {
+		if decision.Session = Qualify(d.host, decision.Session); decision.Request != "" {
+			decision.Request = Qualify(d.host, decision.Request)
+		}
+		return fitDecision(decision)
+	})
+	r.Grants = fitEach(r.Grants, maxGrants, func(grant store.Grant) store.Grant {
+		if grant.Host = string(d.host); grant.Scope == store.ScopeSession {
+			grant.Owner = Qualify(d.host, grant.Owner)
+		}
+		return fitGrant(grant)
+	})
+	return r
+}

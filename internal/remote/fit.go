@@ -1,0 +1,106 @@
+package remote
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/display"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// The functions here cut what crosses a link to a size that any front end can
+// draw. A host applies them so that no agent can make it break the limits, and
+// this side applies them again because it does not trust the host.
+
+const (
+	maxName = 256
+	maxLine = 4 << 10
+	// maxBody is for a command, a diff or arguments. It is a little more than a session shows of the last two.
+	maxBody  = 1<<20 + 1<<10
+	maxNotes = 64
+)
+
+func fitRequest(r gate.Request) gate.Request {
+	r.Risk, r.Since = min(max(r.Risk, risk.Yellow), risk.Red), fitTime(r.Since)
+	r.Tool, r.Agent, r.Branch = fitName(r.Tool), fitName(r.Agent), fitName(r.Branch)
+	r.Summary, r.Cwd, r.Project = fitLine(r.Summary), fitLine(r.Cwd), fitLine(r.Project)
+	r.Command, r.Diff, r.Arguments = fitBody(r.Command), fitBody(r.Diff), fitBody(r.Arguments)
+	r.Reasons, r.Stakes = fitEach(r.Reasons, maxNotes, fitNote), fitEach(r.Stakes, maxNotes, fitPhrase)
+	if len(r.Grants) > maxNotes {
+		r.Grants = nil // "always" is not offered for more than can be shown
+	}
+	r.Grants = fitEach(r.Grants, maxNotes, fitLine)
+	r.Findings = fitEach(r.Findings, maxNotes, func(f risk.Finding) risk.Finding {
+		f.Level, f.Rule, f.Reason, f.Grant = max(f.Level, risk.Green), fitName(f.Rule), fitPhrase(f.Reason), fitName(f.Grant)
+		f.Span.End = min(max(f.Span.End, 0), len(r.Command))
+		f.Span.Start = min(max(f.Span.Start, 0), f.Span.End)
+		return f
+	})
+	return r
+}
+
+func fitSessions(sessions []control.Session) []control.Session {
+	return fitEach(sessions, maxSessions, func(s control.Session) control.Session {
+		s.Agent, s.Branch, s.Status, s.Project = fitName(s.Agent), fitName(s.Branch), fitName(s.Status), fitNote(s.Project)
+		s.Started, s.LastMessage, s.Notice = fitTime(s.Started), fitLine(s.LastMessage), fitPhrase(s.Notice)
+		s.Tmux = control.Pane{} // a socket's path would be opened on this machine
+		return s
+	})
+}
+
+func fitDecision(d store.Decision) store.Decision {
+	const maxReasons = 4
+	d.Risk, d.Time, d.Input = max(d.Risk, risk.Green), fitTime(d.Time), nil
+	d.Tool, d.Agent, d.Outcome, d.By = fitName(d.Tool), fitName(d.Agent), fitName(d.Outcome), fitName(d.By)
+	d.Summary, d.Message, d.Project, d.Cwd = fitLine(d.Summary), fitLine(d.Message), fitNote(d.Project), fitNote(d.Cwd)
+	d.Reasons = fitEach(d.Reasons, maxReasons, fitNote)
+	return d
+}
+
+func fitGrant(g store.Grant) store.Grant {
+	g.Name, g.Scope, g.Owner, g.Created = fitLine(g.Name), fitName(g.Scope), fitLine(g.Owner), fitTime(g.Created)
+	return g
+}
+
+// fitPhrase also bounds what the phrase renders to, since a format can repeat an argument.
+func fitPhrase(p lang.Phrase) lang.Phrase {
+	const maxArgs = 6
+	if strings.Count(p.Format, "{") > maxArgs {
+		p.Args = nil
+	}
+	return lang.Phrase{Format: fitNote(p.Format), Args: fitEach(p.Args, maxArgs, fitNote)}
+}
+
+// fitTime keeps a time within what can be encoded again.
+func fitTime(t time.Time) time.Time {
+	if year := t.Year(); year < 1970 || year > 3000 {
+		return time.Unix(0, 0)
+	}
+	return t.Local()
+}
+
+func fitBody(text string) string {
+	if len(text) <= maxBody {
+		return text
+	}
+	const shown = 1 << 20
+	return fmt.Sprintf("%s\n[%d more bytes are not shown]\n", display.Clip(text, shown), len(text)-shown)
+}
+
+func fitName[T ~string](text T) T { return T(display.Clip(string(text), maxName)) }
+func fitNote[T ~string](text T) T { return T(display.Clip(string(text), 2*maxName)) }
+func fitLine[T ~string](text T) T { return T(display.Clip(string(text), maxLine)) }
+
+// fitEach returns a new list of the first items, each made to fit.
+func fitEach[T any](items []T, most int, fit func(T) T) []T {
+	fitted := make([]T, min(len(items), most))
+	for i := range fitted {
+		fitted[i] = fit(items[i])
+	}
+	return fitted
+}

@@ -1,0 +1,112 @@
+package remote
+
+import (
+	"bufio"
+	"io"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/store"
+)
+
+// A link carries lines of JSON. The host says hello and then reports its state
+// whenever that changes; this side sends calls, each of which gets one reply.
+// Nothing that a host can send is a call, so it has no way to ask for anything here.
+
+// Verb is the hidden command that serves a link on the far side.
+const Verb = "_relay"
+
+// What a host may send. An honest one keeps within these, and any other is cut off.
+const (
+	// maxMessage and maxHeld are in the unit of [weigh]: the first for a line, the second for all waiting requests.
+	maxMessage  = 16 << 20
+	maxHeld     = 64 << 20
+	maxRequests = 1024
+	maxSessions = 256
+	// maxBanner is how much a login script may print before the hello.
+	maxBanner = 64 << 10
+)
+
+// heartbeat is how often a host with nothing to say sends an empty message.
+const heartbeat = 10 * time.Second
+
+type hello struct {
+	// Version is [control.Version].
+	Version int `json:"tyba"`
+}
+
+type operation string
+
+const (
+	opAnswer  operation = "answer"
+	opSend    operation = "send"
+	opStop    operation = "stop"
+	opHistory operation = "history"
+	opGrants  operation = "grants"
+	opRevoke  operation = "revoke"
+)
+
+type call struct {
+	Serial  uint64          `json:"serial"`
+	Op      operation       `json:"op"`
+	Session store.SessionID `json:"session,omitempty"`
+	Request store.RequestID `json:"request,omitempty"`
+	Answer  gate.Answer     `json:"answer,omitzero"`
+	Text    string          `json:"text,omitempty"`
+	Filter  store.Filter    `json:"filter,omitzero"`
+	Grant   store.Grant     `json:"grant,omitzero"`
+}
+
+// A message has at most one of its fields.
+type message struct {
+	// Request is sent once, and shown from the next state that lists it.
+	Request *gate.Request `json:"request,omitempty"`
+	State   *state        `json:"state,omitempty"`
+	Reply   *reply        `json:"reply,omitempty"`
+}
+
+type state struct {
+	Sessions []control.Session `json:"sessions"`
+	Pending  []key             `json:"pending"`
+}
+
+// A key names a request. Its id alone repeats among sessions that use different databases.
+type key struct {
+	Session store.SessionID `json:"session"`
+	Request store.RequestID `json:"request"`
+}
+
+func keyOf(r gate.Request) key { return key{Session: r.Session, Request: r.ID} }
+
+type reply struct {
+	Serial     uint64           `json:"serial"`
+	Error      string           `json:"error,omitempty"`
+	NotPending bool             `json:"not_pending,omitempty"`
+	Decisions  []store.Decision `json:"decisions,omitempty"`
+	Grants     []store.Grant    `json:"grants,omitempty"`
+}
+
+func newScanner(r io.Reader) *bufio.Scanner {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxMessage)
+	return lines
+}
+
+// weigh bounds the memory that a line of JSON takes once decoded. Its length
+// does not, since the three bytes of "{}," can become a whole struct.
+func weigh(line []byte) int {
+	const perValue = 256
+	weight, quoted := len(line), false
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == ',' || c == '[' || c == '{'):
+			weight += perValue
+		}
+	}
+	return weight
+}

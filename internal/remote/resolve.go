@@ -1,0 +1,47 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/store"
+)
+
+// Resolve returns the full id of the request that a person has typed. Every machine counts from 1,
+// so a bare number is taken only if it can mean one request among those of the snapshot's machines.
+func Resolve(ctx context.Context, client control.Client, snapshot control.Snapshot, typed store.RequestID) (store.RequestID, error) {
+	named, _ := Split(typed)
+	candidates := []store.RequestID{typed}
+	for _, link := range snapshot.Links {
+		if !link.Up && (named == "" || named == Host(link.Host)) {
+			return "", Unreachable(link)
+		}
+		candidates = append(candidates, Qualify(Host(link.Host), typed))
+	}
+	if named != "" || len(snapshot.Links) == 0 {
+		return typed, nil
+	}
+	var meant []string
+	for _, id := range candidates {
+		// One that was settled a moment ago may be the one that the person saw.
+		settled, err := client.History(ctx, store.Filter{Request: id, Since: time.Now().Add(-time.Minute)})
+		if err != nil {
+			return "", err
+		}
+		if len(settled) > 0 || slices.ContainsFunc(snapshot.Pending, func(r gate.Request) bool { return r.ID == id }) {
+			meant = append(meant, string(id))
+		}
+	}
+	switch len(meant) {
+	case 0:
+		return candidates[len(candidates)-1], nil
+	case 1:
+		return store.RequestID(meant[0]), nil
+	}
+	return "", fmt.Errorf("%s could be request %s\ngive the id with its host, or leave out --host for this machine's", typed, strings.Join(meant, " or "))
+}
