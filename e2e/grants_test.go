@@ -1,0 +1,78 @@
+//go:build unix
+
+package e2e
+
+import (
+	"slices"
+	"testing"
+
+	"tyba/internal/store"
+)
+
+func (w *world) grants() (listed []string) {
+	for _, g := range jsonLines[[]store.Grant](w, "grants", "--json")[0] {
+		listed = append(listed, string(g.Scope)+" "+string(g.Name))
+	}
+	return listed
+}
+
+func TestAProjectsGrantServesBothAgentsAndEveryWorktree(t *testing.T) {
+	t.Parallel()
+	needAgent(t, "claude")
+	needAgent(t, "codex")
+	w := newWorld(t)
+	w.shell("git worktree add -q ../feature")
+	w.script(shells("touch ran")...)
+	inMain, inWorktree := w.start(batch("claude")...), w.command(w.tyba, batch("codex")...)
+	inWorktree.Dir = w.path("../feature")
+	other := w.launch(inWorktree)
+	await(t, "both requests", func() bool { return len(w.pending()) == 2 })
+
+	w.approve(w.pending()[0], "--always")
+	if _, _ = inMain.ok(), other.ok(); !w.exists("ran") || !w.exists("../feature/ran") {
+		t.Errorf("not both ran: %s\n%s", inMain, other)
+	}
+}
+
+func TestGrantsTakeEffectAtOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.start("--grant", "go test", "demo")
+	id := w.awaitRequest("greet.sh").Session
+	w.hook(id, bashEvent("go test ./...")).ok()
+
+	waiting := w.hook(id, bashEvent("npm run lint"))
+	w.awaitRequest("npm run lint")
+	w.run("grants", "add", "--scope", "user", "npm run lint").ok()
+	waiting.ok()
+	if got, want := w.grants(), []string{"user npm run lint", "session go test"}; !slices.Equal(got, want) {
+		t.Errorf("the grants are %q, want %q", got, want)
+	}
+
+	w.run("grants", "revoke", "go test").ok()
+	w.hook(id, bashEvent("go test ./..."))
+	w.awaitRequest("go test")
+	w.run("grants", "revoke", "go test").exits(1, "no grant")
+	for _, never := range []string{"curl", "bash", "python -c"} {
+		w.run("grants", "add", never).exits(1, "cannot grant")
+	}
+}
+
+func TestImportKeepsOnlyWhatCanBeGranted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("../.claude/settings.json", "\uFEFF"+`{"permissions":{"allow":["Bash(go test:*)","Bash(curl:*)","Bash(python3:*)","Bash"]}}`+"\r\n")
+	w.write(".claude/settings.local.json", `{"permissions":{"allow":["Bash(npm run lint)","Bash(go test ./...)"]}}`)
+	w.write("../.codex/rules/default.rules", `prefix_rule(pattern=["cargo", "test"], decision="allow")`+"\n"+`prefix_rule(pattern=["git", "push"], decision="allow")`)
+
+	offer := w.run("grants", "import").exits(1, "--yes").stdout.String()
+	contains(t, offer, "Dropped", "Bash(curl:*)", "Bash(python3:*)", "git push")
+	if got := w.grants(); len(got) > 0 {
+		t.Fatalf("imported without confirmation: %q", got)
+	}
+	w.run("grants", "import", "--yes").ok()
+	if got, want := w.grants(), []string{"user cargo test", "user go test", "project npm run lint"}; !slices.Equal(got, want) {
+		t.Errorf("the grants are %q, want %q", got, want)
+	}
+	w.run("grants", "import").exits(0, "nothing new")
+}
