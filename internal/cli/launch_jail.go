@@ -22,6 +22,7 @@ func (l *launch) jail(ctx context.Context, judged *risk.Options) (*jail.Jail, er
 	if os.Getenv("DISPLAY") != "" && !jail.ClosesAbstractSockets() {
 		tell("on this kernel the jail cannot close abstract sockets, such as the X server's; see `tyba doctor`")
 	}
+	judged.Locate = j.Locate
 	return j, nil
 }
 

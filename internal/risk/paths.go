@@ -150,12 +150,12 @@ func (j *judge) execute(s spot, name string) Finding {
 func (j *judge) mention(s spot, name string) Finding {
 	// Many arguments only look like paths: routes, patterns, prose.
 	isPath := func() bool {
-		return place.Exists(s.path) || strings.Count(s.path, "/") > 1 && place.IsDir(path.Dir(s.path)) || place.Under(s.path, j.view.Home) && s.zone != place.Project
+		return j.view.Exists(s.path) || strings.Count(s.path, "/") > 1 && j.view.IsDir(path.Dir(s.path)) || place.Under(s.path, j.view.Home) && s.zone != place.Project
 	}
 	switch {
 	case s.zone == place.Guarded:
 		return red("guarded", lang.Say("hands {1}, which is part of tyba itself, to a program", name))
-	case j.view.Secret(s.path) && (place.Exists(s.path) || !strings.Contains(name, " ")):
+	case j.view.Secret(s.path) && (j.view.Exists(s.path) || !strings.Contains(name, " ")):
 		return grave("secret", lang.Say("touches {1}, which may hold secrets", name))
 	case s.zone != place.Notes && s.setsPolicy(false) && isPath():
 		return yellow("policy-mention", lang.Say("may change {1}, which runs code or sets policy later", name))

@@ -91,7 +91,7 @@ func (j *judge) resolved(view *place.View, e effect.Effect) {
 func (j *judge) links(view *place.View, e effect.Effect, dir, glob string) {
 	for _, link := range view.LinksBelow(dir) {
 		target := view.Resolve(link)
-		if !picks(glob, path.Base(link)) || e.Reach == effect.File && e.Kind == effect.Read && place.IsDir(target) {
+		if !picks(glob, path.Base(link)) || e.Reach == effect.File && e.Kind == effect.Read && j.view.IsDir(target) {
 			continue
 		}
 		if e.Reach == effect.Links && place.Under(target, dir) {

@@ -46,6 +46,8 @@ type Options struct {
 	SecretPaths []string
 	// RedCommands and RefusedCommands are command prefixes that the user has raised.
 	RedCommands, RefusedCommands []string
+	// Locate returns where this process finds what a jailed agent has at a resolved path. Nil means at that path.
+	Locate func(path string) string
 }
 
 // A Classifier judges calls for one project. It is safe for concurrent use.
@@ -59,6 +61,7 @@ type Classifier struct {
 func New(options Options) *Classifier {
 	c := &Classifier{protected: options.ProtectedBranches, places: place.NewMap(place.Config{
 		Dir: options.Dir, AddDirs: options.AddDirs, Env: options.Env, Guarded: options.Guarded, Secrets: options.SecretPaths,
+		Locate: options.Locate,
 	})}
 	if c.protected == nil {
 		c.protected = []string{"main", "master"}

@@ -34,6 +34,7 @@ const (
 type Config struct {
 	Dir                            string
 	AddDirs, Env, Guarded, Secrets []string
+	Locate                         func(string) string
 }
 
 // A Map knows the places around one project. It is safe for concurrent use.
@@ -46,12 +47,13 @@ type Map struct {
 	temps, toolchains, guarded, vaults []string
 	secretGlobs                        []string
 	claude, codex                      string
+	locate                             func(string) string
 	programs                           sync.Map // name → where PATH finds it outside the project
 }
 
 // NewMap looks at the project as it stands now.
 func NewMap(config Config) *Map {
-	m := &Map{env: map[string]string{}}
+	m := &Map{env: map[string]string{}, locate: config.Locate}
 	for _, entry := range config.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		m.env[name] = value
@@ -204,10 +206,10 @@ func (m *Map) Guards(dir string) bool { return holdsAny(dir, m.guarded) }
 // Neighbourhood returns the directory that a grant for p should name: its repository, else the directory that holds it.
 func (m *Map) Neighbourhood(p string) string {
 	dir := p
-	if !IsDir(p) {
+	if !m.View().IsDir(p) {
 		dir = path.Dir(p)
 	}
-	for _, candidate := range []string{filepath.ToSlash(project.Enclosing(dir).Root), dir} {
+	for _, candidate := range []string{filepath.ToSlash(m.Repository(dir).Root), dir} {
 		if !m.TooWide(candidate) && !m.HoldsSecrets(candidate) {
 			return candidate
 		}
@@ -231,7 +233,7 @@ func (m *Map) Vital(dir string) bool {
 
 // OwnRepo reports whether git, run in dir, would use the project's repository, one of its submodules or none.
 func (m *Map) OwnRepo(dir string) bool {
-	found := project.Enclosing(dir).CommonDir
+	found := m.Repository(dir).CommonDir
 	return found == "" || slices.ContainsFunc(m.repos, func(repo string) bool {
 		return repo != "" && Under(filepath.ToSlash(found), filepath.ToSlash(repo))
 	})
@@ -239,7 +241,7 @@ func (m *Map) OwnRepo(dir string) bool {
 
 // LateWorktree returns the worktree around p, if it is one that the repository gained after the map was drawn.
 func (m *Map) LateWorktree(p string) string {
-	tree := project.Enclosing(p)
+	tree := m.Repository(p)
 	if tree.CommonDir == "" || tree.CommonDir != m.repos[0] || !slices.Contains(tree.Worktrees(), tree.Root) {
 		return ""
 	}

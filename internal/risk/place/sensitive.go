@@ -81,7 +81,7 @@ func (m *Map) Secret(p string) bool {
 		return deepest(p, m.toolchains) == ""
 	case name == "credentials", name == "secrets", name == "token":
 		// Many packages have these names too.
-		info, err := os.Stat(p)
+		info, err := os.Stat(m.Locate(p))
 		return err == nil && info.Mode().IsRegular() && deepest(p, m.toolchains) == ""
 	}
 	rel, inside := m.InProject(p)

@@ -112,7 +112,7 @@ func (v *View) link(p string) string {
 	}
 	target, seen := v.links[p]
 	if !seen {
-		target, _ = os.Readlink(p) // an error means that it is no link
+		target, _ = os.Readlink(v.Locate(p)) // an error means that it is no link
 		target = hole.Foreign(filepath.ToSlash(target))
 		v.links[p] = target
 	}
@@ -120,14 +120,14 @@ func (v *View) link(p string) string {
 }
 
 // IsDir reports whether p leads to a directory now.
-func IsDir(p string) bool {
-	info, err := os.Stat(p)
+func (v *View) IsDir(p string) bool {
+	info, err := os.Stat(v.reach(p, v.Resolve))
 	return err == nil && info.IsDir()
 }
 
 // Exists reports whether there is an entry at p now.
-func Exists(p string) bool {
-	_, err := os.Lstat(p)
+func (v *View) Exists(p string) bool {
+	_, err := os.Lstat(v.reach(p, v.ResolveEntry))
 	return err == nil
 }
 
@@ -135,10 +135,10 @@ func Exists(p string) bool {
 func (v *View) Exhausted() bool { return v.listed > maxEntries }
 
 func (v *View) entries(dir string) []fs.DirEntry {
-	if v.listed++; v.Exhausted() || !IsDir(dir) {
+	if v.listed++; v.Exhausted() || !v.IsDir(dir) {
 		return nil
 	}
-	entries, _ := os.ReadDir(dir) // what cannot be listed here cannot be listed by the command
+	entries, _ := os.ReadDir(v.reach(dir, v.Resolve)) // what cannot be listed here cannot be listed by the command
 	v.listed += len(entries)
 	return entries
 }
@@ -164,7 +164,7 @@ func (v *View) globStep(dir, prefix, part string, last bool) (found []string) {
 		separator = ""
 	}
 	if !strings.ContainsAny(part, `*?[\`) {
-		if last && !Exists(Join(dir, prefix+part)) {
+		if last && !v.Exists(Join(dir, prefix+part)) {
 			return nil
 		}
 		return []string{prefix + part + separator}
@@ -236,7 +236,7 @@ func (v *View) LookPath(dir, name string) string {
 			continue
 		}
 		resolved := ""
-		if info, err := os.Stat(file); err == nil && !info.IsDir() {
+		if info, err := os.Stat(v.reach(file, v.Resolve)); err == nil && !info.IsDir() {
 			resolved = v.Resolve(file)
 		}
 		if settled && v.Zone(v.Resolve(entry)) != Project {

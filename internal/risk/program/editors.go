@@ -65,7 +65,7 @@ func mktemp(c *call) {
 	}
 	// The name is new, so a fixed one that nothing has stands for it.
 	file := path.Join(dir, strings.TrimRight(name, "X")+"XXXXXX"+a.value("--suffix"))
-	if place.Exists(c.Path(file)) || hole.In(file) {
+	if c.View().Exists(c.Path(file)) || hole.In(file) {
 		c.does(effect.UnknownValue)
 	}
 	c.edit(effect.Write, effect.File, file)
@@ -96,7 +96,7 @@ func (c *call) transfers(a arguments) (transfers []transfer) {
 	}
 	for _, source := range sources {
 		inside := target + "/" + path.Base(source)
-		switch isDir := place.IsDir(c.Path(target)); {
+		switch isDir := c.View().IsDir(c.Path(target)); {
 		case into, isDir && !a.has("-T --no-target-directory -n -h"):
 			transfers = append(transfers, transfer{source, inside})
 		case isDir, c.madeDirectory(target):
@@ -114,12 +114,12 @@ func (c *call) transfers(a arguments) (transfers []transfer) {
 
 // madeDirectory reports whether a path that is not there could be a directory by the time that the command runs.
 func (c *call) madeDirectory(target string) bool {
-	return !place.Exists(c.Path(target)) && !strings.Contains(strings.TrimLeft(path.Base(target), "."), ".")
+	return !c.View().Exists(c.Path(target)) && !strings.Contains(strings.TrimLeft(path.Base(target), "."), ".")
 }
 
 // reachOf returns Tree unless a path is known to be a plain file.
 func (c *call) reachOf(arg string) effect.Reach {
-	if p := c.Path(arg); place.Exists(p) && !place.IsDir(p) || !place.Exists(p) && path.Ext(arg) != "" {
+	if p := c.Path(arg); c.View().Exists(p) && !c.View().IsDir(p) || !c.View().Exists(p) && path.Ext(arg) != "" {
 		return effect.File
 	}
 	return effect.Tree

@@ -7,7 +7,6 @@ import (
 
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
-	"tyba/internal/risk/place"
 )
 
 // does records an effect of the command that cannot be granted.
@@ -167,4 +166,4 @@ func isLocal(address string) bool {
 	return among(name, "localhost 127.0.0.1 0.0.0.0 ::1") || strings.HasSuffix(name, ".localhost") && isName(name) && !strings.ContainsAny(name, "/@#")
 }
 
-func (c *call) exists(file string) bool { return place.Exists(c.Path(file)) }
+func (c *call) exists(file string) bool { return c.View().Exists(c.Path(file)) }

@@ -73,7 +73,7 @@ func harmlessSetting(key, value string) bool {
 		rebase.autostash rebase.autosquash rerere.enabled push.autosetupremote gc.auto status.showuntrackedfiles`)
 }
 
-func (c *call) repository() project.Project { return project.Enclosing(c.View().Resolve(c.Dir)) }
+func (c *call) repository() project.Project { return c.View().Repository(c.View().Resolve(c.Dir)) }
 
 // gitConfig returns the configuration that git would see here, with the settings of -c.
 func (c *call) gitConfig() project.Config {

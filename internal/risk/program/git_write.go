@@ -7,7 +7,6 @@ import (
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/environ"
 	"tyba/internal/risk/hole"
-	"tyba/internal/risk/place"
 )
 
 // gitWriters are the subcommands of git that can change the local repository.
@@ -88,7 +87,7 @@ func gitLocal(s spec) rule { return func(c *call) { c.change(s) } }
 func gitAdd(c *call) {
 	a := c.change(`-f --force --pathspec-from-file!`)
 	c.pathspecs(effect.Read, a.operands)
-	if a.has("-f --force") && slices.ContainsFunc(orHere(a.operands), func(p string) bool { return place.IsDir(c.Path(p)) }) {
+	if a.has("-f --force") && slices.ContainsFunc(orHere(a.operands), func(p string) bool { return c.View().IsDir(c.Path(p)) }) {
 		c.does(effect.UnknownFiles) // ignored files are where secrets live
 	}
 }
@@ -163,7 +162,7 @@ func gitCheckout(c *call) {
 		paths = a.from(a.dashes)
 	case a.has("-b -B --orphan"):
 		paths = nil
-	case first != "" && (place.Exists(c.Path(first)) || strings.ContainsAny(first, "*?[:") || hole.Many(first) || looksLikeFile(first)):
+	case first != "" && (c.View().Exists(c.Path(first)) || strings.ContainsAny(first, "*?[:") || hole.Many(first) || looksLikeFile(first)):
 		paths = a.operands
 	}
 	if len(paths) > 0 || a.has("-f --force -p --patch") {

@@ -7,7 +7,6 @@ import (
 
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
-	"tyba/internal/risk/place"
 )
 
 // readers are the GNU and BSD tools that print files or facts about them.
@@ -82,7 +81,7 @@ func cat(c *call) {
 func excerpt(c *call) {
 	a := c.strict(`NUM -fFqrvz -cns= --bytes= --lines= --quiet --silent --verbose --follow? --retry --pid=`)
 	a.operands = slices.DeleteFunc(a.operands, func(operand string) bool {
-		return strings.HasPrefix(operand, "+") && hole.Numeric(operand[1:]) && !place.Exists(c.Path(operand))
+		return strings.HasPrefix(operand, "+") && hole.Numeric(operand[1:]) && !c.View().Exists(c.Path(operand))
 	})
 	if c.readOperands(a); len(a.operands) == 0 && a.only("-n --lines") {
 		c.passes()
@@ -133,7 +132,7 @@ func ls(c *call) {
 	case !a.only("-1 -t -r -d -S"):
 	case len(a.operands) == 0:
 		c.lists(hole.Listed, nil, nil)
-	case a.has("-d") || !slices.ContainsFunc(a.operands, func(p string) bool { return hole.In(p) || place.IsDir(c.Path(p)) }):
+	case a.has("-d") || !slices.ContainsFunc(a.operands, func(p string) bool { return hole.In(p) || c.View().IsDir(c.Path(p)) }):
 		c.Stdout = strings.Join(a.operands, "\n") + "\n"
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
-	"tyba/internal/risk/place"
 )
 
 // builtin evaluates the commands that change the shell itself.
@@ -98,7 +97,7 @@ func (e *evaluator) cd(args []string, s state) outcome {
 			if !hole.In(raw) {
 				logical = path.Clean(raw)
 			}
-			exists := place.IsDir(raw) && place.IsDir(logical)
+			exists := e.view.IsDir(raw) && e.view.IsDir(logical)
 			moved.dirs, sure = addDirs(moved.dirs, logical), sure && exists
 			if strings.Contains(raw, "..") && (physical || !exists) || physical {
 				moved.dirs = addDirs(moved.dirs, e.view.Resolve(raw))

@@ -63,12 +63,13 @@ func (c *counter) delete(ctx context.Context, loss effect.Effect) {
 	if c.partial = c.partial || ctx.Err() != nil; c.partial {
 		return
 	}
-	repo := c.repository(loss.Path)
-	if !place.IsDir(loss.Path) {
-		repo = c.repository(path.Dir(loss.Path))
+	top := c.view.Locate(loss.Path)
+	repo := c.repository(top)
+	if !c.view.IsDir(loss.Path) {
+		repo = c.repository(path.Dir(top))
 	}
 	// The only error is the end of ctx: what cannot be listed cannot be deleted either.
-	c.partial = nil != filepath.WalkDir(loss.Path, func(file string, entry fs.DirEntry, err error) error {
+	c.partial = nil != filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || c.doomed[file]:
 		case entry.IsDir() && loss.Reach < effect.Tree:
@@ -107,7 +108,7 @@ func (c *counter) deleted(ctx context.Context) []lang.Phrase {
 }
 
 func (c *counter) discard(ctx context.Context, loss effect.Effect) (phrases []lang.Phrase) {
-	dir := c.view.Resolve(loss.Path)
+	dir := c.view.Locate(c.view.Resolve(loss.Path))
 	repo := c.repository(dir)
 	if repo == nil || ctx.Err() != nil {
 		return nil
