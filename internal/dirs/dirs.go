@@ -2,21 +2,15 @@
 package dirs
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 
 	"github.com/adrg/xdg"
 )
-
-// maxRuntimePath leaves room for a session's directory and socket name within
-// the 104 bytes that macOS allows a socket's path.
-const maxRuntimePath = 104 - len("/s1234567890/control\x00")
 
 // State returns the directory of the database.
 func State() string { return filepath.Join(xdg.StateHome, "tyba") }
@@ -32,17 +26,10 @@ func Config() string { return filepath.Join(xdg.ConfigHome, "tyba") }
 
 // Runtime returns the directory of the sessions' channels, which [MakePrivate] creates.
 func Runtime() string {
-	name := fmt.Sprintf("tyba-%d", os.Getuid())
-	dir := filepath.Join(os.TempDir(), name)
 	if base := os.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(base) {
-		dir = filepath.Join(base, "tyba")
+		return fitChannels(filepath.Join(base, "tyba"))
 	}
-	if len(dir) <= maxRuntimePath || runtime.GOOS == "windows" {
-		return dir
-	}
-	// Named after the place it stands in for, so that every command finds the same one.
-	sum := sha256.Sum256([]byte(dir))
-	return fmt.Sprintf("/tmp/%s-%x", name, sum[:6])
+	return fitChannels(defaultRuntime())
 }
 
 // MakePrivate creates dir for this user alone. In a shared temp directory
@@ -55,13 +42,10 @@ func MakePrivate(dir string) error {
 	if err != nil {
 		return err
 	}
-	if !info.IsDir() || !ownedByUser(info) {
+	if !info.IsDir() || !ownedByUser(dir, info) {
 		return fmt.Errorf("%s is not a directory of your own: remove it, or point XDG_RUNTIME_DIR elsewhere", dir)
 	}
-	if info.Mode().Perm() == 0o700 {
-		return nil
-	}
-	return os.Chmod(dir, 0o700)
+	return shutOutOthers(dir, info)
 }
 
 // Binary returns the path by which hooks run this program. The name that it was

@@ -64,7 +64,7 @@ func retry(call func() (int, error)) (int, error) {
 		switch {
 		case errors.Is(err, syscall.EINTR):
 		case errors.Is(err, syscall.EAGAIN):
-			return 0, errors.New("the session did not respond in time")
+			return 0, errSilent
 		default:
 			return max(n, 0), err
 		}

@@ -39,6 +39,8 @@ type Failure struct {
 
 var failure *Failure
 
+var errSilent = errors.New("the session did not respond in time")
+
 func init() {
 	if len(os.Args) < 2 || os.Args[1] != Verb {
 		return
@@ -46,11 +48,20 @@ func init() {
 	event, err := io.ReadAll(io.LimitReader(os.Stdin, MaxEvent+1))
 	if err == nil {
 		var reply Reply
-		if reply, err = Ask(os.Getenv(SocketVariable), event); err == nil {
+		if reply, err = Ask(ownSession(), event); err == nil {
 			os.Exit(reply.Obey())
 		}
 	}
 	failure = &Failure{Event: event, Cause: err}
+}
+
+// ownSession returns the address of the hook channel. An argument outranks the
+// variable, since the shells of Windows share no way to set one for a command.
+func ownSession() string {
+	if len(os.Args) > 2 {
+		return os.Args[2]
+	}
+	return os.Getenv(SocketVariable)
 }
 
 // Unanswered returns the failure if this process is a hook, which then has

@@ -58,7 +58,7 @@ func (id ID) Signal(sig os.Signal) {
 
 var errParentGone = errors.New("its parent has just ended")
 
-// Ancestors returns the parent of pid, that one's parent and so on.
+// Ancestors returns the parent of pid, that one's parent and so on, and whoever has adopted it.
 func Ancestors(pid int) ([]ID, error) {
 	for attempt := 1; ; attempt++ {
 		chain, err := ancestors(pid)
@@ -78,7 +78,10 @@ func ancestors(pid int) ([]ID, error) {
 	if err != nil {
 		return nil, err
 	}
-	var chain []ID
+	chain, err := adopters(child.ID)
+	if err != nil {
+		return nil, err
+	}
 	for child.parent > 0 {
 		parent, err := lookup(child.parent)
 		if err != nil || parent.Start > child.Start {
@@ -101,6 +104,9 @@ func (id ID) Descendants() []ID {
 	}
 	children := map[int][]info{}
 	for _, process := range all() {
+		if id.adopted(process.PID) {
+			process.parent = id.PID
+		}
 		children[process.parent] = append(children[process.parent], process)
 	}
 	var found []ID

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,18 +50,14 @@ func all() []info {
 	return processes
 }
 
-// StartedWith returns the other processes that began with variable, NAME=value,
-// in their environment. It finds those whose line of descent has been cut.
-func StartedWith(variable string) []ID {
-	var found []ID
-	for _, process := range all() {
-		env, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", process.PID))
-		if err == nil && process.PID != os.Getpid() && slices.Contains(strings.Split(string(env), "\x00"), variable) {
-			found = append(found, process.ID)
-		}
-	}
-	return found
+func environment(pid int) []string {
+	env, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)) // another user's is not ours to find
+	return strings.Split(string(env), "\x00")
 }
+
+// On Linux the adopter of an orphan becomes its parent, so there is nothing more to find out.
+func (ID) adopted(int) bool     { return false }
+func adopters(ID) ([]ID, error) { return nil, nil }
 
 // AdoptOrphans keeps every process started below this one a descendant of it, however it detaches.
 func AdoptOrphans() error {

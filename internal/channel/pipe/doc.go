@@ -1,0 +1,3 @@
+// Package pipe is the client's end of a Windows named pipe. The hook uses it,
+// so it imports nothing that os does not.
+package pipe
