@@ -1,0 +1,232 @@
+//go:build unix
+
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"tyba/internal/gate"
+	"tyba/internal/scripted"
+	"tyba/internal/store"
+	"tyba/internal/terminal/terminaltest"
+)
+
+// An inboxScreen is the inbox on a terminal of 80×24.
+type inboxScreen struct{ *terminaltest.Terminal }
+
+func (w *world) openInbox(env ...string) inboxScreen {
+	cmd := w.command(w.tyba)
+	cmd.Env = append(cmd.Environ(), env...)
+	return inboxScreen{terminaltest.Start(w.t, cmd, 80, 24)}
+}
+
+// answer types the leader and keys, once the request is on screen and offers its answers.
+func (in inboxScreen) answer(r gate.Request, keys string) {
+	in.Until("request "+string(r.ID)+" to take answers", func() bool {
+		_, rest, shown := strings.Cut(in.Screen(), "#"+string(r.ID))
+		return shown && strings.Contains(rest, " ctrl+q ")
+	})
+	in.Type("\x11" + keys)
+}
+
+func TestInboxAnswersRealAgents(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, w *world, agent string) {
+		model := w.script(shells("touch approved", "touch denied", "rm -rf README.md")...)
+		first := w.openInbox()
+		first.Shows("tyba demo")
+		session := w.start(batch(agent)...)
+
+		request := w.awaitRequest("touch approved")
+		second := w.openInbox()
+		for _, in := range []inboxScreen{first, second} {
+			for _, text := range []string{"YELLOW", agent + " asks", "~/project on branch main", "$ touch approved", "needs approval", "allow once"} {
+				in.Shows(text)
+			}
+		}
+		first.Type("y\r \x1b[200~\x11y\x1b[201~a")
+		first.Shows("Answers start with ctrl+q")
+		first.Type("q")
+		if first.ExitCode() != 0 || !first.ModesRestored() || first.Alternate() {
+			t.Error("the inbox did not leave the terminal as it found it")
+		}
+		if len(w.pending()) != 1 || w.exists("approved") {
+			t.Fatal("typing or closing the inbox settled the request")
+		}
+		second.answer(request, "y")
+		second.answer(w.awaitRequest("touch denied"), "mnot that file\r")
+
+		second.answer(w.awaitRequest("rm -rf"), "y")
+		second.Shows("c confirm")
+		if !w.exists("README.md") {
+			t.Fatal("a destructive call ran without the second step")
+		}
+		second.Type("\x11c")
+		session.ok()
+		if !w.exists("approved") || w.exists("denied") || w.exists("README.md") {
+			t.Errorf("the wrong calls ran: %s", w.shell("ls"))
+		}
+		contains(t, model.Results()[1], "not that file")
+		second.Shows("exited")
+		second.Shows(scripted.Done)
+
+		second.Type("2fff")
+		second.Shows("denied · by a person (inbox)")
+		second.Shows("not that file")
+	})
+}
+
+func TestInboxFollowsSessionsThatComeAndGo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	stopped := w.start("demo")
+	w.awaitRequest("")
+	one, other := w.openInbox(), w.openInbox()
+	both := func(text string) { one.Shows(text); other.Shows(text) }
+	both("waiting: 1")
+	killed := w.start("demo")
+	both("waiting: 2")
+
+	must(t, killed.cmd.Process.Kill())
+	both("waiting: 1")
+	other.Type("\tG")
+	other.Shows("✗ failed")
+	other.Shows("what it had pending was denied")
+
+	one.Resize(170, 40)
+	one.Shows("✗ failed")
+	one.Type("x")
+	one.Shows("Stop demo in")
+	one.Type("y")
+	stopped.wait()
+	both("exited")
+	other.Hides("waiting:")
+}
+
+func TestInboxGrantsAndRevokes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.start("demo")
+	in := w.openInbox()
+	edit := w.awaitRequest("greet.sh")
+	in.Shows(`+echo "Hello, $name!"`)
+	in.answer(edit, "p")
+	in.Shows("RED")
+	in.Shows("deny with a message")
+	if strings.Contains(in.Screen(), "always") {
+		t.Errorf("a red request offers “always”:\n%s", in.Screen())
+	}
+	in.Type("3")
+	in.Shows("in project ")
+	in.Type("xy")
+	in.Shows("No grants yet")
+	if grants := jsonLines[[]store.Grant](w, "grants", "--json")[0]; len(grants) > 0 {
+		t.Errorf("still granted: %v", grants)
+	}
+}
+
+func TestInboxComposesAPrompt(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, w *world, agent string) {
+		model := w.script()
+		session := terminaltest.Start(t, w.command(w.tyba, agent, "begin"), 100, 30)
+		session.Shows(scripted.Done)
+		in := w.openInbox()
+		in.Shows(scripted.Done)
+		in.Type("\rfirst line\nsecond\x1b[200~ line\x1b[201~\r")
+		in.Shows("Sent to " + agent)
+		await(t, "the prompt to reach the model", func() bool {
+			requests := model.Requests()
+			return strings.Contains(string(requests[len(requests)-1]), `first line\nsecond line`)
+		})
+	})
+}
+
+func TestInboxSpeaksTheLocaleAndNeedsNoColour(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.env = append(w.env, "LANG=pt_BR.UTF-8")
+	demo := w.start("demo")
+	await(t, "the waiting message", func() bool { return strings.Contains(demo.stdout.String(), "Aguardando aprovação no TYBA…") })
+	colour := regexp.MustCompile(`\x1b\[(\d+;)*(3[0-8]|4[0-8]|9\d|10\d)[;:m]`)
+	for env, texts := range map[string][]string{
+		"LANGUAGE=":      {"AMARELO", "pede aprovação", "permitir uma vez"},
+		"LC_ALL=es_MX":   {"AMARILLO", "pide aprobación", "permitir una vez"},
+		"LC_MESSAGES=fr": {"YELLOW", "needs approval", "allow once"},
+		"NO_COLOR=1":     {"AMARELO", "❯ amarelo"},
+	} {
+		in := w.openInbox(env)
+		for _, text := range texts {
+			in.Shows(text)
+		}
+		if coloured := colour.MatchString(in.Output()); coloured == (env == "NO_COLOR=1") {
+			t.Errorf("with %s, coloured is %v", env, coloured)
+		}
+	}
+	contains(t, w.run("status", "--short").ok().stdout.String(), "tyba: 1 aguardando\n")
+	if request := w.pending()[0]; request.Reasons[0] != request.Findings[0].Reason.String() {
+		t.Errorf("JSON is not in English: %q", request.Reasons)
+	}
+}
+
+func TestInboxUnderAnAgentOnlyWatches(t *testing.T) {
+	t.Parallel()
+	needAgent(t, "claude")
+	w := newWorld(t)
+	screen := terminaltest.Start(t, w.command("/bin/sh", "-c", "tty > terminal; exec sleep 600"), 80, 24)
+	await(t, "a terminal", func() bool { return w.exists("terminal") && w.read("terminal") != "" })
+	w.write("look.sh", `tty=$(cat terminal); TERM=xterm `+w.tyba+` <"$tty" >"$tty"`)
+	w.script(shells("sh look.sh")...)
+	w.start("demo")
+	edit := w.awaitRequest("greet.sh")
+	w.start(batch("claude")...)
+	w.approve(w.awaitRequest("look.sh"))
+
+	screen.Shows("it can only watch")
+	screen.Shows("#" + string(edit.ID))
+	screen.Type("\x11y")
+	screen.Type("x")
+	screen.Shows("refused: this command runs under the agent")
+	if len(w.pending()) != 1 || strings.Contains(screen.Screen(), "allow once") {
+		t.Errorf("it offered or took an answer:\n%s", screen.Screen())
+	}
+}
+
+func TestInboxSaysWhatIsInItsWay(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.run().exits(1, "needs a terminal", "tyba pending")
+
+	w.start("demo")
+	request := w.awaitRequest("")
+	w.write("../.config/tyba/config.toml", "language = \n")
+	in := w.openInbox()
+	in.Shows("config.toml")
+	in.answer(request, "n")
+	in.Shows("Denied: ")
+}
+
+func TestStatusTellsGatedFromUngated(t *testing.T) {
+	t.Parallel()
+	needAgent(t, "codex")
+	w := newWorld(t)
+	w.script()
+	if line := w.run("status", "--short").ok().stdout.String(); line != "" {
+		t.Errorf("without sessions, the status line has %q", line)
+	}
+	w.run("status", "--short", "--json").exits(2)
+
+	w.start("demo")
+	w.deny(w.awaitRequest("greet.sh"))
+	w.awaitRequest("rm -rf")
+	terminaltest.Start(t, w.command(w.tyba, "shell"), 80, 24).Type("codex\n")
+	w.awaitStatus(gate.Running)
+	contains(t, strings.Join(strings.Fields(w.run("status").ok().stdout.String()), " "),
+		"demo AwaitingApproval gated", "codex Running NO GATE", "~/project main", "it has no gate", "run “tyba codex”")
+	contains(t, w.run("status", "--short").ok().stdout.String(), "tyba: 1 waiting (1 red), 1 with no gate\n")
+
+	in := w.openInbox()
+	in.Shows("NO GATE")
+	in.Type("\tG")
+	in.Shows("codex runs in a plain shell, so it has no gate")
+}
