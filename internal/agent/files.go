@@ -22,6 +22,8 @@ type Files struct {
 	Foreign []string
 	// Bookkeeping must outlast a session, but an agent outside the jail need not see it.
 	Bookkeeping []string
+	// Seeds say, for a directory of the bookkeeping, the pattern of the files that it starts with copies of.
+	Seeds map[string]string
 	// Login is the JSON file that keeps the agent logged in.
 	Login string
 	// Env are the variables, as NAME=value, that make the agent keep to this description.

@@ -2,10 +2,12 @@ package jail
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -16,7 +18,7 @@ func (p *plan) addAgentFiles() {
 		return
 	}
 	files := p.Resident.Files(p.launch, p.dirs)
-	if files.Dir = absolute(p.launch.Dir, files.Dir); p.tooWide(resolved(files.Dir)) {
+	if files.Dir = filepath.Clean(absolute(p.launch.Dir, files.Dir)); p.tooWide(resolved(files.Dir)) {
 		p.check(fmt.Errorf("the agent's files are in %s, where they cannot be told from yours: give it a directory of its own", files.Dir))
 		return
 	}
@@ -24,7 +26,10 @@ func (p *plan) addAgentFiles() {
 	dir := p.private(files.Dir, writable)
 	// A name may start with "..", which means the directory as named and not what it links to.
 	at := func(name string) string {
-		path := filepath.Join(files.Dir, name)
+		path := absolute(files.Dir, name)
+		if below, ok := strings.CutPrefix(path, files.Dir+"/"); ok {
+			return filepath.Join(dir, below)
+		}
 		return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
 	}
 
@@ -41,10 +46,8 @@ func (p *plan) addAgentFiles() {
 		}
 	}
 	for _, pattern := range files.Extras {
-		parent, pattern := filepath.Split(at(pattern))
-		names, _ := fs.Glob(os.DirFS(parent), pattern) // the patterns are well-formed
-		for _, name := range names {
-			p.addSetting(filepath.Join(parent, name))
+		for _, path := range matches(filepath.Split(filepath.Join(files.Dir, pattern))) {
+			p.addSetting(at(path))
 		}
 	}
 	for _, name := range files.Drafts {
@@ -57,6 +60,9 @@ func (p *plan) addAgentFiles() {
 	}
 	kept := filepath.Join(p.Store, "projects", fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.key+"\x00"+dir))))
 	for _, name := range files.Bookkeeping {
+		if pattern, ok := files.Seeds[name]; ok {
+			p.check(seed(filepath.Join(kept, name), files.Dir, pattern))
+		}
 		p.addState(dir, kept, name)
 	}
 	for _, name := range files.Foreign {
@@ -66,6 +72,31 @@ func (p *plan) addAgentFiles() {
 	}
 	p.login = &login{host: resolved(at(files.Login)), cellRoot: p.root, path: at(files.Login)}
 	p.env = append(p.env, files.Env...)
+}
+
+// seed makes dir, unless there is one, with copies of the files of from that match the pattern.
+func seed(dir, from, pattern string) error {
+	if exists(dir) {
+		return nil
+	}
+	for _, file := range matches(from, pattern) {
+		content, err := os.ReadFile(file)
+		if err == nil {
+			err = createFile(filepath.Join(dir, filepath.Base(file)), string(content))
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a database's log comes and goes
+			return errors.Join(err, os.RemoveAll(dir))
+		}
+	}
+	return nil
+}
+
+// matches returns the paths in dir whose names match a well-formed pattern.
+func matches(dir, pattern string) []string {
+	return slices.DeleteFunc(entries(dir), func(path string) bool {
+		matched, _ := filepath.Match(pattern, filepath.Base(path))
+		return !matched
+	})
 }
 
 // addSetting mounts what path leads to in its place, where a link could be replaced, and reports whether there is anything.

@@ -11,7 +11,8 @@ import (
 
 // Files implements [agent.Resident].
 func (Agent) Files(launch agent.Launch, dirs []string) agent.Files {
-	// The databases are an index of the conversations, and record each one's sandbox policy.
+	// The databases queue prompts for other sessions and record their sandbox policies, so a jail has its own.
+	// Without a copy of the index to begin with, Codex would read every conversation before it starts.
 	const databases = "databases/"
 	home := Home(launch.Program)
 	files := agent.Files{
@@ -21,6 +22,7 @@ func (Agent) Files(launch agent.Launch, dirs []string) agent.Files {
 		Extras:        []string{"skills/[^.]*", "*.toml", "*.md", "*.sh", "*.py", "*.js", "themes", "../.agents"},
 		Conversations: []string{"sessions/", "session_index.jsonl"},
 		Bookkeeping:   []string{databases, "archived_sessions/", "memories/", "history.jsonl", "installation_id"},
+		Seeds:         map[string]string{databases: "state_*.sqlite*"},
 		Login:         "auth.json",
 		Env:           []string{"CODEX_SQLITE_HOME=" + filepath.Join(home, databases)},
 	}
