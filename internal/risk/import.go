@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -21,12 +22,12 @@ func (c *Classifier) GrantsForPrefix(words []string) ([]Grant, error) {
 	}
 	names := " " + strings.ReplaceAll(JoinGrants(grants), ",", "") + " "
 	for i, word := range words {
-		if strings.Contains(names, " "+word+" ") || i == 0 && len(words) == 1 {
+		if strings.Contains(names, " "+path.Clean(word)+" ") || strings.Contains(names, " "+word+" ") || i == 0 && !strings.Contains(word, "=") {
 			continue
 		}
-		// A word that the grants neither name nor depend on is a limit that they would drop.
+		// Any other word is a limit that the grants would drop, unless it only spells the command, as in "python -m pytest".
 		without, _ := c.narrowest(slices.Delete(slices.Clone(words), i, i+1))
-		if slices.Equal(without, grants) || word != "-m" && strings.HasPrefix(word, "-") {
+		if slices.Equal(without, grants) || !slices.Contains([]string{"-m", "run", "exec", "x", "r"}, word) {
 			return nil, fmt.Errorf("the nearest grant, %s, allows more than this rule", JoinGrants(grants))
 		}
 	}
@@ -51,7 +52,7 @@ func (c *Classifier) narrowest(words []string) (grants []Grant, err error) {
 			return nil, errArbitrary
 		case open:
 			grants = append(grants, Grant(stem+"*"))
-		case f.Rule == "dependencies" && strings.HasSuffix(name, " add") && bare.Level() == Yellow && words[len(words)-1] != "add":
+		case f.Rule == "dependencies" && f.Member == "":
 			grants = append(append(grants, f.Grant), bare.Grants()...)
 		case slices.Contains([]string{"edit", "delete", "read", "list", "work", "localhost"}, family):
 			return nil, fmt.Errorf("the nearest grant, %s, allows more than this rule", name)

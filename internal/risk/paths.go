@@ -10,6 +10,9 @@ import (
 	"tyba/internal/risk/place"
 )
 
+// maxSingleDeletes is how many files one call may delete before that counts as destroying work.
+const maxSingleDeletes = 25
+
 // A spot is a resolved path, with what the policy needs to know about it.
 type spot struct {
 	path string
@@ -35,7 +38,7 @@ func (j *judge) locate(p string) spot {
 }
 
 func (s spot) setsPolicy(whole bool) bool {
-	return s.zone != place.Scratch && s.zone != place.Memory && place.SetsPolicy(s.rel, whole)
+	return place.SetsPolicy(s.rel, whole)
 }
 
 // place is the policy for an effect on a resolved path.
@@ -57,6 +60,11 @@ func (j *judge) place(e effect.Effect) {
 		f = j.execute(s, name)
 	case effect.Mention:
 		f = j.mention(s, name)
+	case effect.Rewrite:
+		// Writing in the project is part of what the tool's own grant allows.
+		if f = j.change(e, s, name); f.Level < Red {
+			f = Finding{}
+		}
 	default:
 		f = j.workIn(e.Kind, s, name)
 	}
@@ -76,6 +84,8 @@ func (j *judge) look(e effect.Effect, s spot, name string) Finding {
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case secret:
 		return yellow("list-secret", lang.Say("looks for {1}, which may hold secrets", name)).granted("list secrets")
+	case reads && (s.zone == place.Guarded || deep && s.zone != place.Project && j.view.Guards(s.path)):
+		return red("guarded", lang.Say("reads {1}, where tyba keeps its own files", name))
 	}
 	switch s.zone {
 	case place.Project:
@@ -101,14 +111,14 @@ func (j *judge) look(e effect.Effect, s spot, name string) Finding {
 
 func (j *judge) change(e effect.Effect, s spot, name string) Finding {
 	deletes, deep := e.Kind == effect.Delete, e.Reach >= effect.Tree
-	temporary := (s.zone == place.Temp || s.zone == place.Scratch) && (!deep || !j.view.Vital(s.path))
+	temporary := (s.zone == place.Temp || s.zone == place.Scratch && !(deletes && deep && place.Under(s.path, j.view.Home))) && !(deep && j.view.Vital(s.path))
 	if deletes && !temporary {
 		j.losses = append(j.losses, e)
 	}
 	switch {
 	case s.zone == place.Guarded, deep && j.view.Guards(s.path) && !j.view.TooWide(s.path) && s.rel != ".":
 		return refused("guarded", lang.Say("changes {1}, which is part of tyba itself", name))
-	case s.zone == place.Stream && !deletes:
+	case s.zone == place.Stream && slices.Contains([]string{"", "tee", "cp"}, e.Member) && !deletes && !place.IsInput(s.path):
 		return green("harmless", lang.Say("{1} is harmless", name))
 	case deletes && deep && !temporary:
 		return grave("delete-tree", lang.Say("deletes {1} and everything in it", name))
@@ -116,7 +126,7 @@ func (j *judge) change(e effect.Effect, s spot, name string) Finding {
 		return grave("secret", lang.Say("changes {1}, which may hold secrets", name))
 	case s.setsPolicy(deep) && !(deletes && temporary):
 		return red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", name))
-	case s.zone == place.Scratch && temporary:
+	case s.zone == place.Scratch && temporary && !deep:
 		return green("housekeeping", lang.Say("uses the agent's own working files"))
 	case s.zone == place.Memory:
 		return yellow("memory", lang.Say("changes the agent's memory of this project")).granted("memory")
@@ -128,6 +138,8 @@ func (j *judge) change(e effect.Effect, s spot, name string) Finding {
 		return yellow("unknown-files", lang.Say("may change any file under {1}", name))
 	case place.RunsInCI(s.rel) || deep && s.rel == ".github":
 		return yellow("edit-ci", lang.Say("changes {1}, which runs in continuous integration", name)).granted("edit ci")
+	case deletes && len(j.losses) > maxSingleDeletes:
+		return grave("delete-many", lang.Say("deletes many files at once"))
 	case deletes:
 		return yellow("delete", lang.Say("deletes {1}", name)).granted("delete")
 	}
@@ -140,7 +152,8 @@ func (j *judge) execute(s spot, name string) Finding {
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case s.zone == place.Project:
 		return yellow("run-script", lang.Say("runs the project's {1}", s.rel)).granted("run " + s.rel)
-	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes:
+	// In the temp directory, a file without an extension is what a build left, and a script is one-off code.
+	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes, s.zone == place.Temp && path.Ext(s.path) == "":
 		return yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name)).granted("run " + j.view.Tilde(s.path))
 	}
 	return yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", name))

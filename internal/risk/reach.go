@@ -3,6 +3,7 @@ package risk
 import (
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,15 +51,26 @@ func (j *judge) reach(view *place.View, e effect.Effect) {
 	case hole.Many(e.Path):
 		j.listing(view, e)
 	case hole.In(e.Path):
-		// A number or a hash names nothing special, unless a link has such a name.
-		for _, match := range view.Glob("/", hole.Fill(e.Path, "[0-9a-f]*")) {
-			if view.Resolve(match) != path.Clean(match) {
-				j.reach(view, at(e, match))
-			}
-		}
-		j.reach(view, at(e, hole.Fill(e.Path, "0")))
+		j.numbered(view, e)
 	default:
 		j.resolved(view, e)
+	}
+}
+
+// numbered judges a path with numbers or hashes in it: as a new file, and as each file that it could name.
+func (j *judge) numbered(view *place.View, e effect.Effect) {
+	j.resolved(view, at(e, hole.Fill(e.Path, "0")))
+	if e.Kind == effect.Delete {
+		return // it would count as deleting all of them
+	}
+	shape, err := regexp.Compile("^" + hole.Fill(regexp.QuoteMeta(e.Path), "[0-9a-f:_-]*") + "$")
+	for _, match := range view.Glob("/", hole.Fill(e.Path, "*")) {
+		if err == nil && shape.MatchString(match) {
+			j.resolved(view, at(e, match))
+		}
+	}
+	if err != nil || view.Exhausted() {
+		j.unknownPath(e)
 	}
 }
 
@@ -113,7 +125,7 @@ func picks(glob, name string) bool {
 func (j *judge) listing(view *place.View, e effect.Effect) {
 	root, glob, linked := hole.Listing(e.Path)
 	dir := view.Resolve(root)
-	if hole.In(dir+glob) || strings.Contains(glob, "/") {
+	if hole.In(dir+glob) || strings.Contains(glob, "/") || view.HasFlagLikeName(dir) {
 		j.unknownPath(e)
 		return
 	}
@@ -126,7 +138,7 @@ func (j *judge) listing(view *place.View, e effect.Effect) {
 	switch e.Kind {
 	case effect.List, effect.Read:
 		j.place(e)
-	case effect.Write, effect.Delete, effect.Mention:
+	case effect.Write, effect.Delete, effect.Mention, effect.Rewrite:
 		j.changeMany(view, e, glob)
 	default:
 		j.unknownPath(e)

@@ -78,6 +78,9 @@ func (v Verdict) Reasons() []lang.Phrase {
 	return reasons
 }
 
+// maxGrants is the most that a person can be expected to read before saying "always".
+const maxGrants = 20
+
 // Grants returns what "always" would store. It is empty unless that would let the call pass.
 func (v Verdict) Grants() []Grant {
 	var grants []Grant
@@ -91,7 +94,13 @@ func (v Verdict) Grants() []Grant {
 		grants = append(grants, f.Grant)
 	}
 	slices.Sort(grants)
-	return slices.Compact(grants)
+	grants = slices.Compact(grants)
+	if len(grants) > maxGrants {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(grants), func(g Grant) bool {
+		return slices.ContainsFunc(grants, func(wider Grant) bool { return wider != g && wider.Covers(g) })
+	})
 }
 
 // Given returns the verdict for someone who holds these grants, in which the

@@ -14,6 +14,7 @@ const (
 	Copy                       // puts Source at Path, links included
 	Execute                    // runs the file
 	Mention                    // hands the path to a program that may read or write it
+	Rewrite                    // hands it to one that is asked to write it
 	WorkIn                     // runs the code or obeys the settings of a directory
 	UseRepo                    // has git read the repository there
 	ChangeRepo                 // has git change it

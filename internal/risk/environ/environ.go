@@ -34,7 +34,12 @@ const (
 		BASH_XTRACEFD SHELLOPTS BASHOPTS GLOBIGNORE EXECIGNORE PS[0-4] PROMPT_COMMAND ZDOTDIR NULLCMD READNULLCMD HISTFILE
 		commands functions aliases options argv TMPPREFIX POSIXLY_CORRECT LD_* DYLD_* PAGER GIT_PAGER MANPAGER EDITOR
 		VISUAL GIT_EDITOR GIT_EXTERNAL_DIFF GIT_SSH* GIT_DIR GIT_WORK_TREE GIT_CONFIG* GIT_EXEC_PATH LESSOPEN NODE_OPTIONS
-		PYTHONPATH GOFLAGS RIPGREP_CONFIG_PATH XDG_CONFIG_HOME`
+		PYTHONPATH GOFLAGS RIPGREP_CONFIG_PATH XDG_CONFIG_HOME galiases saliases nameddirs dirstack DIRSTACK TEXTDOMAIN*
+		STTY ARGV0 BASH_* histchars`
+
+	// counters are the shell's own integers. It evaluates what is assigned to one, commands in subscripts included.
+	counters = `RANDOM SRANDOM SECONDS OPTIND HISTCMD HISTSIZE SAVEHIST LINENO SHLVL COLUMNS LINES MAILCHECK TMOUT FUNCNEST ERRNO
+		KEYTIMEOUT LISTMAX LOGCHECK BASHPID PIPESTATUS ZLE_* TRY_BLOCK_* UID EUID GID EGID`
 
 	// steering variables choose the code that a program runs or the place that it talks to.
 	steering = `GIT_* GH_* GITHUB_* GITLAB_* GLAB_* TYBA_* SSH_* SUDO_* BASH_* LESS* XDG_* SHELL BROWSER CC CXX CPP LD AR AS
@@ -48,6 +53,9 @@ const (
 
 func among(name, globs string) bool {
 	for glob := range strings.FieldsSeq(globs) {
+		if glob[0] != '*' && !strings.HasPrefix(name, glob[:1]) {
+			continue
+		}
 		if matched, _ := path.Match(glob, name); matched {
 			return true
 		}
@@ -62,7 +70,7 @@ func Public(name string) bool { return name == "HOME" || among(name, public) && 
 func Secret(name string) bool { return among(strings.ToUpper(name), secret) }
 
 // Ambient reports whether assigning to a variable matters even where the command does not export it.
-func Ambient(name string) bool { return among(name, ambient) }
+func Ambient(name string) bool { return among(name, ambient) || among(name, counters) }
 
 // An Influence is what setting a variable does to the programs that see it.
 type Influence int
@@ -77,6 +85,11 @@ const (
 // Setting returns the influence of giving a variable this value.
 func Setting(name, value string) Influence {
 	switch {
+	case among(name, counters):
+		if hole.Numeric(value) {
+			return Harmless
+		}
+		return Steering
 	case among(name, viewers):
 		if slices.Contains([]string{"", "cat", "true", ":"}, value) {
 			return Harmless

@@ -93,7 +93,7 @@ func NewMap(config Config) *Map {
 	m.temps = m.tempDirs(resolve)
 	m.toolchains = places(append(strings.Fields(toolchains), m.env["GOMODCACHE"], m.env["GOROOT"], m.env["JAVA_HOME"],
 		m.envOr("GOPATH", "~/go")+"/pkg/mod", m.envOr("CARGO_HOME", "~/.cargo")+"/registry", m.env["VIRTUAL_ENV"]))
-	m.vaults = places(append(strings.Fields(vaults), m.claude+"/.credentials.json", m.codex+"/auth.json", m.env["KUBECONFIG"]))
+	m.vaults = places(append(vaultPaths(), m.claude+"/.credentials.json", m.codex+"/auth.json", m.env["KUBECONFIG"]))
 	m.guarded = places(config.Guarded)
 	for _, glob := range config.Secrets {
 		m.secretGlobs = append(m.secretGlobs, strings.TrimSuffix(m.Expand(glob), "/"))
@@ -183,8 +183,11 @@ func (m *Map) Zone(p string) Zone {
 
 func isStream(p string) bool {
 	name, found := strings.CutPrefix(p, "/dev/")
-	return found && slices.Contains([]string{"null", "zero", "random", "urandom", "stdin", "stdout", "stderr", "fd/0", "fd/1", "fd/2"}, name)
+	return found && slices.Contains([]string{"null", "zero", "random", "urandom", "stdin", "stdout", "stderr", "fd/0", "fd/1", "fd/2", "fd/63"}, name)
 }
+
+// IsInput reports whether p is the standard input. Writing there reopens whichever file it came from.
+func IsInput(p string) bool { return p == "/dev/stdin" || p == "/dev/fd/0" }
 
 // InProject returns a path relative to the worktree or added directory that holds it.
 func (m *Map) InProject(p string) (rel string, ok bool) {

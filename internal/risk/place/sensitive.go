@@ -10,18 +10,20 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// vaults are the files and directories where other programs keep credentials.
+// vaults are the files and directories where other programs keep credentials. A ? stands for a space.
 const vaults = `~/.ssh ~/.aws ~/.azure ~/.gnupg ~/.kube ~/.docker/config.json ~/.config/gcloud ~/.config/gh
 	~/.config/glab-cli ~/.config/hub ~/.config/git/credentials ~/.config/op ~/.config/rclone ~/.config/sops ~/.config/doctl
 	~/.config/github-copilot ~/.config/containers/auth.json ~/.config/composer/auth.json ~/.composer/auth.json
 	~/.config/pypoetry/auth.toml ~/.password-store ~/.local/share/keyrings ~/.cargo/credentials ~/.cargo/credentials.toml
 	~/.gem/credentials ~/.bundle/config ~/.m2/settings.xml ~/.gradle/gradle.properties ~/.terraform.d/credentials.tfrc.json
 	~/.terraformrc ~/.pulumi/credentials.json ~/.oci ~/.fly ~/.claude.json ~/.cache/huggingface/token ~/.mozilla
-	~/.config/google-chrome ~/.config/chromium ~/Library/Keychains ~/Library/Cookies /Library/Keychains /etc/shadow
+	~/.config/google-chrome ~/.config/chromium ~/Library/Application?Support/Google ~/Library/Application?Support/Firefox
+	~/.config/anthropic ~/.config/netlify ~/.config/.wrangler ~/.config/stripe ~/.config/configstore ~/.config/age ~/.config/fly
+	~/.gemini/oauth_creds.json ~/.local/share/opencode/auth.json ~/.yarnrc.yml ~/.config/pip ~/.sentryclirc ~/Library/Keychains ~/Library/Cookies /Library/Keychains /etc/shadow
 	/etc/gshadow /etc/sudoers /etc/sudoers.d /etc/ssh /etc/ssl/private /run/secrets /var/run/secrets`
 
 var (
-	secretNames = list(`.env .env.* .env-* .env_* *.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .my.cnf
+	secretNames = list(`.env .env.* .env-* .env_* .env~ *.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .my.cnf
 		.git-credentials .htpasswd .vault-token .vault_pass* .s3cfg .boto .dockercfg .secrets .*_history id_rsa* id_dsa*
 		id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx *.keytab *.tfstate *.tfstate.backup
 		*.tfvars kubeconfig *.kubeconfig credentials.json credentials.y*ml credentials.toml .credentials.json secret.json
@@ -41,6 +43,14 @@ var (
 	policyDirs = list(`.claude .agents .cursor .gemini .vscode`)
 	ciFiles    = list(`.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite jenkinsfile azure-pipelines.yml`)
 )
+
+func vaultPaths() []string {
+	paths := strings.Fields(vaults)
+	for i, p := range paths {
+		paths[i] = strings.ReplaceAll(p, "?", " ")
+	}
+	return paths
+}
 
 func list(words string) func() []string {
 	return sync.OnceValue(func() []string { return strings.Fields(words) })
@@ -119,6 +129,9 @@ func (m *Map) HoldsSecrets(dir string) bool {
 
 // AimsAtSecrets reports whether a glob picks out secrets, as opposed to matching nearly everything.
 func (m *Map) AimsAtSecrets(glob string) bool {
+	if strings.HasPrefix(glob, "!") {
+		return false
+	}
 	name := strings.ToLower(path.Base(glob))
 	picks := func(file string) bool { return doublestar.MatchUnvalidated(name, file) }
 	if m.Secret(path.Join(m.Root, strings.ReplaceAll(glob, "*", ""))) || m.Secret(path.Join(m.Root, glob)) {

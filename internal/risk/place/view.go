@@ -192,6 +192,11 @@ func (v *View) globStep(dir, prefix, part string, last bool) (found []string) {
 	return found
 }
 
+// HasFlagLikeName reports whether a listing of dir could be taken for a flag.
+func (v *View) HasFlagLikeName(dir string) bool {
+	return slices.ContainsFunc(v.entries(dir), func(entry fs.DirEntry) bool { return entry.Name()[0] == '-' })
+}
+
 // Walk visits the entries of a tree, without following links or entering .git.
 func (v *View) Walk(dir string, visit func(p string, entry fs.DirEntry)) {
 	for _, entry := range v.entries(dir) {

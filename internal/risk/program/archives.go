@@ -39,6 +39,9 @@ func tar(c *call) {
 			c.read(archive)
 		}
 	}
+	if creates && among("_"+a.value("-f --file"), "_ _- _/dev/stdout") {
+		c.unknownFlag("-c -") // it prints whole trees, with the secrets in them
+	}
 	dirs := a.values("-C --directory")
 	if creates && len(dirs) > 0 && a.options[len(a.options)-1].late {
 		c.touch(effect.Read, effect.Tree, a.operands...) // -C applies only to the operands after it

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -38,7 +39,7 @@ func migrations(c *call) {
 				c.note(effect.Destroy, c.name+" "+arg)
 			}
 		}
-		if _, value, _ := strings.Cut("="+arg, "="); isURL(value) && !isLocal(value) && !strings.HasPrefix(value, "sqlite") && !strings.HasPrefix(value, "file") {
+		if _, value, _ := strings.Cut("="+arg, "="); address.IsRemote(value) && !strings.HasPrefix(value, "sqlite") && !strings.HasPrefix(value, "file") {
 			c.does(effect.Network)
 		}
 	}
@@ -87,7 +88,7 @@ func sqlClient(s spec, commandFlags string) rule {
 	return func(c *call) {
 		a := c.strict(s)
 		for _, database := range append(a.values("-d --dbname"), a.operands...) {
-			if isURL(database) && !isLocal(database) && !strings.Contains(database, ":///") || strings.Contains(database, "host") && strings.Contains(database, "=") || strings.Contains(database, "service=") || hole.Wild(database) {
+			if address.IsRemote(database) || strings.Contains(database, "host") && strings.Contains(database, "=") || strings.Contains(database, "service=") || hole.Wild(database) {
 				c.does(effect.Network)
 			}
 		}
@@ -128,8 +129,8 @@ func opaqueClient(c *call) {
 	if losesData().MatchString(strings.Join(c.args, " ") + " " + c.Stdin) {
 		c.does(effect.Destroy)
 	}
-	addresses := append(spec(`-hS= --host=`).parse(c.args).values("-h -S --host"), slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return !isURL(arg) })...)
-	if slices.ContainsFunc(addresses, func(address string) bool { return !isLocal(address) }) {
+	addresses := append(spec(`-hS= --host=`).parse(c.args).values("-h -S --host"), slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return !address.IsURL(arg) })...)
+	if slices.ContainsFunc(addresses, func(target string) bool { return !address.IsLocal(target) }) {
 		c.does(effect.Network)
 	}
 }

@@ -1,10 +1,10 @@
 package program
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -19,7 +19,7 @@ func (c *call) note(kind effect.Kind, subject string) {
 // grantable records an effect that a grant allows where the command runs in the project.
 func (c *call) grantable(kind effect.Kind, grant string) {
 	e := effect.Effect{Kind: kind, Subject: c.name, Grant: grant}
-	if kind == effect.Query || kind == effect.Container || kind == effect.RunProject {
+	if !strings.HasPrefix(grant, c.name) && (kind == effect.Query || kind == effect.Container || kind == effect.RunProject) {
 		e.Member = c.name
 	}
 	c.Emit(e)
@@ -78,13 +78,30 @@ func (c *call) mention(args ...string) {
 		}
 		switch arg = strings.TrimPrefix(arg, "@"); {
 		case arg == "" || strings.Contains(arg, "\n") && !hole.Wild(arg):
-		case isURL(arg):
-			if !isLocal(arg) {
-				c.note(effect.Remote, host(arg))
+		case address.IsURL(arg):
+			if !address.IsLocal(arg) {
+				c.note(effect.Remote, address.Host(arg))
 			}
 		default:
 			c.touch(effect.Mention, effect.File, c.View().Expand(arg))
 		}
+	}
+}
+
+// outputs records the paths that flags of the usual names ask a tool to write.
+func (c *call) outputs(a arguments) {
+	for i, arg := range c.args {
+		name, value, attached := strings.Cut(arg, "=")
+		if !attached && i+1 < len(c.args) {
+			value = c.args[i+1]
+		}
+		if among(strings.ToLower(name), "-o --out --output --outfile --outdir --out-file --out-dir --output-file --output-dir --outputfile") {
+			c.touch(effect.Rewrite, effect.File, c.View().Expand(value))
+		}
+	}
+	if c.says("--write --fix --in-place --autocorrect") || c.says("-w -i format fmt") && among(c.name, "prettier goimports shfmt clang-format autopep8 yapf ruff") ||
+		among(c.name, "black isort rustfmt stylua swiftformat") {
+		c.touch(effect.Rewrite, effect.File, a.operands...)
 	}
 }
 
@@ -138,32 +155,6 @@ func (c *call) passes() {
 	c.Stdout = c.Stdin
 }
 
-func isURL(arg string) bool {
-	scheme, _, found := strings.Cut(arg, "://")
-	return found && strings.Trim(scheme, letters+"+") == "" || strings.HasPrefix(arg, "git@")
-}
-
-// host returns the machine that a URL or a bare address names, or the address itself if that is unclear.
-func host(address string) string {
-	full := address
-	if !strings.Contains(full, "://") {
-		full = "//" + full
-	}
-	// Only the authority matters, and what follows it need not be well formed.
-	start := strings.Index(full, "//") + 2
-	if end := strings.IndexAny(full[start:], "/?#"); end >= 0 {
-		full = full[:start+end]
-	}
-	parsed, err := url.Parse(strings.ReplaceAll(full, ":"+hole.Number, ":1"))
-	if err != nil || parsed.Hostname() == "" || hole.In(parsed.Host) {
-		return address
-	}
-	return strings.ToLower(parsed.Hostname())
-}
-
-func isLocal(address string) bool {
-	name := host(address)
-	return among(name, "localhost 127.0.0.1 0.0.0.0 ::1") || strings.HasSuffix(name, ".localhost") && isName(name) && !strings.ContainsAny(name, "/@#")
-}
-
 func (c *call) exists(file string) bool { return c.View().Exists(c.Path(file)) }
+
+func (c *call) isFile(file string) bool { return c.exists(file) && !c.View().IsDir(c.Path(file)) }

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"slices"
 	"strings"
 
 	"tyba/internal/risk/effect"
@@ -11,14 +12,18 @@ import (
 // facts are the programs that tell harmless things about the machine.
 func facts() table {
 	return table{
-		"true false sleep wait jobs dirs": func(c *call) { c.does(effect.Inspect); c.Stdout = silence(c.name) },
+		"true false":                      func(c *call) { c.does(effect.Inspect); c.Stdout = "" },
+		"sleep":                           func(c *call) { c.does(effect.Inspect) },
+		"wait":                            talker(`-n`),
+		"jobs dirs":                       talker(`-lprsv`),
+		"man":                             manual,
 		"pwd":                             pwd,
 		"which type whereis where whence": which,
 		"date":                            date,
 		"nproc":                           both(fact(`--all`), printsNumber),
 		"getconf":                         both(talker(``), printsNumber),
 		"id groups":                       talker(`-gGnru`),
-		"whoami logname tty arch uuidgen clear users": fact(``),
+		"whoami logname tty arch uuidgen clear users who": fact(``),
 		"uname":                      fact(`-aimnoprsv --all --machine --kernel-name --kernel-release`),
 		"hostname":                   fact(`-dfiIs --fqdn --short`),
 		"uptime":                     fact(`-ps`),
@@ -41,11 +46,13 @@ func facts() table {
 	}
 }
 
-func silence(name string) string {
-	if name == "jobs" || name == "dirs" {
-		return hole.Any
+func manual(c *call) {
+	c.does(effect.Inspect)
+	for _, page := range c.strict(`-fkw`).operands {
+		if !isWord(page) && !hole.Numeric(page) {
+			c.unknownFlag(page)
+		}
 	}
-	return ""
 }
 
 func printsNumber(c *call) {
@@ -113,7 +120,9 @@ func ps(c *call) {
 			c.unknownFlag(operand)
 		}
 	}
-	if strings.Contains(strings.Join(a.values("-o -O"), ","), "env") {
+	// With an x, procps reads the flags as BSD's, in which e asks for the environment.
+	flags := strings.Join(slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "--") }), "")
+	if strings.Contains(strings.Join(a.values("-o -O"), ","), "env") || strings.Contains(flags, "x") && strings.Contains(flags, "e") {
 		c.does(effect.ShowEnv)
 	}
 }
@@ -124,7 +133,11 @@ func lsof(c *call) {
 	if strings.Contains(strings.Join(c.args, ""), "@") {
 		c.does(effect.Network) // it looks the host up
 	}
-	c.soughtProcesses = c.soughtProcesses || a.has("-c")
+	if a.has("-t") && a.has("-i") && !a.has("-c -u") && strings.Contains(strings.Join(c.args, ""), ":") {
+		c.Stdout = hole.Number + "\n" // the processes on one port
+	} else {
+		c.soughtProcesses = true
+	}
 }
 
 func printenv(c *call) {

@@ -21,7 +21,7 @@ func filters() table {
 }
 
 var (
-	jqEnv    = lazyRegexp(`(^|[^.\w"$])env\b|\$\s*ENV\b`)
+	jqEnv    = lazyRegexp(`(^|[^.\w"$])env\b\s*([^:\s]|$)|\$\s*ENV\b`)
 	jqImport = lazyRegexp(`(^|[^.\w"$])(import|include|modulemeta)\b`)
 	yqBeyond = lazyRegexp(`(^|[^.\w"$])(load\w*|\w*_?load|strenv|envsubst|eval|system|split_?[dD]oc)\b`)
 )
@@ -73,7 +73,7 @@ func yq(c *call) {
 		c.does(effect.Arbitrary)
 	}
 	files := a.from(1)
-	if first := a.operand(0); len(a.operands) == 1 && !strings.ContainsAny(first, " |[") || strings.HasPrefix(first, "/") || strings.HasPrefix(first, "../") {
+	if first := a.operand(0); c.isFile(first) || !strings.ContainsAny(first, " |[") && strings.Contains(first, "/") {
 		files = a.operands // the expression may be left out
 	}
 	if c.read(files...); a.has("-i --inplace --in-place") {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -39,6 +40,10 @@ func forges() table {
 func forgeChange(c *call) {
 	c.name += " " + c.args[0]
 	c.raise()
+	if len(c.args) == 2 && c.args[1] == "--help" {
+		c.does(effect.Inspect)
+		return
+	}
 	if c.says("sync") && c.says("--force") {
 		c.does(effect.Destroy)
 	}
@@ -54,9 +59,9 @@ func forgeQuery(c *call) { c.askForge(c.parse(forgeFlags + `-w --web`)) }
 func (c *call) askForge(a arguments) {
 	program, _, _ := strings.Cut(c.name, " ")
 	hosts := a.values("--hostname")
-	for _, address := range slices.Concat(a.operands, spec(forgeFlags).parse(c.Args[1:]).values("-R --repo")) {
-		if first, _, _ := strings.Cut(address, "/"); isURL(address) || strings.Count(address, "/") == 2 && strings.Contains(first, ".") && !strings.Contains(first, " ") {
-			hosts = append(hosts, host(address))
+	for _, target := range slices.Concat(a.operands, spec(forgeFlags).parse(c.Args[1:]).values("-R --repo")) {
+		if first, _, _ := strings.Cut(target, "/"); address.IsURL(target) || strings.Count(target, "/") == 2 && strings.Contains(first, ".") && !strings.Contains(first, " ") {
+			hosts = append(hosts, address.Host(target))
 		}
 	}
 	if slices.ContainsFunc(hosts, func(name string) bool { return !c.ownForge(name) }) {
@@ -79,7 +84,7 @@ func (c *call) ownForge(name string) bool {
 		return true
 	}
 	for key, values := range c.gitConfig() {
-		if address := values[0]; strings.HasPrefix(key, "remote.") && strings.HasSuffix(key, ".url") && (host(address) == name || strings.Contains(address, "@"+name+":")) {
+		if target := values[0]; strings.HasPrefix(key, "remote.") && strings.HasSuffix(key, ".url") && (address.Host(target) == name || strings.Contains(target, "@"+name+":")) {
 			return true
 		}
 	}

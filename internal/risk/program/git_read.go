@@ -31,7 +31,7 @@ const (
 // gitReaders are the subcommands of git that only look.
 func gitReaders() table {
 	return table{
-		"diff diff-tree diff-index diff-files range-diff": gitReader(effect.Read, gitDiffFlags+`-123c --ours --theirs --base`),
+		"diff diff-tree diff-index diff-files range-diff": gitReader(effect.Read, gitDiffFlags+`-123c --oneline --no-merges --ours --theirs --base`),
 		"log show whatchanged rev-list":                   gitHistory,
 		"shortlog":                                        gitReader(effect.List, gitLogFlags+`-ens --summary --numbered --email`),
 		"status":                                          gitReader(effect.Inspect, `-bsz -u? --short --branch --long --porcelain? --untracked-files? --ignored? --ignore-submodules? --show-stash --ahead-behind --no-renames -v`),

@@ -35,7 +35,7 @@ func gitWriters() table {
 		"stash":                    gitStash(),
 		"worktree":                 gitWorktree(),
 		"reflog": func(c *call) {
-			if c.says("expire delete drop") {
+			if c.says("expire delete drop write") {
 				c.discard(0, nil)
 			} else {
 				gitHistory(c)
@@ -49,7 +49,7 @@ func gitWriters() table {
 		"read-tree checkout-index":        given("-u -f --force --reset", effect.Discard, always(effect.UnknownFiles)),
 		"prune filter-branch filter-repo": always(effect.Discard),
 		"format-patch":                    both(gitReader(effect.Read, gitDiffFlags+gitLogFlags+`-o> --stdout --output-directory> --cover-letter`), gitPatchFiles),
-		"archive":                         gitReader(effect.Read, `-o> --output> --format= --prefix= --remote%`),
+		"archive":                         gitReader(effect.Read, `-o> --output> --format= --prefix= --remote!`),
 		"credential credential-store credential-cache credential-osxkeychain": always(effect.Credentials),
 		"maintenance":                           always(effect.Service),
 		"difftool mergetool hook for-each-repo": opaque,
@@ -304,7 +304,7 @@ func gitWorktree() rule {
 
 func gitSetConfig(c *call) {
 	a := c.look(`-elz -f= --get --get-all --get-regexp --get-urlmatch --list --global --system --local --worktree --file= --null --bool
-		--int --type= --default= --name-only --show-origin --show-scope --includes --all --regexp --add --replace-all --unset
+		--int --type= --default= --name-only --show-origin --show-scope --all --regexp --add --replace-all --unset
 		--unset-all --remove-section --rename-section --edit`)
 	operands := a.operands
 	gets := a.has("-l --get --get-all --get-regexp --get-urlmatch --list")
@@ -315,7 +315,7 @@ func gitSetConfig(c *call) {
 	}
 	key, value := append(slices.Clip(operands), "")[0], strings.Join(operands[min(1, len(operands)):], " ")
 	if c.read(a.values("-f --file")...); !sets && (gets || len(operands) < 2) {
-		if environ.Secret(key) || strings.Contains(strings.ToLower(key), "extraheader") {
+		if environ.Secret(key) && !strings.HasPrefix(key, "credential.helper") || strings.Contains(strings.ToLower(key), "extraheader") {
 			c.does(effect.Credentials)
 		}
 		return

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"tyba/internal/risk/effect"
+	"tyba/internal/risk/place"
 )
 
 func golang() table {
@@ -51,6 +52,8 @@ func goRun(build spec) rule {
 		switch target := a.operand(0); {
 		case strings.Contains(target, "@"):
 			c.does(effect.Network)
+		case place.IsAbs(target) || strings.HasPrefix(target, ".."):
+			c.execute(target, a.from(1))
 		case programName(target) == "tyba":
 			c.as("tyba", a.from(1), tyba)
 			fallthrough
@@ -83,7 +86,7 @@ func gofmt(c *call) {
 	a := c.strict(`LONG -d -e -l -s -w -extra -r=`)
 	if c.does(effect.Inspect); a.has("-w") {
 		c.grantable(effect.RunProject, c.name)
-		c.mention(a.operands...)
+		c.touch(effect.Rewrite, effect.File, a.operands...)
 	}
 	c.touch(effect.Read, effect.Tree, a.operands...)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func rust() table {
-	const flags spec = `-qv -C@ -Z! --config! --manifest-path& --target-dir> --registry% --index% --git% --color= --offline --locked --frozen --quiet `
+	const flags spec = `-qv -C@ -Z! --config! --manifest-path& --target-dir> --registry= --index% --git% --color= --offline --locked --frozen --quiet `
 	cargo := verbs(flags, table{
 		"build b check c test t bench clippy fmt doc run r fix clean package nextest expand llvm-cov tarpaulin insta deny audit machete miri new init": tool(flags),
 		"add remove rm update fetch vendor generate-lockfile": installer("cargo", flags),

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -24,12 +25,12 @@ func network() table {
 
 // request records a request to these addresses, which only asks if it is plain.
 func (c *call) request(addresses []string, plain bool) {
-	for _, address := range addresses {
-		if file, found := strings.CutPrefix(address, "file://"); found {
+	for _, target := range addresses {
+		if file, found := strings.CutPrefix(target, "file://"); found {
 			c.read(file)
 		}
-		scheme, _, found := strings.Cut(address, "://")
-		plain = plain && isLocal(address) && (!found || scheme == "http" || scheme == "https")
+		scheme, _, found := strings.Cut(target, "://")
+		plain = plain && address.IsLocal(target) && (!found || scheme == "http" || scheme == "https")
 	}
 	if plain && len(addresses) > 0 {
 		c.grantable(effect.Localhost, "localhost")

@@ -89,7 +89,7 @@ func packageManager(name string, own spec) rule {
 	install := installer(name, flags)
 	run := named(name+" run", func(c *call) {
 		if a := c.strict(flags + " STOP"); len(a.operands) == 0 {
-			c.does(effect.Inspect)
+			c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: name + " read"})
 		} else {
 			c.args = a.operands
 			c.parse(`--prefix@ --script-shell! --node-options! --userconfig!`) // npm takes these after the name too

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -245,6 +246,7 @@ func (c *call) strict(s spec) arguments {
 func (c *call) lenient(s spec) arguments {
 	a := c.parse(s)
 	c.mention(a.unknown...)
+	c.outputs(a)
 	return a
 }
 
@@ -270,7 +272,7 @@ func (c *call) parse(s spec) arguments {
 		case code, unsafe:
 			c.note(effect.Arbitrary, c.name+" "+o.name)
 		case remote:
-			if !isLocal(o.value) {
+			if !address.IsLocal(o.value) {
 				c.does(effect.Network)
 			}
 		case global:

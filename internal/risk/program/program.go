@@ -35,8 +35,13 @@ func merged(tables ...table) table {
 	return all
 }
 
+// basics are the small tools that read no settings from the project.
+var basics = sync.OnceValue(func() table {
+	return merged(readers(), facts(), searchers(), filters(), editors(), archivers())
+})
+
 var programs = sync.OnceValue(func() table {
-	return merged(readers(), facts(), searchers(), filters(), editors(), archivers(), wrappers(), interpreters(), system(),
+	return merged(basics(), wrappers(), interpreters(), system(),
 		network(), versionControl(), forges(), golang(), node(), python(), rust(), jvm(), rubyAndPHP(), otherLanguages(),
 		taskRunners(), containers(), cloud(), databases(), table{"tyba": tyba})
 })
@@ -85,10 +90,10 @@ func (s *script) evaluate(command *shell.Command) {
 	c.raise()
 	known := c.programs[c.name]
 	switch {
-	case known != nil && !(len(c.args) == 1 && c.asksVersion()):
-		known(c)
+	case known != nil && c.asksVersion():
+		c.describesItself()
 	case known != nil:
-		c.does(effect.Inspect)
+		known(c)
 	case !foreign || !strings.Contains(word, "/"):
 		unknownProgram(c)
 	}
@@ -135,15 +140,6 @@ func (c *call) locate(word string) (foreign bool) {
 	c.Emit(effect.Effect{Kind: effect.Execute, Path: file})
 	c.workHere()
 	return true
-}
-
-// asksVersion reports whether the only argument makes a known program describe itself and stop.
-func (c *call) asksVersion() bool {
-	// These run or fetch the project's own copy of themselves, or know no such flag and may carry on.
-	const unsafe = `yarn corepack gradlew mvnw pytest py.test rake rails artisan manage.py bundle tox nox gulp grunt tyba
-		reboot shutdown halt poweroff pbpaste pbcopy yes env printenv`
-	return (c.args[0] == "--version" || c.args[0] == "--help") && !among(c.name, unsafe) ||
-		among(c.name+c.args[0], "node-v npm-v ruby-v php-v perl-v python-V rustc-V rustc-vV cargo-V java-version javac-version tmux-V ssh-V")
 }
 
 // raise applies the user's prefixes to the words read so far and those that follow.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 )
 
@@ -111,7 +112,7 @@ func uvRun(c *call) {
 	switch first := a.operand(0); {
 	case a.has("-m --module"):
 		c.pythonModule(first, a.from(1))
-	case first == "" || first == "-" || strings.HasSuffix(first, ".py") || isURL(first) || a.has("-s --script"):
+	case first == "" || first == "-" || strings.HasSuffix(first, ".py") || address.IsURL(first) || a.has("-s --script"):
 		c.runScript(a.operands)
 	default:
 		c.Exec(a.operands)

@@ -37,14 +37,15 @@ func readers() table {
 		"shuf":            reader(`-erz -in= -o> --head-count= --output>`),
 		"od":              reader(`-abcdfilosvx -AjNt= -w? --format= --address-radix=`),
 		"hexdump hd":      reader(`-bcCdovx -ens=`),
-		"xxd":             converter(`-abCeEipru -cglos=`),
-		"strings":         both(reader(`NUM -afo -ent= --all --bytes=`), noResponseFiles),
-		"nm otool size":   both(reader(`-aACDghlLmnoprStuUv --demangle --defined-only --dynamic`), noResponseFiles),
-		"objdump readelf": both(reader(`-aCdDefhlnprsStTVWx --demangle --wide --no-show-raw-insn`), noResponseFiles),
+		"xxd":             converter(`LONG -a -b -C -e -E -i -p -ps -r -u -c= -g= -l= -o= -s= -plain -cols= -len=`),
+		"strings":         both(reader(`NUM -afo -ent= --all --bytes=`), noPrefixed("@")),
+		"nm otool size":   both(reader(`-aACDghlLmnoprStuUv --demangle --defined-only --dynamic`), noPrefixed("@")),
+		"objdump readelf": both(reader(`-aCdDefhlnprsStTVWx --demangle --wide --no-show-raw-insn`), noPrefixed("@")),
 		"base64 base32":   reader(`-dD -bw= -i< -o> --decode --wrap=`),
 		"iconv":           reader(`-cs -ft= -o> --from-code= --to-code=`),
 		"file":            reader(`-bhiIkLNz --brief --mime --mime-type --mime-encoding --dereference`),
 		"bat batcat":      reader(`-Anp -lr= --plain --number --language= --line-range= --style= --color= --no-pager`),
+		"less more":       both(reader(`-FiNrRSX`), noPrefixed("+")),
 		"md5":             reader(`-qr -s=`),
 		"md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum sum": reader(`-btz -a= --tag --binary --algorithm=`),
 		"diff": diff,
@@ -111,10 +112,12 @@ func diff(c *call) {
 	c.touch(effect.Read, effect.Links, a.operands...)
 }
 
-// noResponseFiles notices binutils' @file, which supplies further arguments.
-func noResponseFiles(c *call) {
-	if slices.ContainsFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, "@") }) {
-		c.does(effect.UnknownValue)
+// noPrefixed notices operands that are no files: binutils' @file of further arguments, or a pager's +command.
+func noPrefixed(prefix string) rule {
+	return func(c *call) {
+		if at := slices.IndexFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, prefix) }); at >= 0 {
+			c.unknownFlag(c.args[at])
+		}
 	}
 }
 

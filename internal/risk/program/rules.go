@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -15,8 +16,9 @@ func (c *call) readOperands(a arguments) {
 	c.does(effect.Inspect)
 	c.read(a.operands...)
 	for _, o := range a.options {
-		if o.late && o.kind == text && strings.ContainsAny(o.value, "./"+hole.Any) && len(o.value) > 1 {
-			c.read(o.value) // BSD programs take whatever follows an operand for a file
+		// BSD programs take whatever follows an operand for a file, and a flag may take a value on one system only.
+		if o.kind == text && len(o.value) > 1 && strings.ContainsAny(o.value, "./"+hole.Any) && (o.late || c.isFile(o.value)) {
+			c.read(o.value)
 		}
 	}
 }
@@ -26,7 +28,7 @@ func converter(s spec) rule {
 	return func(c *call) {
 		a := c.strict(s)
 		c.write(a.from(1)...)
-		if hole.Many(a.operand(0)) {
+		if hole.In(a.operand(0)) {
 			c.write(a.operand(0))
 		}
 		a.operands = a.operands[:min(1, len(a.operands))]
@@ -65,7 +67,7 @@ func always(kind effect.Kind) rule {
 	return func(c *call) {
 		c.does(kind)
 		if kind == effect.Network || kind == effect.Publish {
-			c.mention(slices.DeleteFunc(slices.Clone(c.args), isURL)...)
+			c.mention(slices.DeleteFunc(slices.Clone(c.args), address.IsURL)...)
 		}
 	}
 }
@@ -94,13 +96,17 @@ func installer(manager string, s spec) rule {
 		a := c.lenient(s)
 		grant := manager + " install"
 		for _, name := range a.operands {
-			if isURL(name) || strings.Contains(name, "github:") || strings.Contains(name, "git+") {
+			if address.IsURL(name) || strings.Contains(name, "github:") || strings.Contains(name, "git+") {
 				c.does(effect.Network)
 			} else if c.mention(name); !strings.HasPrefix(name, ".") {
 				grant = manager + " add"
 			}
 		}
-		c.Emit(effect.Effect{Kind: effect.Dependencies, Subject: manager, Grant: grant})
+		installs := effect.Effect{Kind: effect.Dependencies, Subject: manager, Grant: grant}
+		if c.name != manager+" install" && c.name != manager {
+			installs.Member = c.name
+		}
+		c.Emit(installs)
 		c.workHere()
 	}
 }
@@ -204,6 +210,7 @@ func launcher(s spec) rule {
 // opaque is a program that runs code which cannot be judged. What looks like a command in its arguments may show worse.
 func opaque(c *call) {
 	c.does(effect.Arbitrary)
+	c.mention(c.args...)
 	c.guessCommand(c.args)
 }
 

@@ -255,7 +255,7 @@ func (c *call) findCommand(q *findQuery, action string, args []string) []string 
 	}
 	command := args[:end]
 	// -execdir runs in directories that are not known, where other relative paths mean other files.
-	if strings.HasSuffix(action, "dir") && (end > 0 && strings.Contains(command[0], "/") || slices.ContainsFunc(command, func(arg string) bool { return arg != "{}" && strings.ContainsAny(arg, "./") })) {
+	if strings.HasSuffix(action, "dir") {
 		c.does(effect.UnknownValue)
 	}
 	q.commands = append(q.commands, command)

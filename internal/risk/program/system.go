@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -87,7 +88,7 @@ func crontab(c *call) {
 
 // open starts whichever application the file or address belongs to.
 func open(c *call) {
-	if slices.ContainsFunc(c.args, func(arg string) bool { return isURL(arg) && !isLocal(arg) }) {
+	if slices.ContainsFunc(c.args, func(arg string) bool { return address.IsRemote(arg) }) {
 		c.does(effect.Network)
 	}
 	c.does(effect.Arbitrary)

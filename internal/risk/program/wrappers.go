@@ -29,7 +29,7 @@ func wrappers() table {
 		"direnv":           verbs(``, table{"allow permit grant": always(effect.Policy), "exec": opaque}),
 		"dotenv env-cmd":   opaque,
 		`parallel flock script expect screen tmux strace ltrace dtruss gdb lldb valgrind perf hyperfine entr watchexec nodemon
-			concurrently unshare bwrap firejail sandbox-exec taskset chrt nix-shell nix devbox fakeroot faketime rlwrap less more man`: opaque,
+			concurrently unshare bwrap firejail sandbox-exec taskset chrt nix-shell nix devbox fakeroot faketime rlwrap`: opaque,
 	}
 }
 

@@ -20,11 +20,14 @@ func (e *evaluator) builtin(name string, args []string, s state) (outcome, bool)
 	case ":":
 		result.stdout = ""
 	case "exit":
+		e.numbers(args, s)
 		result = s.unreachable().unsure()
 	case "break", "continue", "return":
 		// Out of place these only fail, so what follows stays reachable.
+		e.numbers(args, s)
 		e.jumps = e.jumps.join(s)
 	case "shift":
+		e.numbers(args, s)
 		s.params = nil
 		result = s.unsure()
 	case "read":
@@ -60,6 +63,13 @@ func (e *evaluator) builtin(name string, args []string, s state) (outcome, bool)
 	}
 	e.note(effect.Inspect, name)
 	return result, true
+}
+
+// numbers judges arguments that zsh evaluates as arithmetic.
+func (e *evaluator) numbers(args []string, s state) {
+	for _, arg := range args {
+		e.number(arg, s)
+	}
 }
 
 // visitedName holds the directories that popd and "cd -" could return to.

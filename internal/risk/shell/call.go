@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -10,7 +11,7 @@ import (
 )
 
 func (e *evaluator) call(call *syntax.CallExpr, s state) outcome {
-	args := e.fields(call.Args, &s)
+	args, doubts := e.line(call.Args, &s)
 	if len(args) == 0 {
 		for _, assign := range call.Assigns {
 			s = e.assignment(assign, s, false)
@@ -18,7 +19,7 @@ func (e *evaluator) call(call *syntax.CallExpr, s state) outcome {
 		return outcome{s, s, ""}
 	}
 	if len(call.Assigns) == 0 {
-		return e.dispatch(args, s)
+		return e.dispatchEach(args, doubts, s)
 	}
 	inside := s
 	for _, assign := range call.Assigns {
@@ -26,7 +27,7 @@ func (e *evaluator) call(call *syntax.CallExpr, s state) outcome {
 			inside = e.assignment(assign, inside, true)
 		}
 	}
-	result := e.dispatch(args, inside)
+	result := e.dispatchEach(args, doubts, inside)
 	result.ok, result.failed = restore(result.ok, s, call.Assigns), restore(result.failed, s, call.Assigns)
 	return result
 }
@@ -71,14 +72,14 @@ func (e *evaluator) assignment(assign *syntax.Assign, s state, export bool) stat
 // declare evaluates export, local, declare, readonly and typeset.
 func (e *evaluator) declare(clause *syntax.DeclClause, s state) state {
 	variant := clause.Variant.Value
-	export, named := variant == "export", false
+	export, array, named := variant == "export", false, false
 	e.note(effect.Inspect, variant)
 	for _, arg := range clause.Args {
 		switch {
 		case arg.Name == nil:
 			// Other flags give variables a behaviour: references, arithmetic, changes of case.
 			flag := e.text(arg.Value, &s)
-			export = export || flag == "-x"
+			export, array = export || flag == "-x", array || flag == "-a"
 			if !slices.Contains([]string{"-x", "-a", "-p", "--"}, flag) {
 				e.note(effect.Arbitrary, variant)
 			}
@@ -89,7 +90,12 @@ func (e *evaluator) declare(clause *syntax.DeclClause, s state) state {
 			s, named = e.assign(s, arg.Name.Value, hole.Any, false), true
 		default:
 			before := s
-			if s, named = e.assignment(arg, s, export), true; variant == "local" && !e.inFunction() {
+			s, named = e.assignment(arg, s, export), true
+			// A value in parentheses is parsed as code if the variable is an array.
+			if v, _ := s.lookup(arg.Name.Value); arg.Array == nil && (strings.HasPrefix(v.value, "(") || hole.Wild(v.value) && (array || before.index(v.name) >= 0 && !export)) {
+				e.note(effect.Arbitrary, variant)
+			}
+			if variant == "local" && !e.inFunction() {
 				s = s.join(before) // bash rejects it there
 			}
 		}
@@ -106,6 +112,26 @@ func (e *evaluator) declare(clause *syntax.DeclClause, s state) state {
 func (e *evaluator) inFunction() bool {
 	e.spend(len(e.declared))
 	return slices.ContainsFunc(e.declared, func(f *function) bool { return f.running })
+}
+
+// dispatchEach runs a command line as it stands, and with each doubtful field as it may be instead.
+func (e *evaluator) dispatchEach(args []string, doubts []doubt, s state) outcome {
+	result, doubting := e.dispatch(args, s), e.doubting
+	e.doubting = true
+	for _, d := range doubts {
+		if !e.spend(stepCost + len(args)) {
+			break
+		}
+		if other := slices.Concat(args[:d.field], d.instead, args[d.field+1:]); len(other) > 0 {
+			alternative := e.dispatch(other, s)
+			result.ok, result.failed = result.ok.join(alternative.ok), result.failed.join(alternative.failed)
+			if len(d.instead) == 1 && d.instead[0] != "" {
+				result.stdout = hole.Any
+			}
+		}
+	}
+	e.doubting = doubting
+	return result
 }
 
 // dispatch runs a function, a builtin or a program.

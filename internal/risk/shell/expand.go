@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,14 @@ type expansion struct {
 	done    []string
 	pieces  []piece
 	started bool
+	doubts  []doubt
+}
+
+// A doubt is another way in which a field may come out. A command that is known
+// to print numbers, hashes or paths may still print none, or several.
+type doubt struct {
+	field   int
+	instead []string
 }
 
 type piece struct {
@@ -34,8 +43,19 @@ type piece struct {
 	quoted bool
 }
 
-// fields expands the words of a command line.
+// fields returns all that words may expand to, where their order does not matter.
 func (e *evaluator) fields(words []*syntax.Word, s *state) []string {
+	fields, doubts := e.line(words, s)
+	for _, d := range doubts {
+		if len(d.instead) == 1 && d.instead[0] != "" {
+			fields = append(fields, d.instead[0])
+		}
+	}
+	return fields
+}
+
+// line expands the words of a command line.
+func (e *evaluator) line(words []*syntax.Word, s *state) ([]string, []doubt) {
 	x := expansion{e: e, s: s, splits: true, done: make([]string, 0, len(words))}
 	for _, word := range words {
 		for _, alternative := range e.braces(word) {
@@ -43,7 +63,7 @@ func (e *evaluator) fields(words []*syntax.Word, s *state) []string {
 			x.finish()
 		}
 	}
-	return x.done
+	return x.done, x.doubts
 }
 
 // text expands a word where the shell neither splits nor globs.
@@ -214,7 +234,7 @@ func (x *expansion) values(parts []syntax.WordPart, i int) []string {
 		return []string{strings.TrimRight(x.e.substitute(p.Stmts, *x.s), "\n")}
 	case *syntax.ProcSubst:
 		x.e.substitute(p.Stmts, *x.s)
-		return []string{Pipe}
+		return []string{pipe}
 	case *syntax.ArithmExp:
 		x.e.arithmetic(p.X, x.s)
 		return []string{hole.Number}
@@ -231,8 +251,8 @@ func (e *evaluator) substitute(stmts []*syntax.Stmt, s state) string {
 	return e.block(stmts, s).stdout
 }
 
-// Pipe is the path that a process substitution expands to.
-const Pipe = "/dev/fd/0"
+// pipe is the path that a process substitution expands to.
+const pipe = "/dev/fd/63"
 
 func (x *expansion) add(text string, quoted bool) {
 	if x.e.spend(len(text) + 1) {
@@ -281,12 +301,42 @@ func (x *expansion) finish() {
 		text.WriteString(p.text)
 		globbed = globbed || !p.quoted && strings.ContainsAny(p.text, "*?[")
 	}
-	if field := text.String(); globbed && x.splits && field != "[" && !hole.In(field) {
+	switch field := text.String(); {
+	case hole.In(field) && !hole.Wild(field):
+		x.done = append(x.done, x.doubt(field))
+	case globbed && x.splits && field != "[" && !hole.In(field):
 		x.glob(field)
-	} else {
+	default:
 		x.done = append(x.done, field)
 	}
 	x.pieces, x.started = x.pieces[:0], false
+}
+
+// doubt notes what else a field with holes may be, and returns what to take it for.
+func (x *expansion) doubt(field string) string {
+	var rest strings.Builder
+	quoted, splits := false, false
+	for _, p := range x.pieces {
+		if !hole.Many(p.text) {
+			rest.WriteString(hole.Fill(p.text, ""))
+			if !p.quoted && x.splits && strings.ContainsAny(p.text, "*?[") {
+				return hole.Any + field // a glob that cannot be tried
+			}
+		}
+		quoted, splits = quoted || p.quoted, splits || !p.quoted && hole.In(p.text)
+	}
+	switch {
+	case !x.splits && hole.Many(field) && rest.Len() > 0:
+		return hole.Any
+	case rest.Len() > 0 || quoted:
+		x.doubts = append(x.doubts, doubt{len(x.done), []string{rest.String()}})
+	default:
+		x.doubts = append(x.doubts, doubt{len(x.done), nil})
+	}
+	if splits {
+		x.doubts = append(x.doubts, doubt{len(x.done), []string{field, field}})
+	}
+	return field
 }
 
 func (x *expansion) glob(field string) {
@@ -307,7 +357,16 @@ func (x *expansion) glob(field string) {
 			unsure = true
 			continue
 		}
-		x.done = append(x.done, x.e.view.Glob(dir, pattern.String())...)
+		matches := x.e.view.Glob(dir, pattern.String())
+		x.done = append(x.done, matches...)
+		// The names that a glob finds tell what is in their directories.
+		previous := "?"
+		for _, match := range matches {
+			if parent, _ := path.Split(strings.TrimSuffix(match, "/")); parent != previous {
+				previous = parent
+				x.e.emit(effect.Effect{Kind: effect.List, Path: absolute(dir, parent)})
+			}
+		}
 	}
 	x.e.spend(len(x.done) - before)
 	if len(x.done) == before {

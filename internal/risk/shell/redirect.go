@@ -27,7 +27,10 @@ func (e *evaluator) redirect(redirects []*syntax.Redirect, s *state) (diverted b
 		case syntax.WordHdoc:
 			input = e.text(r.Word, s) + "\n"
 		case syntax.RdrIn, syntax.DplIn:
-			e.open(r, effect.Read, s)
+			// Through /dev/stdout, a file that is open on another descriptor can be written too.
+			if e.open(r, effect.Read, s); fd != "" && fd != "0" {
+				e.open(r, effect.Write, s)
+			}
 		case syntax.RdrInOut:
 			e.open(r, effect.Read, s)
 			e.open(r, effect.Write, s)
@@ -59,6 +62,8 @@ func mayFail(r *syntax.Redirect) bool {
 func (e *evaluator) open(r *syntax.Redirect, kind effect.Kind, s *state) {
 	for _, target := range e.fields([]*syntax.Word{r.Word}, s) {
 		switch {
+		case duplicates(r, target) && kind == effect.Write && strings.Trim(target, "0-") == "" && target != "-":
+			e.touch(*s, kind, "/dev/stdin")
 		case target == "/dev/null", duplicates(r, target):
 		case strings.HasPrefix(target, "/dev/tcp/"), strings.HasPrefix(target, "/dev/udp/"):
 			e.note(effect.Network, target)

@@ -52,6 +52,7 @@ type evaluator struct {
 	declared  []*function
 	handlers  []handler
 	removed   bool // something may have been deleted or moved
+	doubting  bool // the command line being evaluated is an unlikely one
 	stdinLost bool // exec has redirected the shell's own input
 }
 
@@ -126,7 +127,9 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 }
 
 func (e *evaluator) emit(f effect.Effect) {
-	f.Start, f.End = e.start, e.end
+	if f.Start, f.End = e.start, e.end; e.doubting && f.Kind == effect.OverwriteBranch {
+		f.Kind = effect.PushBranch // what is only possible is for a person to judge
+	}
 	e.removed = e.removed || f.Kind == effect.Delete || f.Kind == effect.Copy || f.Kind == effect.LocalGit
 	if e.spend(len(f.Path)/4 + 1) {
 		e.effects = append(e.effects, f)

@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/environ"
 	"tyba/internal/risk/hole"
@@ -163,7 +164,9 @@ func (e *evaluator) assign(s state, name, value string, export bool) state {
 			e.note(effect.Redirection, name)
 		case environ.Unknown:
 			e.emit(effect.Effect{Kind: effect.SetVariable, Subject: name, Grant: "set " + name})
-			if strings.Contains(value, "/") || hole.Wild(value) {
+			if address.IsRemote(value) {
+				e.note(effect.Remote, address.Host(value))
+			} else if strings.Contains(value, "/") || hole.Wild(value) {
 				e.touch(s, effect.Mention, value)
 			}
 		case environ.Harmless:
