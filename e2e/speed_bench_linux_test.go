@@ -1,0 +1,191 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/hook"
+	"tyba/internal/store"
+)
+
+// samples are times of the same thing.
+type samples []time.Duration
+
+func (s *samples) take(b *testing.B, cmd *exec.Cmd) {
+	start := time.Now()
+	must(b, cmd.Run())
+	*s = append(*s, time.Since(start))
+}
+
+// median is in milliseconds.
+func (s samples) median() float64 { return slices.Sorted(slices.Values(s))[len(s)/2].Seconds() * 1000 }
+
+// idleSession starts a session whose agent does nothing.
+func (w *world) idleSession() (*process, store.SessionID) {
+	needAgent(w.t, "claude")
+	w.script()
+	w.standIn("claude", "idle", "sleep 3600")
+	return w.start("claude", "idle"), w.awaitStatus(gate.Starting).ID
+}
+
+// withEvent prepares a program that reads an event, as an agent would run its hook.
+func (w *world) withEvent(id store.SessionID, event, program string) *exec.Cmd {
+	input, send, err := os.Pipe()
+	must(w.t, err)
+	w.t.Cleanup(func() { _ = input.Close() })
+	_, err = send.WriteString(event)
+	must(w.t, errors.Join(err, send.Close()))
+	cmd := w.command(program, hook.Verb)
+	cmd.Env, cmd.Stdin = append(slices.Clip(w.env), hook.SocketVariable+"="+w.hookAddress(id)), input
+	return cmd
+}
+
+// BenchmarkGreenCall runs the whole hook for `git status` and an empty Go program in turn.
+func BenchmarkGreenCall(b *testing.B) {
+	w := newWorld(b)
+	_, id := w.idleSession()
+	empty := filepath.Join(w.root, "empty")
+	w.write(empty+".go", "package main\n\nfunc main() {}\n")
+	must(b, exec.Command("go", "build", "-ldflags=-s -w", "-o", empty, empty+".go").Run())
+
+	var ours, theirs samples
+	for b.Loop() {
+		ours.take(b, w.withEvent(id, bashEvent("git status"), w.tyba))
+		theirs.take(b, w.withEvent(id, bashEvent("git status"), empty))
+	}
+	if recorded := len(w.history()); recorded != len(ours) {
+		b.Fatalf("%d of %d calls are in the history", recorded, len(ours))
+	}
+	b.ReportMetric(ours.median(), "hook-ms")
+	b.ReportMetric(theirs.median(), "empty-ms")
+	b.ReportMetric(ours.median()/theirs.median(), "ratio")
+	b.ReportMetric(0, "ns/op")
+}
+
+// watch returns a front end in this process, and a function that waits for it to be told of a request.
+func (w *world) watch() (client *control.Local, next func() gate.Request) {
+	client = w.client()
+	w.t.Cleanup(func() { _ = client.Close() })
+	snapshots, err := client.Watch(w.t.Context())
+	must(w.t, err)
+	var last gate.Request
+	return client, func() gate.Request {
+		for snapshot := range snapshots {
+			if n := len(snapshot.Pending); n > 0 && snapshot.Pending[n-1].ID != last.ID {
+				last = snapshot.Pending[n-1]
+				break
+			}
+		}
+		return last
+	}
+}
+
+// BenchmarkRequest times the way from the hook's start to a front end, and from its answer to the hook's exit.
+func BenchmarkRequest(b *testing.B) {
+	w := newWorld(b)
+	_, id := w.idleSession()
+	client, next := w.watch()
+	var there, back samples
+	for b.Loop() {
+		cmd, start := w.withEvent(id, bashEvent("go test ./..."), w.tyba), time.Now()
+		must(b, cmd.Start())
+		request := next()
+		there, start = append(there, time.Since(start)), time.Now()
+		must(b, client.Answer(b.Context(), id, request.ID, gate.Answer{Allow: true}))
+		must(b, cmd.Wait())
+		back = append(back, time.Since(start))
+	}
+	b.ReportMetric(there.median(), "to-inbox-ms")
+	b.ReportMetric(back.median(), "to-exit-ms")
+	b.ReportMetric(0, "ns/op")
+}
+
+// BenchmarkLaunch is all that tyba adds before and after an agent that quits at once. Codex's preflight is the real one.
+func BenchmarkLaunch(b *testing.B) {
+	for _, agent := range agentNames {
+		b.Run(agent, func(b *testing.B) {
+			needAgent(b, agent)
+			w := newWorld(b)
+			w.script()
+			w.standIn(agent, "quit", "true")
+			w.run(agent, "quit").ok()
+			var gated, bare samples
+			for b.Loop() {
+				gated.take(b, w.command(w.tyba, agent, "quit"))
+				bare.take(b, w.command(filepath.Join(w.root, "bin", agent), "quit"))
+			}
+			b.ReportMetric(gated.median()-bare.median(), "added-ms")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// BenchmarkIdle looks at the session of a real Claude Code that has had a call approved on the card, and then sits at its prompt.
+func BenchmarkIdle(b *testing.B) {
+	needAgent(b, "claude")
+	w := newWorld(b)
+	w.script(shells("git status", "touch ran")...)
+	terminal := w.sit(w.tyba, "claude", "go")
+	w.approve(w.awaitRequest("touch ran"))
+	w.awaitStatus(gate.Idle)
+	time.Sleep(15 * time.Second) // the agent finishes drawing
+	status := fmt.Sprintf("/proc/%d/status", terminal.PID())
+	wakeUps := func() int {
+		return w.sumOf("voluntary_ctxt_switches", fmt.Sprintf("/proc/%d/task/*/status", terminal.PID()))
+	}
+	before := wakeUps()
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	b.ReportMetric(float64(wakeUps()-before)/b.Elapsed().Seconds(), "wake-ups/s")
+	b.ReportMetric(float64(w.sumOf("VmRSS", status))/1000, "resident-MB")
+	b.ReportMetric(float64(w.sumOf("RssAnon", status))/1000, "private-MB")
+	b.ReportMetric(0, "ns/op")
+}
+
+// sumOf adds up a field of the kernel's status files.
+func (w *world) sumOf(field, pattern string) (sum int) {
+	files, _ := filepath.Glob(pattern)
+	for _, file := range files {
+		_, rest, _ := strings.Cut(w.read(file), "\n"+field+":")
+		var n int
+		_, err := fmt.Sscan(rest, &n)
+		must(w.t, err)
+		sum += n
+	}
+	return sum
+}
+
+// BenchmarkLargeWrite takes a Write from the hook's start through an approval to its exit.
+func BenchmarkLargeWrite(b *testing.B) {
+	for _, megabytes := range []int{1, 2, 5, 10} {
+		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
+			w := newWorld(b)
+			session, id := w.idleSession()
+			client, next := w.watch()
+			peak := func() int { return w.sumOf("VmHWM", fmt.Sprintf("/proc/%d/status", session.id.PID)) }
+			before := peak()
+			event := `{"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"big.txt","content":"` +
+				strings.Repeat(`One line of a text\n`, megabytes*50_000) + `"}}`
+			var took samples
+			for b.Loop() {
+				start, call := time.Now(), w.hook(id, event)
+				must(b, client.Answer(b.Context(), id, next().ID, gate.Answer{Allow: true}))
+				call.ok()
+				took = append(took, time.Since(start))
+			}
+			b.ReportMetric(took.median(), "ms")
+			b.ReportMetric(float64(peak()-before)/1000, "peak-added-MB")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
