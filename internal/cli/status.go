@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/control"
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/risk"
-	"tyba/internal/tui/look"
 )
 
 func init() { register(statusCommand) }
@@ -63,7 +63,7 @@ func printSessions(w io.Writer, sessions []control.Session) error {
 		if s.Suspended {
 			status = "Suspended"
 		}
-		rows = append(rows, []string{string(s.ID), cmp.Or(s.Agent, "shell"), status, guard(s), strconv.Itoa(s.PID), look.Place(s.Host, s.Project), s.Branch})
+		rows = append(rows, []string{string(s.ID), cmp.Or(s.Agent, "shell"), status, guard(s), strconv.Itoa(s.PID), describe.Place(s.Host, s.Project), s.Branch})
 		for _, remark := range s.Remarks() {
 			fmt.Fprintln(&remarks, display.Line(string(s.ID)+": "+remark.String()))
 		}

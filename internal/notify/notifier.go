@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"tyba/internal/control"
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/redact"
 	"tyba/internal/store"
-	"tyba/internal/tui/look"
 )
 
 // An Event is why a notice is sent.
@@ -140,7 +140,7 @@ func (n *Notifier) check() {
 func (n *Notifier) tellOfRequest(r gate.Request) {
 	l := n.options.Language
 	n.told = ids(n.pending)
-	body := look.Colour(l, r.Risk) + ": " + line(r.Summary)
+	body := describe.Colour(l, r.Risk) + ": " + line(r.Summary)
 	if more := len(n.pending) - 1; more > 0 {
 		body = l.Say("{1} (and {2} more)", body, strconv.Itoa(more))
 	}
@@ -172,7 +172,7 @@ func (n *Notifier) tellOfTurn() {
 }
 
 func (n *Notifier) names() []string {
-	return []string{line(n.session.Agent), line(look.Project(n.session.Host, n.session.Project))}
+	return []string{line(n.session.Agent), line(describe.Project(n.session.Host, n.session.Project))}
 }
 
 func (n *Notifier) send(notice Notice) {

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"tyba/internal/describe"
 	"tyba/internal/risk"
 	"tyba/internal/tui/look"
 )
@@ -157,7 +158,7 @@ func (m *model) hints() []string {
 
 // colour names a risk in its tint, and in capitals when it is red or worse.
 func (m *model) colour(level risk.Level) string {
-	name := look.Colour(m.Language, level)
+	name := describe.Colour(m.Language, level)
 	if level >= risk.Red {
 		return look.Alarm.Of(strings.ToUpper(name))
 	}

@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tyba/internal/describe"
 	"tyba/internal/store"
 	"tyba/internal/tui/look"
 )
@@ -63,7 +64,7 @@ func (m *model) grantsView(height int) []string {
 	}
 	grant := g.rows[g.list.cursor]
 	lines = append(lines, look.Rule("", m.width), " "+look.Bold.Of(text(string(grant.Name))))
-	lines = append(lines, paragraph(look.Plain, l.Say("“Always” allows: {1}", l.Render(grant.Name.Describe())), m.width)...)
+	lines = append(lines, paragraph(look.Plain, describe.Allows(l, grant.Name), m.width)...)
 	return append(lines, " "+look.Faint.Of(m.reach(grant)+" · "+l.Say("since {1}", when(grant.Created))))
 }
 
@@ -72,16 +73,4 @@ func (m *model) grantCells(index int) []string {
 	return []string{look.Bold.Of(text(string(grant.Name))), m.reach(grant)}
 }
 
-func (m *model) reach(grant store.Grant) string {
-	switch l := m.Language; grant.Scope {
-	case store.ScopeSession:
-		return l.Say("in session {1}", text(grant.Owner))
-	case store.ScopeProject:
-		return l.Say("in project {1}", text(look.Place(grant.Host, grant.Owner)))
-	default:
-		if grant.Host != "" {
-			return grant.Host + ": " + l.Say("everywhere")
-		}
-		return l.Say("everywhere")
-	}
-}
+func (m *model) reach(grant store.Grant) string { return text(describe.Reach(m.Language, grant)) }

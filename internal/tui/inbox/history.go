@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/risk"
 	"tyba/internal/store"
@@ -126,29 +127,10 @@ func (m *model) outcome(d store.Decision) string {
 	return look.Alarm.Of(m.Language.Say("denied"))
 }
 
-func (m *model) decider(by store.Decider) string {
-	l := m.Language
-	switch kind, which, _ := strings.Cut(string(by), ":"); store.Decider(kind) {
-	case "person":
-		return l.Say("by a person ({1})", which)
-	case "rule":
-		return l.Say("by rule: {1}", which)
-	case "grant":
-		return l.Say("by grant: {1}", which)
-	case store.ByTimeout:
-		return l.Say("nobody answered in time")
-	case store.ByWithdrawal:
-		return l.Say("the agent stopped waiting")
-	case store.BySessionEnd:
-		return l.Say("the session ended first")
-	}
-	return string(by)
-}
-
 // decisionText puts who decided and why first, so that a long command cannot push them out.
 func (m *model) decisionText(d store.Decision, height int) []string {
-	facts := []string{d.Time.Local().Format(time.DateTime), string(d.Session), d.Agent, d.Tool, look.Path(d.Cwd)}
-	lines := []string{" " + m.outcome(d) + " · " + text(m.decider(d.By)), " " + look.Faint.Of(text(strings.Join(facts, " · ")))}
+	facts := []string{d.Time.Local().Format(time.DateTime), string(d.Session), d.Agent, d.Tool, describe.Path(d.Cwd)}
+	lines := []string{" " + m.outcome(d) + " · " + text(describe.Decider(m.Language, d.By)), " " + look.Faint.Of(text(strings.Join(facts, " · ")))}
 	if d.Message != "" {
 		lines = append(lines, " “"+text(d.Message)+"”")
 	}

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tyba/internal/control"
+	"tyba/internal/describe"
 	"tyba/internal/gate"
 	"tyba/internal/store"
 	"tyba/internal/tui/look"
@@ -37,7 +38,7 @@ func (m *model) narrow() {
 		}
 		asking := map[store.SessionID]bool{}
 		shown.Pending = slices.DeleteFunc(slices.Clone(shown.Pending), func(r gate.Request) bool {
-			hidden := lacks(look.Colour(m.Language, r.Risk), string(r.Session), r.Agent, r.Project, r.Branch, r.Tool, r.Summary)
+			hidden := lacks(describe.Colour(m.Language, r.Risk), string(r.Session), r.Agent, r.Project, r.Branch, r.Tool, r.Summary)
 			asking[r.Session] = asking[r.Session] || !hidden
 			return hidden
 		})

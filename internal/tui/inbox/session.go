@@ -6,15 +6,14 @@ import (
 	"strings"
 
 	"tyba/internal/control"
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/gate"
 	"tyba/internal/tui/look"
 )
 
 // name identifies a session in a sentence.
-func (m *model) name(s control.Session) string {
-	return text(m.Language.Say("{1} in {2} ({3})", cmp.Or(s.Agent, "shell"), filepath.Base(s.Project), string(s.ID)))
-}
+func (m *model) name(s control.Session) string { return text(describe.Session(m.Language, s)) }
 
 func (m *model) sessionCells(index int) []string {
 	s := m.live.Sessions[index]
@@ -33,30 +32,28 @@ func (m *model) sessionCells(index int) []string {
 }
 
 func (m *model) status(s control.Session) string {
-	l := m.Language
-	switch {
-	case s.Status == gate.Exited:
-		return look.Faint.Of("· " + l.Say("exited"))
-	case s.Status == gate.Failed:
-		return look.Alarm.Of("✗ " + l.Say("failed"))
-	case !s.Gated:
-		return look.Alarm.Of("! " + l.Say("NO GATE"))
-	case s.Suspended:
-		return look.Caution.Of("‖ " + l.Say("suspended"))
-	}
-	switch s.Status {
+	status, name := describe.Status(m.Language, s)
+	switch status {
+	case gate.Exited:
+		return look.Faint.Of("· " + name)
+	case gate.Failed:
+		return look.Alarm.Of("✗ " + name)
+	case describe.Ungated:
+		return look.Alarm.Of("! " + name)
+	case describe.Suspended:
+		return look.Caution.Of("‖ " + name)
 	case gate.Starting:
-		return look.Faint.Of("○ " + l.Say("starting"))
+		return look.Faint.Of("○ " + name)
 	case gate.Idle:
-		return "○ " + l.Say("idle")
+		return "○ " + name
 	case gate.Running:
-		return look.Good.Of("● " + l.Say("running"))
+		return look.Good.Of("● " + name)
 	case gate.AwaitingApproval:
-		return look.Caution.Of("◆ " + l.Say("needs approval"))
+		return look.Caution.Of("◆ " + name)
 	case gate.AwaitingInput:
-		return look.Accent.Of("◇ " + l.Say("needs input"))
+		return look.Accent.Of("◇ " + name)
 	}
-	return text(string(s.Status))
+	return text(name)
 }
 
 func (m *model) sessionText(s control.Session, width int) []string {
@@ -92,11 +89,7 @@ func (m *model) waitingIn(s control.Session) []string {
 
 func (m *model) facts(s control.Session) []string {
 	l := m.Language
-	place := look.Place(s.Host, s.Project)
-	if s.Branch != "" {
-		place = l.Say("{1} on branch {2}", place, s.Branch)
-	}
-	facts := []string{place}
+	facts := []string{describe.Checkout(l, s.Host, s.Project, s.Branch)}
 	if s.Jailed {
 		facts = append(facts, l.Say("jailed"))
 	}

@@ -5,14 +5,11 @@
 package look
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 
 	"charm.land/bubbles/v2/textinput"
 	"github.com/charmbracelet/x/ansi"
 
-	"tyba/internal/lang"
 	"tyba/internal/risk"
 )
 
@@ -63,19 +60,6 @@ func Tag(level risk.Level) Style {
 		return amberTag
 	}
 	return redTag
-}
-
-// Colour returns a risk's name.
-func Colour(l lang.Language, level risk.Level) string {
-	switch level {
-	case risk.Green:
-		return l.Say("green")
-	case risk.Yellow:
-		return l.Say("yellow")
-	case risk.Refused:
-		return l.Say("refused")
-	}
-	return l.Say("red")
 }
 
 // Clip cuts a styled line to width, marking the cut.
@@ -142,29 +126,4 @@ func NewInput() textinput.Model {
 	input.KeyMap.Paste.SetEnabled(false)
 	input.Prompt = ""
 	return input
-}
-
-// Project names a project briefly: its directory's name, after the host's if it is on another machine.
-func Project(host, root string) string {
-	if host == "" {
-		return filepath.Base(root)
-	}
-	return host + ":" + filepath.Base(root)
-}
-
-// Place names a directory in full, after its host if it is on another machine.
-func Place(host, path string) string {
-	if host == "" {
-		return Path(path)
-	}
-	return host + ":" + path
-}
-
-// Path shortens a path under the home directory to start with a tilde.
-func Path(path string) string {
-	home, err := os.UserHomeDir()
-	if rest, ok := strings.CutPrefix(path, home); err == nil && ok && (rest == "" || rest[0] == filepath.Separator) {
-		return "~" + rest
-	}
-	return path
 }

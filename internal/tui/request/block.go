@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/risk"
 	"tyba/internal/tui/look"
@@ -132,14 +133,14 @@ func (r row) text() string {
 }
 
 func diffStyle(line string) look.Style {
-	switch {
-	case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "*** "):
+	switch describe.DiffLine(line) {
+	case describe.File:
 		return look.Bold
-	case strings.HasPrefix(line, "+"):
+	case describe.Added:
 		return look.Good
-	case strings.HasPrefix(line, "-"):
+	case describe.Removed:
 		return look.Danger
-	case strings.HasPrefix(line, "@@"):
+	case describe.Hunk:
 		return look.Faint
 	}
 	return look.Plain

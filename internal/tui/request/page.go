@@ -3,8 +3,8 @@ package request
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
@@ -34,10 +34,7 @@ func newPage(r gate.Request, l lang.Language) page {
 }
 
 func callBlocks(r gate.Request, l lang.Language) []block {
-	place := look.Place(r.Host, cmp.Or(r.Cwd, r.Project))
-	if r.Branch != "" {
-		place = l.Say("{1} on branch {2}", place, r.Branch)
-	}
+	place := describe.Checkout(l, r.Host, cmp.Or(r.Cwd, r.Project), r.Branch)
 	blocks := []block{{text: display.Line(place), style: look.Faint}, {}}
 	if r.Command != "" {
 		blocks = append(blocks, commandBlock(r.Command, r.Findings))
@@ -45,7 +42,7 @@ func callBlocks(r gate.Request, l lang.Language) []block {
 		blocks = append(blocks, block{text: visible(r.Summary), style: look.Bold, gutter: "  ", wrapMark: true})
 	}
 	if r.Diff != "" {
-		blocks = append(blocks, block{text: visible(hunks(r.Diff)), gutter: "  ", wrapMark: true, diff: true})
+		blocks = append(blocks, block{text: visible(describe.Hunks(r.Diff)), gutter: "  ", wrapMark: true, diff: true})
 	}
 	if r.Arguments != "" {
 		blocks = append(blocks, block{text: visible(r.Arguments), gutter: "  ", wrapMark: true})
@@ -53,71 +50,32 @@ func callBlocks(r gate.Request, l lang.Language) []block {
 	return blocks
 }
 
-// hunks drops the heading of a diff that changes one file in place, which the summary names already.
-func hunks(diff string) string {
-	lines := strings.SplitN(diff, "\n", 3)
-	if len(lines) < 3 || strings.Contains(lines[2], "\n+++ ") {
-		return diff
-	}
-	if from, ok := strings.CutPrefix(lines[0], "--- "); ok && lines[1] == "+++ "+from {
-		return lines[2]
-	}
-	return diff
-}
-
 // commandBlock marks each byte of the command with the worst finding that covers it.
 func commandBlock(command string, findings []risk.Finding) block {
-	levels := make([]uint8, len(command))
-	for _, f := range findings {
-		for i := max(f.Span.Start, 0); i < min(f.Span.End, len(command)); i++ {
-			levels[i] = max(levels[i], uint8(f.Level))
-		}
-	}
 	var (
 		text  []byte
 		marks []mark
-		start int
 	)
-	flush := func(end int) {
-		text = append(text, visible(command[start:end])...)
-		marks = append(marks, mark{end: len(text), level: risk.Level(levels[start])})
-		start = end
+	for _, part := range describe.Command(command, findings) {
+		text = append(text, visible(part.Text)...)
+		marks = append(marks, mark{end: len(text), level: part.Level})
 	}
-	for i := range command {
-		if levels[i] != levels[start] {
-			flush(i)
-		}
-	}
-	flush(len(command))
 	return block{text: string(text), marks: marks, gutter: look.Faint.Of("$ "), wrapMark: true}
 }
 
 func noteBlocks(r gate.Request, l lang.Language) []block {
 	blocks := []block{{}}
-	seen := map[string]bool{}
-	add := func(gutter, text string, style look.Style) {
-		if !seen[text] {
-			seen[text] = true
-			blocks = append(blocks, block{gutter: gutter, text: display.Line(text), style: style})
+	for _, note := range describe.Notes(l, r) {
+		b := block{gutter: look.Tint(note.Level).Of("• "), text: display.Line(note.Text)}
+		switch {
+		case note.Kind == describe.Stake:
+			b.gutter, b.style = look.Alarm.Of("✗ "), look.Alarm
+		case note.Kind == describe.Grant:
+			b.gutter = look.Good.Of("+ ")
+		case note.Level >= risk.Red:
+			b.gutter = look.Tint(note.Level).Of("! ")
 		}
-	}
-	for _, f := range r.Findings {
-		bullet := "• "
-		if f.Level >= risk.Red {
-			bullet = "! "
-		}
-		add(look.Tint(f.Level).Of(bullet), l.Render(f.Reason), look.Plain)
-	}
-	if len(r.Findings) == 0 {
-		for _, reason := range r.Reasons {
-			add(look.Tint(r.Risk).Of("• "), reason, look.Plain)
-		}
-	}
-	for _, stake := range r.Stakes {
-		add(look.Alarm.Of("✗ "), l.Say("At stake: {1}", l.Render(stake)), look.Alarm)
-	}
-	for _, grant := range r.Grants {
-		add(look.Good.Of("+ "), l.Say("“Always” allows: {1}", l.Render(grant.Describe())), look.Plain)
+		blocks = append(blocks, b)
 	}
 	return blocks
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/tui/look"
 )
@@ -41,7 +42,7 @@ func (m *Model) layOut() (footer []string) {
 
 func (m *Model) header() string {
 	r, l := m.request, m.options.Language
-	tag := look.Tag(r.Risk).Of(" " + strings.ToUpper(look.Colour(l, r.Risk)) + " ")
+	tag := look.Tag(r.Risk).Of(" " + strings.ToUpper(describe.Colour(l, r.Risk)) + " ")
 	title := l.Say("{1} asks to use {2} in {3}", short(r.Agent), look.Bold.Of(short(r.Tool)), look.Bold.Of(short(filepath.Base(r.Project))))
 	return look.Spread(tag+" "+title, look.Faint.Of("#"+short(string(r.ID))), m.width)
 }

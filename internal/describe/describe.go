@@ -1,0 +1,132 @@
+// Package describe words requests, sessions and decisions, so that the terminal
+// and the browser say the same. What it returns still needs escaping for its medium.
+package describe
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"tyba/internal/control"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// Colour returns a risk's name.
+func Colour(l lang.Language, level risk.Level) string {
+	switch level {
+	case risk.Green:
+		return l.Say("green")
+	case risk.Yellow:
+		return l.Say("yellow")
+	case risk.Refused:
+		return l.Say("refused")
+	}
+	return l.Say("red")
+}
+
+// Session identifies a session in a sentence.
+func Session(l lang.Language, s control.Session) string {
+	return l.Say("{1} in {2} ({3})", cmp.Or(s.Agent, "shell"), filepath.Base(s.Project), string(s.ID))
+}
+
+// The states that front ends show in place of a session's own status.
+const (
+	Ungated   gate.Status = "Ungated"
+	Suspended gate.Status = "Suspended"
+)
+
+// Status returns the state that matters most about a session, and its name.
+func Status(l lang.Language, s control.Session) (gate.Status, string) {
+	switch {
+	case s.Status == gate.Exited:
+		return s.Status, l.Say("exited")
+	case s.Status == gate.Failed:
+		return s.Status, l.Say("failed")
+	case !s.Gated:
+		return Ungated, l.Say("NO GATE")
+	case s.Suspended:
+		return Suspended, l.Say("suspended")
+	}
+	switch s.Status {
+	case gate.Starting:
+		return s.Status, l.Say("starting")
+	case gate.Idle:
+		return s.Status, l.Say("idle")
+	case gate.Running:
+		return s.Status, l.Say("running")
+	case gate.AwaitingApproval:
+		return s.Status, l.Say("needs approval")
+	case gate.AwaitingInput:
+		return s.Status, l.Say("needs input")
+	}
+	return "", string(s.Status)
+}
+
+// Decider says who or what decided.
+func Decider(l lang.Language, by store.Decider) string {
+	switch kind, which, _ := strings.Cut(string(by), ":"); store.Decider(kind) {
+	case "person":
+		return l.Say("by a person ({1})", which)
+	case "rule":
+		return l.Say("by rule: {1}", which)
+	case "grant":
+		return l.Say("by grant: {1}", which)
+	case store.ByTimeout:
+		return l.Say("nobody answered in time")
+	case store.ByWithdrawal:
+		return l.Say("the agent stopped waiting")
+	case store.BySessionEnd:
+		return l.Say("the session ended first")
+	}
+	return string(by)
+}
+
+// Reach says where a grant applies.
+func Reach(l lang.Language, grant store.Grant) string {
+	switch {
+	case grant.Scope == store.ScopeSession:
+		return l.Say("in session {1}", grant.Owner)
+	case grant.Scope == store.ScopeProject:
+		return l.Say("in project {1}", Place(grant.Host, grant.Owner))
+	case grant.Host != "":
+		return grant.Host + ": " + l.Say("everywhere")
+	}
+	return l.Say("everywhere")
+}
+
+// Checkout names a directory and its branch, if it has one.
+func Checkout(l lang.Language, host, path, branch string) string {
+	if branch == "" {
+		return Place(host, path)
+	}
+	return l.Say("{1} on branch {2}", Place(host, path), branch)
+}
+
+// Project names a project briefly: its directory's name, after the host's if it is on another machine.
+func Project(host, root string) string {
+	if host == "" {
+		return filepath.Base(root)
+	}
+	return host + ":" + filepath.Base(root)
+}
+
+// Place names a directory in full, after its host if it is on another machine.
+func Place(host, path string) string {
+	if host == "" {
+		return Path(path)
+	}
+	return host + ":" + path
+}
+
+// Path shortens a path under the home directory to start with a tilde.
+func Path(path string) string {
+	home, err := os.UserHomeDir()
+	if rest, ok := strings.CutPrefix(path, home); err == nil && ok && (rest == "" || rest[0] == filepath.Separator) {
+		return "~" + rest
+	}
+	return path
+}

@@ -1,0 +1,124 @@
+package describe
+
+import (
+	"strings"
+
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/risk"
+)
+
+// A Part is a piece of a command, with the worst finding that covers it, if any does.
+type Part struct {
+	Text  string
+	Level risk.Level
+}
+
+// Command cuts a command into parts, between characters.
+func Command(command string, findings []risk.Finding) []Part {
+	if command == "" {
+		return nil
+	}
+	levels := make([]uint8, len(command))
+	for _, f := range findings {
+		for i := max(f.Span.Start, 0); i < min(f.Span.End, len(command)); i++ {
+			levels[i] = max(levels[i], uint8(f.Level))
+		}
+	}
+	var parts []Part
+	start := 0
+	for i := range command {
+		if levels[i] != levels[start] {
+			parts, start = append(parts, Part{command[start:i], risk.Level(levels[start])}), i
+		}
+	}
+	return append(parts, Part{command[start:], risk.Level(levels[start])})
+}
+
+// Hunks drops the heading of a diff that changes one file in place, which the summary names already.
+func Hunks(diff string) string {
+	lines := strings.SplitN(diff, "\n", 3)
+	if len(lines) < 3 || strings.Contains(lines[2], "\n+++ ") {
+		return diff
+	}
+	if from, ok := strings.CutPrefix(lines[0], "--- "); ok && lines[1] == "+++ "+from {
+		return lines[2]
+	}
+	return diff
+}
+
+// A LineKind is what a line of a diff is.
+type LineKind string
+
+// The kinds of line.
+const (
+	Unchanged LineKind = ""
+	File      LineKind = "file"
+	Hunk      LineKind = "hunk"
+	Added     LineKind = "added"
+	Removed   LineKind = "removed"
+)
+
+// DiffLine returns the kind of the line that text begins with.
+func DiffLine(text string) LineKind {
+	switch {
+	case strings.HasPrefix(text, "+++ "), strings.HasPrefix(text, "--- "), strings.HasPrefix(text, "*** "):
+		return File
+	case strings.HasPrefix(text, "+"):
+		return Added
+	case strings.HasPrefix(text, "-"):
+		return Removed
+	case strings.HasPrefix(text, "@@"):
+		return Hunk
+	}
+	return Unchanged
+}
+
+// A NoteKind is what a note tells.
+type NoteKind string
+
+// The kinds of note, in the order of their showing.
+const (
+	Reason NoteKind = "reason" // why the call waits
+	Stake  NoteKind = "stake"  // what would be lost
+	Grant  NoteKind = "grant"  // what "always" would allow
+)
+
+// A Note is one line under a call. Only reasons have a level.
+type Note struct {
+	Kind  NoteKind   `json:"kind"`
+	Level risk.Level `json:"risk,omitzero"`
+	Text  string     `json:"text"`
+}
+
+// Notes returns what a person should know before answering, without repeats.
+func Notes(l lang.Language, r gate.Request) []Note {
+	var notes []Note
+	seen := map[string]bool{}
+	add := func(kind NoteKind, level risk.Level, text string) {
+		if !seen[text] {
+			seen[text] = true
+			notes = append(notes, Note{kind, level, text})
+		}
+	}
+	for _, f := range r.Findings {
+		add(Reason, f.Level, l.Render(f.Reason))
+	}
+	if len(r.Findings) == 0 {
+		for _, reason := range r.Reasons {
+			add(Reason, r.Risk, reason)
+		}
+	}
+	for _, stake := range r.Stakes {
+		add(Stake, 0, l.Say("At stake: {1}", l.Render(stake)))
+	}
+	for _, grant := range r.Grants {
+		add(Grant, 0, Allows(l, grant))
+	}
+	return notes
+}
+
+// Allows says what holding a grant lets through.
+func Allows(l lang.Language, grant risk.Grant) string {
+	return l.Say("“Always” allows: {1}", l.Render(grant.Describe()))
+}
