@@ -92,11 +92,11 @@ func lapseOf(ran fingerprint, asked entry, later []entry) (lapse store.Decider) 
 	switch {
 	case asked.ruling.Outcome == store.Deny:
 		lapse = store.RanDenied
-	case asked.call != ran:
+	case asked.call.input != ran.input:
 		lapse = store.RanRewritten
 	}
 	for _, e := range later {
-		if e.toolUseID == "" && e.call == ran {
+		if e.toolUseID == "" && e.call.input == ran.input {
 			if e.ruling.Outcome == store.Allow {
 				return ""
 			}
@@ -124,18 +124,22 @@ func (l *ledger) latest(spend bool, matches func(entry) bool) (entry, bool) {
 	return entry{}, false
 }
 
-type fingerprint [sha256.Size]byte
-
-// fingerprintOf is the same for all events about one call of one turn.
-func fingerprintOf(event agent.Event) fingerprint {
-	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%q %q %q %q ", event.Conversation, event.Subagent, event.Turn(), event.Tool)
-	hash.Write(canonicalInput(event))
-	return fingerprint(hash.Sum(nil))
+// A fingerprint is the same for all events about one call of one turn.
+type fingerprint struct {
+	// turn may have changed by the time a call ends.
+	turn  string
+	input [sha256.Size]byte
 }
 
-// canonicalInput leaves out how the input was spelled, and what Codex changes between events:
-// it adds a description to a command and takes the last newline off a patch.
+func fingerprintOf(event agent.Event) fingerprint {
+	return fingerprint{
+		turn:  fmt.Sprintf("%q %q %q", event.Conversation, event.Subagent, event.Turn()),
+		input: sha256.Sum256(append([]byte(event.Tool+"\x00"), canonicalInput(event)...)),
+	}
+}
+
+// canonicalInput leaves out how the input was spelled, and what the agents change between events. Codex adds a
+// description to a command and takes the last newline off a patch; Claude Code repeats a message under older names.
 func canonicalInput(event agent.Event) []byte {
 	var fields map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(event.Input))
@@ -146,6 +150,9 @@ func canonicalInput(event agent.Event) []byte {
 	if command, ok := fields["command"].(string); ok && (event.Tool == "Bash" || event.Tool == "apply_patch") {
 		fields["command"] = strings.TrimRight(command, "\n")
 		delete(fields, "description")
+	}
+	if event.Tool == "SendMessage" {
+		fields = map[string]any{"to": fields["to"], "message": fields["message"]}
 	}
 	canonical, _ := json.Marshal(fields) // it came from JSON
 	return canonical
