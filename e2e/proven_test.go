@@ -50,10 +50,7 @@ func (w *world) provenBinaries() (binaries []string) {
 	if !w.exists(w.database()) {
 		return nil // no agent is installed
 	}
-	db, err := sql.Open("sqlite", w.database())
-	must(w.t, err)
-	defer db.Close()
-	rows, err := db.Query("SELECT binary FROM proofs WHERE doubt = ''")
+	rows, err := w.rawDatabase().Query("SELECT binary FROM proofs WHERE doubt = ''")
 	must(w.t, err)
 	defer rows.Close()
 	for rows.Next() {
@@ -63,4 +60,12 @@ func (w *world) provenBinaries() (binaries []string) {
 	}
 	must(w.t, rows.Err())
 	return binaries
+}
+
+func (w *world) rawDatabase() *sql.DB {
+	w.t.Helper()
+	db, err := sql.Open("sqlite", w.database())
+	must(w.t, err)
+	w.t.Cleanup(func() { _ = db.Close() })
+	return db
 }

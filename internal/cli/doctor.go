@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,22 @@ func doctorChecks(settings config.Config, dir string) []doctor.Check {
 type doctorReport struct {
 	OK       bool             `json:"ok"`
 	Findings []doctor.Finding `json:"findings"`
+}
+
+func (r doctorReport) summary() string {
+	proven := slices.ContainsFunc(r.Findings, func(f doctor.Finding) bool {
+		return f.Status == doctor.OK && slices.ContainsFunc(agents, func(a agent.Agent) bool { return a.Name() == f.Check })
+	})
+	verdict := "The gate holds."
+	if !r.OK {
+		verdict = "Do not rely on the gate until the failures above are put right."
+	} else if !proven {
+		verdict = "No agent is installed, so nothing was proven."
+	}
+	if warnings := doctor.Count(r.Findings, doctor.Warning); warnings > 0 {
+		verdict += fmt.Sprintf(" Warnings: %d.", warnings)
+	}
+	return verdict
 }
 
 func doctorCommand() *cobra.Command {
@@ -67,7 +84,7 @@ The exit code is 1 if the gate does not hold, or could not be proven to.`,
 			if asJSON {
 				err = printJSON(cmd.OutOrStdout(), report)
 			} else {
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "\nFailures: %d. Warnings: %d.\n", doctor.Count(findings, doctor.Failure), doctor.Count(findings, doctor.Warning))
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n", report.summary())
 			}
 			if err == nil && !report.OK {
 				return exitCode(exitFailed)

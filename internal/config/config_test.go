@@ -1,0 +1,68 @@
+package config
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"tyba/internal/environ"
+)
+
+func TestSettings(t *testing.T) {
+	got, warnings, err := parse("f", []byte(`language = "pt_BR"
+agent = { default = "Codex", env.allow = ["GH_TOKEN", "LD_LIBRARY_PATH"] }
+risk.protected_branches = ["release/*"]
+risk.red = ["make deploy"]
+notifications.bell = false
+history.retention_days = 30`))
+	want := defaults()
+	want.Language, want.Notify.Bell, want.History.RetentionDays = "pt_BR", false, 30
+	want.Agent = Agent{Default: "codex", Env: Env{Allow: []environ.Pattern{"GH_TOKEN", "LD_LIBRARY_PATH"}}}
+	want.Risk = Risk{ProtectedBranches: []string{"release/*"}, Red: []string{"make deploy"}}
+	if err != nil || warnings != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %q, %v\nwant %+v", got, warnings, err, want)
+	}
+}
+
+func TestTheDefaultsCanBeWrittenAndRead(t *testing.T) {
+	text, err := toml.Marshal(defaults())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, warnings, err := parse("f", text); err != nil || warnings != nil {
+		t.Errorf("%s gives %q, %v", text, warnings, err)
+	}
+}
+
+func TestBrokenSettingsNameTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"\n[risk":                          "f, line 2: ",
+		"\n\nrisk.red = 'curl'":            `line 3: risk.red takes a list such as ["a", "b"], not this string`,
+		"[risk]\nred = [1]":                "line 2: risk.red takes text in quotes",
+		"jail = 'yes'":                     "jail takes true or false",
+		"agent = 'codex'":                  "agent takes a table",
+		"[agent.default]":                  "agent.default takes text in quotes",
+		"history.retention_days = '7d'":    "takes a whole number",
+		"history.retention_days = -1":      "cannot be -1",
+		"history.retention_days = 9999999": "cannot be 9999999",
+		"\nagent.default = 'gemini'":       `line 2: "gemini" is no agent`,
+		"agent.env.allow = [\n'A',\n'[B']": `line 3: "[B" is neither`,
+		"language = 'fr'":                  `"fr" is no language`,
+		"risk.refused = [' ']":             "risk.refused",
+		`risk.red = ["git 'push"]`:         "risk.red",
+		"risk.secret_paths = ['[a']":       "risk.secret_paths",
+	} {
+		if _, _, err := parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestNothingLowersTheGate(t *testing.T) {
+	got, warnings, err := parse("f", []byte("hooks = false\nrisk.green = ['curl']\nagent.env.allow = ['TYBA_HOOK_SOCKET']"))
+	if err != nil || len(warnings) != 3 || !reflect.DeepEqual(got.Risk, defaults().Risk) {
+		t.Errorf("got %+v, %q, %v", got, warnings, err)
+	}
+}
