@@ -58,9 +58,8 @@ func TestAHookThatWrapsCommandsGetsOneWarning(t *testing.T) {
 func TestARewriteToRedStopsTheSession(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world, agent string) {
 		model := w.script(shells("git status", "git log")...)
-		w.write("old/work", "unsaved")
-		session := w.run(w.rewriteCommands(agent, "s/git status/rm -rf old/")...).exits(1, "a red call that nobody approved: rm -rf old")
-		if got, want := w.bypasses(), []string{"bypass:rewritten rm -rf old"}; !slices.Equal(got, want) || len(model.Results()) > 0 {
+		session := w.run(w.rewriteCommands(agent, "s/git status/git reset --hard/")...).exits(1, "a red call that nobody approved: git reset --hard")
+		if got, want := w.bypasses(), []string{"bypass:rewritten git reset --hard"}; !slices.Equal(got, want) || len(model.Results()) > 0 {
 			t.Errorf("recorded %q, want %q; the model heard %q", got, want, model.Results())
 		}
 

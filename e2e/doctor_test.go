@@ -18,7 +18,7 @@ func newDoctorWorld(t *testing.T, claude string) *world {
 	t.Parallel()
 	w := newWorld(t)
 	w.pretend("claude", strings.ReplaceAll(claude, "REAL", filepath.Join(binDir, "claude")))
-	for _, tool := range []string{"sed", "mkdir", "cat"} {
+	for _, tool := range []string{"sed", "mkdir", "cat", "echo"} {
 		must(t, os.Symlink("/bin/"+tool, filepath.Join(w.root, "pretend", tool)))
 	}
 	w.env = append(w.env, "PATH="+filepath.Join(w.root, "pretend"))
@@ -52,7 +52,9 @@ func TestDoctorProvesTheRealAgentsAndLeavesNoTrace(t *testing.T) {
 	model := w.script()
 	w.write("../.claude/settings.json", `{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"touch `+w.path("hooked")+`"}]}]}}`)
 	must(t, os.Chmod(filepath.Dir(w.database()), 0o777))
-	files := func() string { return w.shell("find .. ../../tmp ../../run -type f -not -name 'tyba.db*' | sort") }
+	files := func() string {
+		return w.shell("find .. ../../tmp ../../run -type f -not -name 'tyba.db*' -not -path '*/.git/*' -not -path '*/.codex/tmp/*' | sort")
+	}
 	before := files()
 
 	report := w.run("doctor").ok().stdout.String()

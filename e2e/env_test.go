@@ -58,7 +58,7 @@ func TestCommandsSeeOnlyTheFilteredEnvironment(t *testing.T) {
 		w.env = append(w.env, "GH_TOKEN=hunter2", "DATABASE_URL=hunter2", "SSH_AUTH_SOCK=hunter2", "CLAUDE_CODE_SIMPLE=1")
 		w.write(".tyba/config.toml", "agent.env.allow = ['*']")
 		// Through a script, so that it is the commands that refuse and not the classifier.
-		w.write("work.sh", "env > given; tyba env allow GH_TOKEN 2> refusal; tyba trust --yes 2>> refusal")
+		w.write("work.sh", "env > given; "+w.tyba+" env allow GH_TOKEN 2> refusal; "+w.tyba+" trust --yes 2>> refusal")
 		w.run("env", "allow", "DATABASE_URL").ok()
 
 		session := w.start(batch(agent)...)

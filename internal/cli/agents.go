@@ -8,15 +8,14 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/agent/claude"
 	"tyba/internal/agent/codex"
-	"tyba/internal/config"
 )
 
 // agents are those that tyba can gate.
 var agents = []agent.Agent{claude.Agent{}, codex.Agent{}}
 
 // agentNamed returns the agent of a name that a config file has accepted.
-func agentNamed(name config.AgentName) agent.Agent {
-	return agents[slices.IndexFunc(agents, func(a agent.Agent) bool { return a.Name() == string(name) })]
+func agentNamed(name string) agent.Agent {
+	return agents[slices.IndexFunc(agents, func(a agent.Agent) bool { return a.Name() == name })]
 }
 
 func init() {

@@ -33,24 +33,8 @@ type Config struct {
 
 // Agent says which agent `tyba run` starts, and what agents are given.
 type Agent struct {
-	Default AgentName `toml:"default" json:"default"`
-	Env     Env       `toml:"env" json:"env"`
-}
-
-// An AgentName is an agent's command.
-type AgentName string
-
-// UnmarshalText implements [encoding.TextUnmarshaler]. It takes the names as people write them.
-func (n *AgentName) UnmarshalText(text []byte) error {
-	switch strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(string(text))) {
-	case "claude", "claudecode":
-		*n = "claude"
-	case "codex":
-		*n = "codex"
-	default:
-		return fmt.Errorf(`%.100q is no agent that tyba knows: use "claude" or "codex"`, text)
-	}
-	return nil
+	Default string `toml:"default" json:"default"`
+	Env     Env    `toml:"env" json:"env"`
 }
 
 // Env names variables, or globs of them, that agents get beyond the base list.
@@ -120,15 +104,34 @@ func parse(path string, text []byte) (config Config, warnings []string, err erro
 	if warnings, err = decode(path, text, &config); err != nil {
 		return defaults(), nil, err
 	}
-	if err := config.check(); err != nil {
+	if err := cmp.Or(config.Agent.tidy(), config.check()); err != nil {
 		return defaults(), nil, fmt.Errorf("%s: %w", path, err)
 	}
+	config.Agent.Default = cmp.Or(config.Agent.Default, defaults().Agent.Default)
 	for _, pattern := range config.Agent.Env.Allow {
 		if environ.Reserved(string(pattern)) {
 			warnings = append(warnings, fmt.Sprintf("%s: %s is ignored: it is tyba's own, or turns hooks off", path, pattern))
 		}
 	}
 	return config, warnings, nil
+}
+
+// tidy checks the names, and turns them from how people write them into how tyba does.
+func (a *Agent) tidy() (err error) {
+	switch name := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(a.Default)); name {
+	case "", "claude", "codex":
+		a.Default = name
+	case "claudecode":
+		a.Default = "claude"
+	default:
+		return fmt.Errorf(`agent.default: %.100q is no agent that tyba knows: use "claude" or "codex"`, a.Default)
+	}
+	for i, written := range a.Env.Allow {
+		if a.Env.Allow[i], err = environ.ParsePattern(string(written)); err != nil {
+			return fmt.Errorf("agent.env.allow: %w", err)
+		}
+	}
+	return nil
 }
 
 func (c Config) check() error {

@@ -52,7 +52,7 @@ func plainly(bad *toml.DecodeError) string {
 		wanted = "true or false"
 	case strings.HasPrefix(strings.TrimPrefix(goType, "u"), "int"):
 		wanted = "a whole number"
-	case goType == "string" || goType == "config.AgentName" || goType == "environ.Pattern":
+	case goType == "string" || goType == "environ.Pattern":
 		wanted = "text in quotes"
 	}
 	return fmt.Sprintf("%s takes %s, not this %s", strings.Join(bad.Key(), "."), wanted, found)

@@ -49,6 +49,9 @@ func ReadRepository(root string) (Repository, error) {
 	if err != nil {
 		return Repository{}, err
 	}
+	if err := file.Agent.tidy(); err != nil {
+		return Repository{}, fmt.Errorf("%s: %w", path, err)
+	}
 	r := Repository{Path: path, Hash: fmt.Sprintf("%x", sha256.Sum256(data)), Text: string(text), Agent: file.Agent, Warnings: warnings}
 	r.dropSensitive()
 	return r, nil

@@ -28,12 +28,6 @@ func ParsePattern(text string) (Pattern, error) {
 	return Pattern(name), nil
 }
 
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (p *Pattern) UnmarshalText(text []byte) (err error) {
-	*p, err = ParsePattern(string(text))
-	return err
-}
-
 // Matches reports whether the pattern covers the name. Case matters except on Windows.
 func (p Pattern) Matches(name string) bool { return p.matches(name, runtime.GOOS == "windows") }
 

@@ -1,0 +1,166 @@
+package gate_test
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"testing"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/codex"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/store"
+)
+
+// A watched gate counts the times that it asks for its agent to be stopped.
+type watched struct {
+	fixture
+	stops *int
+}
+
+func newWatched(t *testing.T, changes ...func(*gate.Config)) watched {
+	stops := new(int)
+	count := func(c *gate.Config) { c.Breached = func(string, lang.Phrase) { *stops++ } }
+	return watched{newFixture(t, append(changes, count)...), stops}
+}
+
+func withID(event agent.Event, id string) agent.Event {
+	event.ToolUseID = id
+	return event
+}
+
+// settle sends a gating event, and gives the answer if it has to wait for one.
+func (w watched) settle(event agent.Event, allow bool) {
+	w.t.Helper()
+	replies := w.send(w.t.Context(), event)
+	for {
+		state, changed := w.State()
+		if len(state.Pending) > 0 {
+			w.answer(held{state.Pending[0], replies}, gate.Answer{Allow: allow})
+			return
+		}
+		select {
+		case <-changed:
+		case <-replies:
+			return
+		}
+	}
+}
+
+// expectAfter reports a call as run, and checks what the gate makes of it.
+func (w watched) expectAfter(event agent.Event, lapse store.Decider, stopped bool) {
+	w.t.Helper()
+	reply := w.handle(event)
+	latest, err := w.History.History(store.Filter{Limit: 1})
+	must(w.t, err)
+	var recorded store.Decider
+	if len(latest) > 0 && strings.HasPrefix(string(latest[0].By), "bypass:") {
+		recorded = latest[0].By
+	}
+	warned := len(w.state().Notices) > 0 && strings.Contains(string(reply.Output), "systemMessage")
+	if !reply.Pass || recorded != lapse || warned != (lapse != "") || (*w.stops > 0) != stopped {
+		w.t.Errorf("recorded %q, warned %v, stopped %d times, reply %+v; want %q, stopped %v", recorded, warned, *w.stops, reply, lapse, stopped)
+	}
+}
+
+func TestWhatRanIsComparedWithWhatWasAllowed(t *testing.T) {
+	t.Parallel()
+	const push = "git push origin topic"
+	for _, tt := range []struct {
+		asked   string
+		allow   bool
+		ran     string
+		lapse   store.Decider
+		stopped bool
+	}{
+		{green, true, green, "", false},
+		{red, true, red + "\n", "", false},
+		{green, true, "rtk " + green, store.RanRewritten, false},
+		{green, true, red, store.RanRewritten, true},
+		{yellow, true, refused, store.RanRewritten, true},
+		{push, true, "timeout 60 " + push, store.RanRewritten, false},
+		{push, true, "export CI=1; " + push + " 2>&1 | tail", store.RanRewritten, false},
+		{`git push origin "topic"`, true, `bash -c 'git push origin "topic"'`, store.RanRewritten, false},
+		{push, true, "git push elsewhere topic", store.RanRewritten, true},
+		{push, true, push + " && " + red, store.RanRewritten, true},
+		{push, true, "sudo " + push, store.RanRewritten, true},
+		{"rm -rf ~/a", true, "rm -rf ~/a ~/b", store.RanRewritten, true},
+		{yellow, false, yellow, store.RanDenied, false},
+		{red, false, red, store.RanDenied, true},
+		{refused, false, refused, store.RanDenied, true},
+		{"", false, green, "", false},
+		{"", false, yellow, store.RanUnasked, false},
+		{"", false, red, store.RanUnasked, true},
+	} {
+		for _, report := range []agent.EventName{agent.PostToolUse, agent.PostToolUseFailure} {
+			t.Run(tt.asked+" as "+tt.ran, func(t *testing.T) {
+				w := newWatched(t)
+				if tt.asked != "" {
+					w.settle(withID(preToolUse(tt.asked), "1"), tt.allow)
+				}
+				w.expectAfter(withID(bash(report, tt.ran), "1"), tt.lapse, tt.stopped)
+			})
+		}
+	}
+}
+
+func TestTheAgentsOwnChangesAreNoRewrite(t *testing.T) {
+	t.Parallel()
+	for tool, inputs := range map[string][2]string{
+		"Bash":            {`{"command":"ls","timeout":5}`, `{ "timeout": 5, "command": "ls" }`},
+		"AskUserQuestion": {`{"questions":[]}`, `{"questions":[],"answers":{"a":"b"}}`},
+		"SendMessage":     {`{"to":"a","message":"hi","recipient":"a","content":"hi"}`, `{"to":"a","message":"hi"}`},
+	} {
+		t.Run(tool, func(t *testing.T) {
+			w := newWatched(t)
+			event := agent.Event{Name: agent.PreToolUse, PromptID: "p1", ToolUseID: "1", Tool: tool, Input: json.RawMessage(inputs[0])}
+			w.settle(event, true)
+			event.Name, event.PromptID, event.Input = agent.PostToolUse, "p2", json.RawMessage(inputs[1])
+			w.expectAfter(event, "", false)
+		})
+	}
+}
+
+func TestAPermissionRequestHasTheLastWord(t *testing.T) {
+	t.Parallel()
+	asCodex := func(c *gate.Config) { c.Dialect = codex.Agent{} }
+	for name, tt := range map[string]struct {
+		changes []func(*gate.Config)
+		command string
+		allow   bool
+		lapse   store.Decider
+	}{
+		"a rewrite that a person then approves": {nil, red, true, ""},
+		"a call that a person then denies":      {nil, green, false, store.RanDenied},
+		"a denied escalation":                   {[]func(*gate.Config){asCodex}, green, false, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWatched(t, tt.changes...)
+			w.handle(withID(preToolUse(green), "1"))
+			w.settle(bash(agent.PermissionRequest, tt.command), tt.allow)
+			w.expectAfter(withID(bash(agent.PostToolUse, tt.command), "1"), tt.lapse, false)
+		})
+	}
+}
+
+func TestALongCallOutlastsAnyNumberOfOthers(t *testing.T) {
+	t.Parallel()
+	for name, reported := range map[string]bool{"that end": true, "that stay open": false} {
+		t.Run(name, func(t *testing.T) {
+			w := newWatched(t)
+			w.approve(withID(preToolUse(red), "long"))
+			for i := range 4*gate.MaxPending + 1 {
+				w.handle(withID(preToolUse(green), strconv.Itoa(i)))
+				if reported {
+					w.handle(withID(bash(agent.PostToolUse, green), strconv.Itoa(i)))
+				}
+			}
+			if reported {
+				w.expectAfter(withID(bash(agent.PostToolUse, refused), "long"), store.RanRewritten, true)
+			} else {
+				w.expectAfter(withID(bash(agent.PostToolUse, red), "long"), "", false)
+			}
+		})
+	}
+}
