@@ -68,10 +68,10 @@ func redsOf(verdict risk.Verdict) (reds []red) {
 	return reds
 }
 
-// plainWords leaves out the quoting, which a wrapper such as `sh -c` changes.
+// plainWords leaves out what a wrapper such as `sh -c` or `| tail` changes: the quoting, and where errors go.
 func plainWords(command string) string {
 	unquoted := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(command)
-	return strings.Join(strings.Fields(unquoted), " ")
+	return strings.Join(slices.DeleteFunc(strings.Fields(unquoted), func(word string) bool { return word == "2>&1" }), " ")
 }
 
 // covers reports whether each red that ran is an approved one, at most with a wrapper in front of it.

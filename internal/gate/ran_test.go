@@ -60,7 +60,7 @@ func (w watched) expectAfter(event agent.Event, lapse store.Decider, stopped boo
 	}
 	warned := len(w.state().Notices) > 0 && strings.Contains(string(reply.Output), "systemMessage")
 	if !reply.Pass || recorded != lapse || warned != (lapse != "") || (*w.stops > 0) != stopped {
-		w.t.Errorf("recorded %q, warned %v, stopped %d times, reply %+v; want %q, stopped %v", recorded, warned, *w.stops, reply, lapse, stopped)
+		w.t.Errorf("recorded %q, warned %v, stopped %d times, passed %v; want %q, stopped %v", recorded, warned, *w.stops, reply.Pass, lapse, stopped)
 	}
 }
 
