@@ -16,10 +16,8 @@ type Files struct {
 	Drafts []string
 	// Extras are patterns of what else the agent reads, or its settings commonly refer to.
 	Extras []string
-	// Conversations are what a later session resumes.
+	// Conversations are what a later session resumes, in a jail or not. They may lie among the bookkeeping.
 	Conversations []string
-	// Foreign are the directories among the conversations that belong to other projects.
-	Foreign []string
 	// Bookkeeping must outlast a session, but an agent outside the jail need not see it.
 	Bookkeeping []string
 	// Seeds say, for a directory of the bookkeeping, the pattern of the files that it starts with copies of.

@@ -55,9 +55,6 @@ func (p *plan) addAgentFiles() {
 		delete(p.mounts, at(name))
 		p.check(os.WriteFile(p.root+at(name), content, 0o600))
 	}
-	for _, name := range files.Conversations {
-		p.addState(dir, files.Dir, name)
-	}
 	kept := filepath.Join(p.Store, "projects", fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.key+"\x00"+dir))))
 	for _, name := range files.Bookkeeping {
 		if pattern, ok := files.Seeds[name]; ok {
@@ -65,13 +62,20 @@ func (p *plan) addAgentFiles() {
 		}
 		p.addState(dir, kept, name)
 	}
-	for _, name := range files.Foreign {
-		path := filepath.Join(dir, name)
-		p.check(os.MkdirAll(p.root+path, 0o700))
-		p.mount(path, p.root+path, readOnly)
+	for _, name := range files.Conversations {
+		// Those that began among the bookkeeping, as in a worktree that was made in the jail, stay there.
+		if vacant(filepath.Join(kept, name)) {
+			p.addState(dir, files.Dir, name)
+		}
 	}
 	p.login = &login{host: resolved(at(files.Login)), cellRoot: p.root, path: at(files.Login)}
 	p.env = append(p.env, files.Env...)
+}
+
+// vacant reports whether path has nothing but what an earlier mount left. A link would lead a mount astray.
+func vacant(path string) bool {
+	info, err := os.Lstat(path)
+	return err != nil || info.IsDir() && len(entries(path)) == 0
 }
 
 // seed makes dir, unless there is one, with copies of the files of from that match the pattern.

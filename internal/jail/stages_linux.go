@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -33,8 +35,7 @@ func init() {
 	var err error
 	switch stage, args := os.Args[2], os.Args[3:]; stage {
 	case stageOuter:
-		signal.Ignore(agentSignals...)
-		err = become(args)
+		err = startBubblewrap(args)
 	case stageInner:
 		err = enter(args)
 	case stageRelock:
@@ -49,6 +50,23 @@ func init() {
 		os.Exit(exitNotFound)
 	}
 	os.Exit(exitCannotRun)
+}
+
+// startBubblewrap passes the options in a file. On the command line they would fill every `ps` in the jail.
+func startBubblewrap(command []string) error {
+	signal.Ignore(agentSignals...)
+	end := slices.Index(command, "--")
+	if end < 1 {
+		return errors.New("no command")
+	}
+	options, err := unix.MemfdCreate("options", 0)
+	if err == nil {
+		_, err = unix.Pwrite(options, []byte(strings.Join(command[1:end], "\x00")+"\x00"), 0)
+	}
+	if err != nil {
+		return fmt.Errorf("pass bubblewrap its options: %w", err)
+	}
+	return become(slices.Concat([]string{command[0], "--args", strconv.Itoa(options)}, command[end:]))
 }
 
 // enter closes what bubblewrap leaves open, and becomes the command.
