@@ -9,9 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-	"mvdan.cc/sh/v3/shell"
-
 	"tyba/internal/dirs"
 	"tyba/internal/environ"
 	"tyba/internal/lang"
@@ -40,15 +37,6 @@ type Agent struct {
 // Env names variables, or globs of them, that agents get beyond the base list.
 type Env struct {
 	Allow []environ.Pattern `toml:"allow" json:"allow"`
-}
-
-// Risk adds to the policy.
-type Risk struct {
-	ProtectedBranches []string `toml:"protected_branches" json:"protected_branches"`
-	SecretPaths       []string `toml:"secret_paths" json:"secret_paths"`
-	// Red and Refused are command prefixes.
-	Red     []string `toml:"red" json:"red"`
-	Refused []string `toml:"refused" json:"refused"`
 }
 
 // Notify says how a person hears of a waiting request or a finished turn.
@@ -91,11 +79,13 @@ func Load() (config Config, warnings []string, err error) {
 	return parse(Path(), data)
 }
 
+// defaults has no nil list, which JSON would show as null.
 func defaults() Config {
 	return Config{
-		Agent:  Agent{Default: "claude"},
-		Risk:   Risk{ProtectedBranches: []string{"main", "master"}},
-		Notify: Notify{Bell: true, Desktop: true, AfterSeconds: 4, LongTurnSeconds: 30},
+		JailPaths: JailPaths{Read: []string{}, Write: []string{}},
+		Agent:     Agent{Default: "claude", Env: Env{Allow: []environ.Pattern{}}},
+		Risk:      Risk{ProtectedBranches: []string{"main", "master"}, SecretPaths: []string{}, Red: []string{}, Refused: []string{}},
+		Notify:    Notify{Bell: true, Desktop: true, AfterSeconds: 4, LongTurnSeconds: 30},
 	}
 }
 
@@ -142,25 +132,5 @@ func (c Config) check() error {
 	if days := c.History.RetentionDays; days < 0 || days > century {
 		return fmt.Errorf("history.retention_days cannot be %d: give 1 to %d days, or 0 to keep everything", days, century)
 	}
-	return cmp.Or(
-		checkEach("risk.protected_branches", c.Risk.ProtectedBranches, doublestar.ValidatePattern),
-		checkEach("risk.secret_paths", c.Risk.SecretPaths, doublestar.ValidatePathPattern),
-		checkEach("risk.red", c.Risk.Red, isCommand),
-		checkEach("risk.refused", c.Risk.Refused, isCommand),
-	)
-}
-
-// checkEach rejects an entry that would silently protect nothing.
-func checkEach(key string, entries []string, wellFormed func(string) bool) error {
-	for _, entry := range entries {
-		if strings.TrimSpace(entry) == "" || !wellFormed(entry) {
-			return fmt.Errorf("%s: the entry %q is empty or malformed", key, entry)
-		}
-	}
-	return nil
-}
-
-func isCommand(prefix string) bool {
-	words, err := shell.Fields(prefix, func(string) string { return "" })
-	return err == nil && len(words) > 0
+	return c.Risk.check()
 }

@@ -20,7 +20,7 @@ history.retention_days = 30`))
 	want := defaults()
 	want.Language, want.Notify.Bell, want.History.RetentionDays = "pt_BR", false, 30
 	want.Agent = Agent{Default: "codex", Env: Env{Allow: []environ.Pattern{"GH_TOKEN", "LD_LIBRARY_PATH"}}}
-	want.Risk = Risk{ProtectedBranches: []string{"release/*"}, Red: []string{"make deploy"}}
+	want.Risk.ProtectedBranches, want.Risk.Red = []string{"release/*"}, []string{"make deploy"}
 	if err != nil || warnings != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %q, %v\nwant %+v", got, warnings, err, want)
 	}
@@ -38,22 +38,33 @@ func TestTheDefaultsCanBeWrittenAndRead(t *testing.T) {
 
 func TestBrokenSettingsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n[risk":                          "f, line 2: ",
-		"\n\nrisk.red = 'curl'":            `line 3: risk.red takes a list such as ["a", "b"], not this string`,
-		"[risk]\nred = [1]":                "line 2: risk.red takes text in quotes",
-		"jail = 'yes'":                     "jail takes true or false",
-		"agent = 'codex'":                  "agent takes a table",
-		"[agent.default]":                  "agent.default takes text in quotes",
-		"history.retention_days = '7d'":    "takes a whole number",
-		"history.retention_days = -1":      "cannot be -1",
-		"history.retention_days = 9999999": "cannot be 9999999",
-		"\nagent.default = 'gemini'":       `agent.default: "gemini" is no agent`,
-		"agent.env.allow = [\n'A',\n'[B']": `agent.env.allow: "[B" is neither`,
-		"agent.env.allow = [1]":            "agent.env.allow takes text in quotes",
-		"language = 'fr'":                  `"fr" is no language`,
-		"risk.refused = [' ']":             "risk.refused",
-		`risk.red = ["git 'push"]`:         "risk.red",
-		"risk.secret_paths = ['[a']":       "risk.secret_paths",
+		"\n[risk":                                       "f, line 2: ",
+		"\n\nrisk.red = 'curl'":                         `line 3: risk.red takes a list such as ["a", "b"], not this string`,
+		"[risk]\nred = [1]":                             "line 2: risk.red takes text in quotes",
+		"jail = 'yes'":                                  "jail takes true or false",
+		"agent = 'codex'":                               "agent takes a table",
+		"[agent.default]":                               "agent.default takes text in quotes",
+		"history.retention_days = '7d'":                 "takes a whole number",
+		"history.retention_days = -1":                   "cannot be -1",
+		"history.retention_days = 9999999":              "cannot be 9999999",
+		"\nagent.default = 'gemini'":                    `agent.default: "gemini" is no agent`,
+		"agent.env.allow = [\n'A',\n'[B']":              `agent.env.allow: "[B" is neither`,
+		"agent.env.allow = [1]":                         "agent.env.allow takes text in quotes",
+		"language = 'fr'":                               `"fr" is no language`,
+		"risk.refused = [' ']":                          "risk.refused",
+		`risk.red = ["git 'push"]`:                      "risk.red",
+		"risk.secret_paths = ['[a']":                    "risk.secret_paths",
+		"language = “es”":                               "line 1: unexpected character U+201C",
+		"\nlanguage =\u00a0'es'":                        "line 2: unexpected character U+00A0",
+		"risk.red = ['CI=1 make']":                      "risk.red",
+		"risk.red = ['make $TARGET']":                   "risk.red",
+		"risk.red = ['make && make deploy']":            "risk.red",
+		"risk.refused = ['Bash(git push:*)']":           "risk.refused",
+		"risk.secret_paths = ['$HOME/vault']":           "write ~",
+		"risk.secret_paths = ['produ\ufffdo']":          "as UTF-8",
+		"risk.protected_branches = ['main, prod']":      "one branch",
+		"risk.protected_branches = ['{prod,stage}']":    "one branch",
+		"risk.protected_branches = ['refs/heads/prod']": "one branch",
 	} {
 		if _, _, err := parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -27,8 +28,10 @@ func decode[T any](path string, text []byte, into *T) (warnings []string, err er
 		return warnings, nil
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return nil, fmt.Errorf("%s, line %d: %s", path, line, plainly(bad))
+		line, column := bad.Position()
+		rest := bytes.Split(text, []byte("\n"))[line-1]
+		culprit, _ := utf8.DecodeRune(rest[min(column-1, len(rest)):])
+		return nil, fmt.Errorf("%s, line %d: %s", path, line, plainly(bad, culprit))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -36,9 +39,13 @@ func decode[T any](path string, text []byte, into *T) (warnings []string, err er
 	return nil, nil
 }
 
-// plainly words an error without the names of Go's types.
-func plainly(bad *toml.DecodeError) string {
+// plainly words an error without the names of Go's types. Culprit is the character that it points at.
+func plainly(bad *toml.DecodeError, culprit rune) string {
 	message := strings.TrimPrefix(bad.Error(), "toml: ")
+	if culprit >= utf8.RuneSelf && strings.Contains(message, "U+") {
+		// The decoder would name its first byte, and so call a curly quote an â.
+		return fmt.Sprintf("unexpected character %#U: TOML takes plain quotes and spaces", culprit)
+	}
 	mismatch := regexp.MustCompile(`^cannot (?:decode TOML|store an?) ([a-z ]+?) (?:into|in a) .*?(\S+)$`).FindStringSubmatch(message)
 	if mismatch == nil {
 		return message

@@ -168,7 +168,7 @@ func (j *judge) colour(kind effect.Kind, subject string) Finding {
 	case effect.Destroy:
 		return grave("destroy", lang.Say("{1} destroys data", subject))
 	case effect.UserRed:
-		return red("user-red", lang.Say("your settings make {1} red", subject))
+		return red("user-red", lang.Say("{1} is red in your settings", subject))
 
 	case effect.SelfApproval:
 		return refused("self-approval", lang.Say("{1} is for a person: an agent may not answer, grant or consent", subject))

@@ -7,7 +7,6 @@ package risk
 
 import (
 	"encoding/json"
-	"strings"
 
 	"tyba/internal/lang"
 	"tyba/internal/risk/effect"
@@ -67,10 +66,10 @@ func New(options Options) *Classifier {
 		c.protected = []string{"main", "master"}
 	}
 	for _, prefix := range options.RedCommands {
-		c.prefixes = append(c.prefixes, program.Prefix{Words: strings.Fields(prefix), Kind: effect.UserRed})
+		c.prefixes = append(c.prefixes, program.NewPrefix(prefix, c.places.Home, effect.UserRed))
 	}
 	for _, prefix := range options.RefusedCommands {
-		c.prefixes = append(c.prefixes, program.Prefix{Words: strings.Fields(prefix), Kind: effect.UserRefused})
+		c.prefixes = append(c.prefixes, program.NewPrefix(prefix, c.places.Home, effect.UserRefused))
 	}
 	return c
 }

@@ -96,7 +96,17 @@ func NewMap(config Config) *Map {
 	m.vaults = places(append(vaultPaths(), m.claude+"/.credentials.json", m.codex+"/auth.json", m.env["KUBECONFIG"]))
 	m.guarded = places(config.Guarded)
 	for _, glob := range config.Secrets {
-		m.secretGlobs = append(m.secretGlobs, strings.TrimSuffix(m.Expand(glob), "/"))
+		if glob = strings.TrimSuffix(m.Expand(glob), "/"); strings.HasPrefix(glob, "../") {
+			glob = path.Join(m.Root, glob)
+		}
+		m.secretGlobs = append(m.secretGlobs, glob)
+		// Paths are judged with their links resolved, so the glob's fixed part must be known that way too.
+		if fixed, _, _ := strings.Cut(glob, "*"); IsAbs(glob) {
+			if fixed != glob {
+				fixed = path.Dir(fixed)
+			}
+			m.secretGlobs = append(m.secretGlobs, path.Join(resolve(fixed), glob[len(fixed):]))
+		}
 	}
 	return m
 }

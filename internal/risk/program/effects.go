@@ -110,7 +110,7 @@ func (c *call) execute(file string, args []string) {
 	if known := c.programs[programName(file)]; known != nil && among(programName(file), "manage.py setup.py artisan rails rake console") {
 		c.as(programName(file), args, known)
 	} else {
-		c.mention(args...)
+		c.as(programName(file), args, func(*call) { c.mention(args...) })
 	}
 	c.Emit(effect.Effect{Kind: effect.Execute, Path: c.Path(file)})
 	c.workHere()

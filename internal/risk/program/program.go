@@ -46,12 +46,6 @@ var programs = sync.OnceValue(func() table {
 		taskRunners(), containers(), cloud(), databases(), table{"tyba": tyba})
 })
 
-// A Prefix gives an effect to every command that starts with its words.
-type Prefix struct {
-	Words []string
-	Kind  effect.Kind
-}
-
 // A script is what the commands of one script know of each other.
 type script struct {
 	programs table
@@ -140,20 +134,6 @@ func (c *call) locate(word string) (foreign bool) {
 	c.Emit(effect.Effect{Kind: effect.Execute, Path: file})
 	c.workHere()
 	return true
-}
-
-// raise applies the user's prefixes to the words read so far and those that follow.
-func (c *call) raise() {
-	if len(c.prefixes) == 0 {
-		return
-	}
-	words := append(strings.Fields(c.name), c.args...)
-	for _, prefix := range c.prefixes {
-		n := len(prefix.Words)
-		if n > 0 && len(words) >= n && programName(prefix.Words[0]) == words[0] && slices.Equal(words[1:n], prefix.Words[1:]) {
-			c.Emit(effect.Effect{Kind: prefix.Kind, Subject: strings.Join(prefix.Words, " ")})
-		}
-	}
 }
 
 // unknownProgram may be granted by its name and first word, unless it seems to be handed code.
