@@ -44,6 +44,7 @@ const launchesAnnotation = "launches"
 // launching marks a command as one that starts a gated session.
 func launching(cmd *cobra.Command) *cobra.Command {
 	cmd.GroupID, cmd.Annotations = groupStart, map[string]string{launchesAnnotation: "true"}
+	cmd.DisableFlagsInUseLine = true // they come before its name
 	return cmd
 }
 

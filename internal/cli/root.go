@@ -48,8 +48,11 @@ func Main(args []string) int {
 	if failure := hook.Unanswered(); failure != nil {
 		return agent.Unanswered(*failure).Obey()
 	}
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"inbox"}
+	case args[0] == "--version":
+		args = append([]string{"version"}, args[1:]...)
 	}
 	root, running := Root(), false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
