@@ -36,13 +36,21 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func install() error {
+// provideTyba builds the checkout's, unless scripts/test-install names an installed one.
+func provideTyba() error {
+	if installed := os.Getenv("TYBA_TEST_BINARY"); installed != "" {
+		return os.Symlink(installed, filepath.Join(binDir, "tyba"))
+	}
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binDir, "tyba/cmd/tyba")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
-	var errs []error
+	return nil
+}
+
+func install() error {
+	errs := []error{provideTyba()}
 	for name, pattern := range map[string]string{
 		"claude": "agents/node_modules/@anthropic-ai/claude-code-*/claude",
 		"codex":  "agents/node_modules/@openai/codex-*/vendor/*/bin/codex",

@@ -32,6 +32,7 @@ install_packages() {
 		sshd:openssh-server strace:strace tmux:tmux zsh:zsh; do
 		PATH=$PATH:/usr/sbin command -v "${pair%:*}" >/dev/null || missing+=("${pair#*:}")
 	done
+	[ -e /usr/share/bash-completion/bash_completion ] || missing+=(bash-completion)
 	[ ${#missing[@]} = 0 ] && return
 	# On somebody's own machine, system packages are theirs to install.
 	if ! command -v apt-get >/dev/null || { [ "$(id -u)" != 0 ] && [ -z "${CI:-}" ]; }; then

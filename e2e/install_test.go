@@ -1,0 +1,92 @@
+//go:build unix
+
+package e2e
+
+import (
+	"regexp"
+	"runtime"
+	"testing"
+
+	"tyba/internal/needs"
+	"tyba/internal/scripted"
+)
+
+// scripts/test-install runs the tests named TestInstalled… on each kind of installation.
+
+func TestInstalledTybaSaysItsVersion(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	build := jsonLines[struct{ Version, OS, Arch string }](w, "version", "--json")[0]
+	if !regexp.MustCompile(`^(v\d+\.\d+\.\d+.*|\(devel\))$`).MatchString(build.Version) || build.OS != runtime.GOOS || build.Arch != runtime.GOARCH {
+		t.Errorf("got %+v", build)
+	}
+	for _, spelling := range []string{"version", "--version"} {
+		contains(t, w.run(spelling).ok().stdout.String(), "tyba "+build.Version+" ")
+	}
+}
+
+func TestInstalledTybaRunsTheDemo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	demo := w.start("demo")
+	w.approve(w.awaitRequest("greet.sh"))
+	w.deny(w.awaitRequest("rm -rf notes"), "-m", "keep them")
+	contains(t, demo.ok().stdout.String(), "edited greet.sh", "keep them", "That was the demo")
+}
+
+func TestInstalledTybaGatesTheAgents(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, w *world, agent string) {
+		w.script(shells("touch denied", "touch approved")...)
+		session := w.start(batch(agent)...)
+		w.deny(w.awaitRequest("touch denied"))
+		w.approve(w.awaitRequest("touch approved"))
+		contains(t, session.ok().stdout.String(), scripted.Done)
+		if w.exists("denied") || !w.exists("approved") {
+			t.Errorf("the project has %q", w.shell("ls"))
+		}
+	})
+}
+
+// The lines are those of docs/install.md.
+var loadCompletions = map[string]string{
+	"bash": ". /usr/share/bash-completion/bash_completion\nsource <(tyba completion bash)\n",
+	"zsh":  "autoload -U compinit && compinit -u\nsource <(tyba completion zsh)\n",
+	"fish": "tyba completion fish | source\n",
+}
+
+func TestShellsCompleteLiveIDs(t *testing.T) {
+	t.Parallel()
+	for shell, load := range loadCompletions {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			needs.Program(t, shell)
+			w := newWorld(t)
+			if shell == "bash" && !w.exists("/usr/share/bash-completion/bash_completion") {
+				needs.Missing(t, "bash-completion is not installed")
+			}
+			w.start("demo")
+			first := w.awaitRequest("greet.sh")
+			// A shell shows the summary beside the id, and must take it for text.
+			w.hook(first.Session, bashEvent("touch $(touch expanded) `touch expanded`"))
+			w.awaitRequest("expanded")
+
+			w.write(startupFiles[shell].path, startupFiles[shell].content+load)
+			w.shell("mkdir -p ~/.local/share/fish/generated_completions ~/.cache/fish/generated_completions")
+			s := w.sit(shell, "-i")
+			s.Shows("mine>")
+			s.Type("tyba stop \t")
+			s.Shows("tyba stop " + string(first.Session))
+			s.Type("\x15tyba approve \t")
+			if shell == "bash" {
+				s.Type("\t")
+			}
+			s.Shows("greet.sh")
+			s.Shows("$(touch expanded)")
+			s.Type("\x15tyba --wait 1m cod\t")
+			s.Shows("tyba --wait 1m codex")
+			if w.exists("expanded") {
+				t.Error("the shell ran part of a summary")
+			}
+		})
+	}
+}
