@@ -41,9 +41,13 @@ func (s seat) enter(line string) { s.Type(line + "\r") }
 // chord waits until the card offers an answer, and gives it.
 func (s seat) chord(offer, letter string) {
 	s.Shows(letter + " " + offer)
-	// What comes hard on the heels of a paste is taken for part of it.
+	s.press(ctrlQ + letter)
+}
+
+// press types at a hand's pace: what comes hard on the heels of a paste is taken for part of it.
+func (s seat) press(keys string) {
 	time.Sleep(50 * time.Millisecond)
-	s.Type(ctrlQ + letter)
+	s.Type(keys)
 }
 
 func (s seat) awaitRestored() {
