@@ -81,7 +81,9 @@ func TestTheCardOverARealAgent(t *testing.T) {
 		}
 
 		t.Log("Ctrl-C interrupts the agent, which withdraws its request")
-		s.Type("\r")
+		s.press(".") // an Enter straight after the one that denied would count as held down
+		s.Shows("unsent words.")
+		s.press("\r")
 		s.Shows("allow once")
 		s.press(ctrlC)
 		s.Hides(cardEdge)
@@ -145,7 +147,7 @@ func TestTheComposerAnswersNoDialogOfTheAgents(t *testing.T) {
 		w.shell("git init -q")
 		w.rememberProofs()
 		s := w.sit(w.tyba, agent)
-		s.Shows("trust this")
+		s.Shows("rust this folder")
 		w.run("send", string(w.awaitStatus(gate.Starting).ID), "hello").exits(1, "asking something on its own screen")
 	})
 }
