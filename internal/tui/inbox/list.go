@@ -51,6 +51,8 @@ type table struct {
 	more    bool
 	focused bool
 	cells   func(index int) []string
+	// digest, if set, sums up the rows in the title when some are out of sight.
+	digest func() string
 }
 
 // view draws the table's title and as many rows around the cursor as fit in height.
@@ -78,10 +80,14 @@ func (l *list) label(t table) string {
 	if t.more {
 		count += "+"
 	}
-	if l.height < t.count {
+	if l.height > 0 && l.height < t.count {
 		count = strconv.Itoa(l.top+1) + "–" + strconv.Itoa(l.top+l.height) + " / " + count
 	}
-	return look.Bold.Of(t.title) + " " + look.Faint.Of(count)
+	label := look.Bold.Of(t.title) + " " + look.Faint.Of(count)
+	if l.height < t.count && t.digest != nil {
+		label += "  " + t.digest()
+	}
+	return label
 }
 
 // align sets cells in columns. Empty columns vanish, and the last takes what is left.

@@ -80,8 +80,13 @@ func (v *live) toRequests() {
 
 // toSessions moves the selection from a request to its session.
 func (v *live) toSessions() {
-	if r, ok := v.request(); ok && len(v.Sessions) > 0 {
-		v.onSessions = true
+	v.findAsker()
+	v.onSessions = v.onSessions || len(v.Sessions) > 0
+}
+
+// findAsker brings the sessions' cursor to the session of the selected request.
+func (v *live) findAsker() {
+	if r, ok := v.request(); ok {
 		v.sessions.moveTo(slices.IndexFunc(v.Sessions, func(s control.Session) bool { return s.ID == r.Session }), len(v.Sessions))
 	}
 }
@@ -224,33 +229,31 @@ func (m *model) liveView(height int) []string {
 		return append([]string{look.Rule("", m.width), ""}, paragraph(look.Faint, m.Language.Say("Nothing matches."), m.width)...)
 	case m.width >= wideWidth:
 		left := m.width * 9 / 20
-		lines, details := fill(m.lists(left, height), left, height), fill(m.details(m.width-left-3, height), m.width, height)
+		lines, details := fill(m.lists(left, height, height/2), left, height), fill(m.details(m.width-left-3, height), m.width, height)
 		for i := range lines {
 			lines[i] = look.Fit(lines[i], left) + look.Faint.Of(" │ ") + details[i]
 		}
 		return lines
 	}
-	room := height * 2 / 3
+	room, share := height*2/3, height/4
 	if !v.onSessions {
-		// A request comes first, and the lists get what it leaves.
-		room = min(height/2, height-1-len(m.details(m.width, height-height/5-1)))
+		// The request comes first, after a few of its neighbours and one line for the sessions.
+		least := min(max(share, 2), len(v.Pending)+1) + 1
+		room = max(min(height/2, height-1-len(m.details(m.width, height-least-1))), least)
 	}
-	lines := append(m.lists(m.width, room), look.Rule("", m.width))
+	lines := append(m.lists(m.width, room, share), look.Rule("", m.width))
 	return append(lines, m.details(m.width, height-len(lines))...)
 }
 
-// lists shares height between the two lists. When both are long, the one in use gets more.
-func (m *model) lists(width, height int) []string {
+// lists fits both lists in height. When both are long, the requests get share lines of it.
+func (m *model) lists(width, height, share int) []string {
 	v, l := &m.live, m.Language
 	requests := table{title: l.Say("Waiting"), count: len(v.Pending), focused: !v.onSessions, cells: m.requestCells}
-	sessions := table{title: l.Say("Sessions"), count: len(v.Sessions), focused: v.onSessions, cells: m.sessionCells}
+	sessions := table{title: l.Say("Sessions"), count: len(v.Sessions), focused: v.onSessions, cells: m.sessionCells, digest: m.tally}
 	if requests.count == 0 {
 		return v.sessions.view(sessions, width, height)
 	}
-	share := height * 2 / 3
-	if v.onSessions {
-		share = height / 3
-	}
+	v.findAsker()
 	lines := v.requests.view(requests, width, max(share, height-sessions.count-1, 2))
 	return append(lines, v.sessions.view(sessions, width, height-len(lines))...)
 }

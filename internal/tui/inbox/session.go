@@ -2,7 +2,10 @@ package inbox
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"tyba/internal/control"
@@ -54,6 +57,19 @@ func (m *model) status(s control.Session) string {
 		return look.Accent.Of("◇ " + name)
 	}
 	return text(name)
+}
+
+// tally counts the sessions of each status, with the rarest first, since a long line loses its end.
+func (m *model) tally() string {
+	counts := map[string]int{}
+	for _, s := range m.live.Sessions {
+		counts[m.status(s)]++
+	}
+	statuses := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[a]-counts[b], cmp.Compare(a, b)) })
+	for i, status := range statuses {
+		statuses[i] += " " + strconv.Itoa(counts[status])
+	}
+	return strings.Join(statuses, "  ")
 }
 
 func (m *model) sessionText(s control.Session, width int) []string {
