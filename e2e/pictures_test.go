@@ -31,7 +31,7 @@ func TestPictures(t *testing.T) {
 		tmux.run(append(append([]string{"new-window", "-d", "-c", w.project, "env"}, w.env...), command...)...)
 	}
 
-	open("shop", "refunds", shells("git status --short && rm -rf migrations && go generate ./..."), "tyba", "claude", "Regenerate the migrations")
+	open("shop", "refunds", shells("git status --short && rm -rf migrations && go generate ./..."), "tyba", "claude", "--permission-mode", "default", "Regenerate the migrations")
 	w.awaitRequest("rm -rf")
 	open("api", "main", shells("go test ./..."), append([]string{"tyba"}, batch("codex")...)...)
 	w.awaitRequest("go test")

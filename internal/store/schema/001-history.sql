@@ -39,6 +39,7 @@ CREATE INDEX decisions_by_time ON decisions (time);
 CREATE INDEX decisions_by_session ON decisions (session, time);
 -- Partial, so that recording a green call touches none.
 CREATE INDEX decisions_by_risk ON decisions (risk, time) WHERE risk <> 'green';
+CREATE INDEX decisions_by_session_risk ON decisions (session, risk, time) WHERE risk <> 'green';
 CREATE INDEX decisions_denied ON decisions (time) WHERE decision = 'deny';
 CREATE UNIQUE INDEX decisions_by_request ON decisions (request) WHERE request IS NOT NULL;
 

@@ -23,6 +23,7 @@ import (
 	"tyba/internal/lang"
 	"tyba/internal/risk"
 	"tyba/internal/store"
+	"tyba/internal/tui/request"
 )
 
 // A recorder is a client that notes its calls. Real sessions are the subject of the end-to-end tests.
@@ -188,6 +189,36 @@ func TestSelectionStaysOnItsRequest(t *testing.T) {
 		d.typed(allow)
 		d.called(t, "answer s1 999 true")
 	})
+}
+
+func TestLongRequestLeavesTheListsReadable(t *testing.T) {
+	atDesk(t, func(t *testing.T, d *desk) {
+		all, pending := sessions(20), requests(9)
+		all[7].Status = gate.Failed
+		pending[0].Session, pending[1].Command = "s20", strings.Repeat("make long\n", 50)
+		d.push(all, pending...)
+		d.shows(t, "Waiting 1–4 / 9", "s20 claude shop ○ idle")
+		d.typed("j")
+		d.shows(t, "Waiting 1–4 / 9", "Sessions 20 ✗ failed 1 ○ idle 19", "$ make long")
+	})
+}
+
+func TestCallIsInSightAtEverySize(t *testing.T) {
+	for _, language := range []lang.Language{lang.EN, lang.PT, lang.ES} {
+		atDesk(t, func(t *testing.T, d *desk) {
+			d.Language, d.request = language, request.New(request.Options{Language: language})
+			pending := requests(9)
+			pending[0].Cwd, pending[0].Grants = strings.Repeat("/deep", 30), []risk.Grant{"make"}
+			d.push(sessions(20), pending...)
+			d.wait()
+			for width := minWidth; width <= wideWidth; width += 20 {
+				for height := minHeight; height <= 26; height++ {
+					d.deliver(tea.WindowSizeMsg{Width: width, Height: height})
+					d.shows(t, "$ make 1")
+				}
+			}
+		})
+	}
 }
 
 func TestUnseenRequestCannotBeAnswered(t *testing.T) {

@@ -23,6 +23,8 @@ const (
 	busyTime = 2 * time.Second
 	// wideWidth is where the details move from under the lists to their side.
 	wideWidth = 150
+	// tallHeight is the least room in which a request shares the screen with both lists.
+	tallHeight = 18
 )
 
 // live is the first tab: requests over sessions, with one selection between them.
@@ -234,11 +236,14 @@ func (m *model) liveView(height int) []string {
 			lines[i] = look.Fit(lines[i], left) + look.Faint.Of(" │ ") + details[i]
 		}
 		return lines
+	case !v.onSessions && height < tallHeight:
+		lines := v.requests.view(m.requestTable(), m.width, 2)
+		return append(lines, m.details(m.width, height-len(lines))...)
 	}
 	room, share := height*2/3, height/4
 	if !v.onSessions {
 		// The request comes first, after a few of its neighbours and one line for the sessions.
-		least := min(max(share, 2), len(v.Pending)+1) + 1
+		least := min(share, len(v.Pending)+1) + 1
 		room = max(min(height/2, height-1-len(m.details(m.width, height-least-1))), least)
 	}
 	lines := append(m.lists(m.width, room, share), look.Rule("", m.width))
@@ -248,14 +253,17 @@ func (m *model) liveView(height int) []string {
 // lists fits both lists in height. When both are long, the requests get share lines of it.
 func (m *model) lists(width, height, share int) []string {
 	v, l := &m.live, m.Language
-	requests := table{title: l.Say("Waiting"), count: len(v.Pending), focused: !v.onSessions, cells: m.requestCells}
 	sessions := table{title: l.Say("Sessions"), count: len(v.Sessions), focused: v.onSessions, cells: m.sessionCells, digest: m.tally}
-	if requests.count == 0 {
+	if len(v.Pending) == 0 {
 		return v.sessions.view(sessions, width, height)
 	}
 	v.findAsker()
-	lines := v.requests.view(requests, width, max(share, height-sessions.count-1, 2))
+	lines := v.requests.view(m.requestTable(), width, max(share, height-sessions.count-1, 2))
 	return append(lines, v.sessions.view(sessions, width, height-len(lines))...)
+}
+
+func (m *model) requestTable() table {
+	return table{title: m.Language.Say("Waiting"), count: len(m.live.Pending), focused: !m.live.onSessions, cells: m.requestCells}
 }
 
 func (m *model) requestCells(index int) []string {

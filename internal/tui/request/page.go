@@ -12,8 +12,14 @@ import (
 	"tyba/internal/tui/look"
 )
 
-// endless is more rows than any page has.
-const endless = 1 << 30
+const (
+	// endless is more rows than any page has.
+	endless = 1 << 30
+	// glimpse is how many rows of the call a small window shows first, at the cost of the place above it.
+	glimpse = 4
+	// placeBlocks is how many of the call's blocks come before the call itself.
+	placeBlocks = 2
+)
 
 // A page is the body of a request: the call, which scrolls, over the notes on
 // it, which stay in sight however long the call is.
@@ -27,6 +33,7 @@ type page struct {
 	pinned []string
 	window int
 	top    int
+	moved  bool // by the person
 }
 
 func newPage(r gate.Request, l lang.Language) page {
@@ -92,18 +99,23 @@ func (p *page) fit(width, height int) {
 	p.rows, p.pinned = p.callRows, draw(p.noteRows[:min(len(p.noteRows), height)])
 	if room := max(height-len(p.callRows), height/2); len(p.noteRows) > room {
 		// Too many to pin: the first stay, and all of them follow the call.
-		p.rows, p.pinned = p.callRows[:len(p.callRows)+len(p.noteRows)], p.pinned[:room]
-		if room > 2 {
+		p.rows, p.pinned = p.callRows[:len(p.callRows)+len(p.noteRows)], draw(p.noteRows[1:room+1])
+		if room > 1 && len(p.noteRows) > room+1 {
 			p.pinned[room-1] = "  …"
 		}
 	}
 	p.window = min(height-len(p.pinned), len(p.rows))
+	if !p.moved {
+		first := slices.IndexFunc(p.callRows, func(r row) bool { return r.block == &p.call[placeBlocks] })
+		p.top = min(first, min(first+glimpse, len(p.callRows))-p.window)
+	}
 	p.scroll(0)
 }
 
 // scroll moves by rows, and reports whether the page is long enough to scroll at all.
 func (p *page) scroll(rows int) bool {
 	last := len(p.rows) - p.window
+	p.moved = p.moved || rows != 0
 	p.top = max(min(p.top+rows, last), 0)
 	return last > 0
 }
