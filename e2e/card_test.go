@@ -152,6 +152,18 @@ func TestTheComposerAnswersNoDialogOfTheAgents(t *testing.T) {
 	})
 }
 
+func TestTheComposersEnterSendsWhateverThePromptEndsWith(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, w *world, agent string) {
+		model := w.script()
+		s := w.sit(w.tyba, agent)
+		s.Shows(readyText[agent])
+		for _, prompt := range []string{"look at @READ", "use $image", `end with \`} {
+			w.run("send", string(w.sessions()[0].ID), prompt).ok()
+			s.Until("the model to hear "+prompt, func() bool { return heard(model, prompt) })
+		}
+	})
+}
+
 func TestTheDemoInOneTerminal(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

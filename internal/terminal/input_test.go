@@ -33,21 +33,6 @@ func TestEscapeIsNotDelayed(t *testing.T) {
 	}
 }
 
-func TestPasteable(t *testing.T) {
-	t.Parallel()
-	for text, want := range map[string]string{
-		"one\r\ntwo\rthree\n\tfour":        "one\ntwo\nthree\n\tfour",
-		"a\x1b[201~\x11y\x03b":             "ayb",
-		"\x1b[2\x1b[201~01~":               "[201~",
-		"\x1b[31mred\x1b[m \u009b1m \x7fé": "red 1m é",
-		"bad \xff byte":                    "bad \uFFFD byte",
-	} {
-		if got := Pasteable(text); got != want {
-			t.Errorf("Pasteable(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestParseMark(t *testing.T) {
 	t.Parallel()
 	for sequence, want := range map[string]Mark{

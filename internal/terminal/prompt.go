@@ -30,9 +30,18 @@ func Pasteable(text string) string {
 
 func bracketed(text string) []byte { return []byte(pasteStart + Pasteable(text) + pasteEnd) }
 
+// finished returns a prompt that Enter will send. After a mention, a command or a
+// backslash, the agents take Enter to complete the word or to start a line.
+func finished(text string) string {
+	if last := text[strings.LastIndexAny(text, " \t\n")+1:]; strings.ContainsAny(last, `@$#:/\`) {
+		return text + " "
+	}
+	return text
+}
+
 var (
 	menuHint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)enter to (confirm|continue|select|submit)|esc to (cancel|go back)`)
+		return regexp.MustCompile(`(?i)enter (to )?(confirm|continue|select|submit)|esc (to )?(cancel|go back|back)`)
 	})
 	menuChoice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[❯›] ?\d+\. `) })
 )

@@ -57,7 +57,7 @@ func (h *Host) present() error {
 }
 
 func (h *Host) prompt(text string, check func() error, paste func([]byte, func() error) error) error {
-	if strings.TrimSpace(Pasteable(text)) == "" {
+	if text = finished(Pasteable(text)); strings.TrimSpace(text) == "" {
 		return ErrEmptyPrompt
 	}
 	h.prompting.Lock()

@@ -20,6 +20,9 @@ import (
 	"tyba/internal/tui/request"
 )
 
+// repaintTime is how long an agent takes to draw its screen at a new size.
+const repaintTime = 300 * time.Millisecond
+
 // A Host is the terminal that an agent runs in. See [terminal.Host].
 type Host interface {
 	Size() terminal.Size
@@ -54,9 +57,11 @@ type Card struct {
 	closed time.Time
 	// backdrop is the agent's screen as last read, or nil if it is to be read anew.
 	backdrop []string
-	kept     draft
-	held     heldKey
-	crowd    crowd
+	// escaped is set while the last key is an Escape that did nothing.
+	escaped bool
+	kept    draft
+	held    heldKey
+	crowd   crowd
 }
 
 // New returns a card with nothing to show.
@@ -86,7 +91,9 @@ func (c *Card) Redraw() {
 		c.aside, c.suspending = false, false
 	}
 	c.backdrop = nil
-	c.refresh()
+	if c.refresh(); c.up {
+		c.run(tea.Tick(repaintTime, func(time.Time) tea.Msg { return nil })) // any message renews the backdrop
+	}
 }
 
 // refresh makes the terminal show what it should.
@@ -116,7 +123,7 @@ func (c *Card) close() {
 	if !c.up {
 		return
 	}
-	c.up, c.closed, c.backdrop = false, time.Now(), nil
+	c.up, c.closed, c.backdrop, c.escaped = false, time.Now(), nil, false
 	c.host.Uncover()
 	if text := c.kept.take(); text != "" {
 		c.host.Insert(text)

@@ -212,6 +212,26 @@ func TestTypingIsKeptAndNotSent(t *testing.T) {
 	})
 }
 
+func TestADraftLosesItsLastWord(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.shown("a")
+		d.press(append(keys("one twó \x17three"), "\x1b\x7f", "4", "5", "\b")...)
+		d.settle("a")
+		d.expect("", "", "one 4")
+	})
+}
+
+func TestEscapeSaysWhatInterrupts(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.shown("a")
+		d.press("\x1b")
+		d.shows("ctrl+c  interrupt the agent", true)
+		d.press("x")
+		d.shows("unsent: x", true)
+		d.expect("", "", "")
+	})
+}
+
 func TestRepliesAndInterruptsReachTheAgent(t *testing.T) {
 	atDesk(t, func(d *desk) {
 		d.shown("a")
@@ -331,11 +351,14 @@ func TestAnAnswerThatIsNotTakenSaysSo(t *testing.T) {
 func TestWhatTheAgentDrawsAsItAsksShowsAboveTheCard(t *testing.T) {
 	atDesk(t, func(d *desk) {
 		d.ask("a", false)
-		d.card.mu.Lock()
-		d.said = "this is why"
-		d.card.mu.Unlock()
-		d.pause(time.Second)
-		d.shows("this is why", true)
+		for _, said := range []string{"this is why", "and at a new size"} {
+			d.card.mu.Lock()
+			d.said = said
+			d.card.mu.Unlock()
+			d.pause(time.Second)
+			d.shows(said, true)
+			d.card.Redraw()
+		}
 	})
 }
 

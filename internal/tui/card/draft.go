@@ -1,6 +1,7 @@
 package card
 
 import (
+	"bytes"
 	"strings"
 	"unicode/utf8"
 
@@ -16,7 +17,9 @@ func (d *draft) add(text string) { d.text = append(d.text, terminal.Pasteable(te
 
 func (d *draft) press(key tea.KeyPressMsg) {
 	switch {
-	case key.Code == tea.KeyBackspace:
+	case isControl(key, 'w'), key.Code == tea.KeyBackspace && key.Mod.Contains(tea.ModAlt):
+		d.text = d.text[:bytes.LastIndexAny(bytes.TrimRight(d.text, " \n"), " \n")+1]
+	case key.Code == tea.KeyBackspace, isControl(key, 'h'):
 		_, last := utf8.DecodeLastRune(d.text)
 		d.text = d.text[:len(d.text)-last]
 	case isControl(key, 'u'):

@@ -130,6 +130,7 @@ func (c *Card) press(key tea.KeyPressMsg, crowded bool) (taken bool) {
 	}
 	writing := c.view.Writing()
 	consumed := c.update(key)
+	c.escaped = key.Code == tea.KeyEscape && c.up && !consumed
 	if isEnter(key) && c.up || consumed && !writing && key.Text != "" {
 		c.held.hold(key)
 	}

@@ -21,7 +21,7 @@ func (c *Card) lines() []string {
 	var head, foot []string
 	if size.Height >= roomy {
 		// The draft's line is always there, so that typing does not move the request.
-		head, foot = []string{c.edge(size.Width)}, []string{c.keptLine(size.Width)}
+		head, foot = []string{c.edge(size.Width)}, []string{c.lastLine(size.Width)}
 	}
 	c.view.SetSize(size.Width, size.Height-len(head)-len(foot))
 	card := slices.Concat(head, strings.Split(c.view.View(), "\n"), foot)
@@ -45,7 +45,10 @@ func (c *Card) edge(width int) string {
 	return style.Of(ansi.Truncate("━━"+label+strings.Repeat("━", width), width, ""))
 }
 
-func (c *Card) keptLine(width int) string {
+func (c *Card) lastLine(width int) string {
+	if c.escaped { // the agent's screen, just above, says that Escape interrupts
+		return look.Clip(" "+look.Hint("ctrl+c", " "+c.options.Language.Say("interrupt the agent")), width)
+	}
 	text := display.Line(strings.ReplaceAll(c.kept.tail(width), "\n", "↵"))
 	if text == "" {
 		return ""
