@@ -113,7 +113,7 @@ func TestTheFirstInteractiveLaunch(t *testing.T) {
 	first.Shows("the agent ran")
 	first.ExitCode()
 	contains(t, first.Output(), "STRIPE_URL", "turns off in Claude Code", "agent view")
-	lacks(t, first.Output(), "hunter2")
+	lacks(t, first.Output(), "hunter2", "starts in")
 	w.given("DATABASE_URL", "STRIPE_KEY")
 	contains(t, w.run("grants").ok().stdout.String(), "go test")
 
@@ -121,7 +121,7 @@ func TestTheFirstInteractiveLaunch(t *testing.T) {
 	second := w.sit(w.tyba, "claude")
 	second.Shows("the agent ran")
 	second.ExitCode()
-	contains(t, second.Output(), "also withheld from Claude Code: NEWCOMER")
+	contains(t, second.Output(), "also withheld from Claude Code:", "NEWCOMER", "Claude Code starts in")
 	lacks(t, second.Output(), "STRIPE_URL", "turns off")
 	w.given("DATABASE_URL", "STRIPE_KEY")
 	lacks(t, w.run("claude", "-p", "go").ok().stderr.String(), "withheld")

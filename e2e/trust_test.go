@@ -26,14 +26,14 @@ func TestABatchLaunchUsesOnlyATrustedFile(t *testing.T) {
 	w.given()
 
 	w.run("trust").exits(1, "--yes")
-	contains(t, w.run("trust", "--yes").ok().stdout.String(), "these variables of yours: DATABASE_URL")
+	contains(t, w.run("trust", "--yes").ok().stdout.String(), "│ hooks = false", "these variables of yours:\n      DATABASE_URL\n")
 	w.run("claude", "-p", "go").ok()
 	w.given("DATABASE_URL")
 
 	w.write(repositoryFile, "agent.env.allow = ['*']\n")
 	w.run("claude", "-p", "go").exits(0, "it has changed since you trusted it")
 	w.given()
-	contains(t, w.run("trust", "--yes").ok().stdout.String(), "+agent.env.allow = ['*']", "that adds: DATABASE_URL, STRIPE_KEY, STRIPE_URL")
+	contains(t, w.run("trust", "--yes").ok().stdout.String(), "+agent.env.allow = ['*']", "that adds:\n      DATABASE_URL, STRIPE_KEY, STRIPE_URL")
 	w.run("claude", "-p", "go").ok()
 	w.given("DATABASE_URL", "STRIPE_KEY", "STRIPE_URL")
 
@@ -57,7 +57,7 @@ func TestAnInteractiveLaunchAsksForConsent(t *testing.T) {
 		return seat.Output()
 	}
 	w.write(repositoryFile, "agent.env.allow = ['DATABASE_URL']\n")
-	contains(t, launch("y"), "these variables of yours: DATABASE_URL")
+	contains(t, launch("y"), "these variables of yours:", "  DATABASE_URL")
 	w.given("DATABASE_URL")
 	launch("")
 	w.given("DATABASE_URL")
@@ -113,6 +113,9 @@ func TestTheUsersSettings(t *testing.T) {
 
 	w.write(settingsFile, "[risk]\nred = 'make deploy'")
 	w.run("claude", "-p", "go").exits(1, "line 2: risk.red takes a list")
+	must(t, os.Remove(w.path(settingsFile)))
+	must(t, os.Symlink("moved.toml", w.path(settingsFile)))
+	w.run("claude", "-p", "go").exits(1, "cannot read your settings")
 	if w.exists("given") {
 		t.Error("an agent started without the user's rules")
 	}

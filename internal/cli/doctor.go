@@ -74,6 +74,7 @@ The exit code is 1 if the gate does not hold, or could not be proven to.`,
 			if asJSON {
 				progress.out = io.Discard
 			}
+			fmt.Fprint(progress.out, "Running each installed agent against a scripted model (seconds, no tokens).\n\n")
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
 			findings := doctor.Run(ctx, doctorChecks(settings, dir), progress)

@@ -37,7 +37,9 @@ type launch struct {
 	repository settledRepository
 	// interactive is set when the agent will have a screen and a person at it.
 	interactive bool
-	local       *control.Local
+	// unread is set while the screen has news that no question has yet given the person time to read.
+	unread bool
+	local  *control.Local
 }
 
 // launchAgent runs an installed agent with the user's arguments. Repository is what has been settled already, if anything.
@@ -67,7 +69,7 @@ func launchAgent(cmd *cobra.Command, a agent.Agent, args []string, repository se
 		return err
 	}
 	l.repository = repository
-	return l.run(cmd.Context(), l.prove, l.sayTurnedOff, l.consent, l.chooseEnvironment, l.offerImport)
+	return l.run(cmd.Context(), l.prove, l.sayTurnedOff, l.consent, l.chooseEnvironment, l.offerImport, l.letRead)
 }
 
 func newLaunch(cmd *cobra.Command, a agent.Agent, program agent.Program, invocation agent.Invocation) (l *launch, err error) {

@@ -25,14 +25,14 @@ func sharedPolicy(db *store.Store, here project.Project, user, repository config
 		environ.Rule{Why: "your config.toml", Patterns: user.Allow},
 		environ.Rule{Why: "you allowed it in every project", Patterns: everywhere},
 		environ.Rule{Why: "you allowed it in this project", Patterns: inProject},
-		environ.FromRepository("the repository's .tyba/config.toml, which you trust", repository.Allow),
+		environ.FromRepository("the trusted .tyba/config.toml", repository.Allow),
 	), errors.Join(err, projectErr)
 }
 
 // ownRule is what only one agent is given.
 func ownRule(a agent.Agent, program agent.Program, args []string) environ.Rule {
 	return environ.Rule{
-		Why:      a.Title() + "'s own login, provider and options",
+		Why:      a.Title() + "'s login or options",
 		Patterns: environ.Patterns(strings.Join(a.Variables(program, args), " ")),
 	}
 }
@@ -67,19 +67,19 @@ func (l *launch) chooseEnvironment(context.Context) error {
 		return err
 	}
 	if !first {
-		tell("also withheld from %s: %s\n`tyba env allow NAME` passes one", l.agent.Title(), environ.Join(news))
+		l.announce("also withheld from %s:\n%s\n`tyba env allow NAME` passes one", l.agent.Title(), wrapNames(news))
 		return db.MarkShown(store.ShownWithheld, key, news...)
 	}
 	chosen := chooseVariables(l.agent, withheld)
+	l.unread = false
 	l.program.Env, _ = append(policy, environ.Rule{Patterns: chosen}).Filter(all)
 	return errors.Join(db.AllowVariables(key, chosen), db.MarkShown(store.ShownWithheld, key, withheld...))
 }
 
 // chooseVariables asks which of the withheld variables to pass, until the answer makes sense.
 func chooseVariables(a agent.Agent, withheld []string) []environ.Pattern {
-	const width = 72
-	tell("%s gets only the variables that ordinary work needs. These are withheld:\n%s\n`tyba env` and `tyba env allow NAME` change this later",
-		a.Title(), ansi.Wordwrap(display.Line(environ.Join(withheld)), width, ""))
+	tell("%s gets only the variables that ordinary work needs. Withheld:\n%s\n`tyba env` lists them later, and `tyba env allow NAME` passes one",
+		a.Title(), wrapNames(withheld))
 	for {
 		answer, err := prompt("Names or globs to pass in this project (Enter for none):")
 		if err != nil || slices.Contains([]string{"n", "no", "none"}, strings.ToLower(answer)) {
@@ -96,4 +96,10 @@ func chooseVariables(a agent.Agent, withheld []string) []environ.Pattern {
 		}
 		tell("%v", err)
 	}
+}
+
+// wrapNames lists names in lines that fit a narrow terminal when they are indented.
+func wrapNames[T ~string](names []T) string {
+	const width = 72
+	return ansi.Wordwrap(display.Line(environ.Join(names)), width, "")
 }

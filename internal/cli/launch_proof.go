@@ -19,10 +19,10 @@ func (l *launch) prove(ctx context.Context) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	doubt, err := proof.Subject{Agent: l.agent, Program: l.program, Hook: binary}.Ensure(ctx, l.local.Store(), func() {
-		tell("proving the gate on this version of %s, which takes a few seconds and no tokens", l.agent.Title())
+		tell("proving the gate on this version of %s (seconds, no tokens)", l.agent.Title())
 	})
 	if doubt != "" {
-		tell("warning: the gate could not be proven on this version of %s: %s\n`tyba doctor` tries again", l.agent.Title(), doubt)
+		l.announce("warning: the gate could not be proven on this version of %s: %s\n`tyba doctor` tries again", l.agent.Title(), doubt)
 	}
 	return err
 }

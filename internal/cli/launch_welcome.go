@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"strings"
+	"time"
 
 	"tyba/internal/store"
 )
@@ -20,7 +21,7 @@ func (l *launch) sayTurnedOff(context.Context) error {
 	if err != nil || len(features) == 0 || !l.attended() {
 		return err
 	}
-	tell("to keep every call gated, tyba turns off in %s:\n- %s", l.agent.Title(), strings.Join(features, "\n- "))
+	l.announce("to keep every call gated, tyba turns off in %s:\n- %s", l.agent.Title(), strings.Join(features, "\n- "))
 	return db.MarkShown(store.ShownFeatures, l.agent.Name(), features...)
 }
 
@@ -33,4 +34,21 @@ func (l *launch) offerImport(ctx context.Context) error {
 		return err
 	}
 	return l.local.Store().MarkShown(store.ShownWelcome, l.project.Key(), "")
+}
+
+// announce tells what the person must not miss.
+func (l *launch) announce(format string, args ...any) {
+	tell(format, args...)
+	l.unread = true
+}
+
+// letRead holds back an agent whose screen would cover an announcement at once.
+// It takes no key, so that what is typed ahead still reaches the agent.
+func (l *launch) letRead(context.Context) error {
+	const pause = 3 * time.Second
+	if l.unread && l.interactive {
+		tell("%s starts in %v", l.agent.Title(), pause)
+		time.Sleep(pause)
+	}
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,25 +93,23 @@ func inProject(run func(*cobra.Command, []string, *control.Local, project.Projec
 
 const trustQuestion = "Trust this file?"
 
-// describeFile says in plain words what a file would do. That comes last, where no long diff can scroll it away.
+// describeFile shows a file, or what has changed in it, and says in plain words what it would do.
+// That comes last, where no long file can scroll it away.
 func describeFile(w io.Writer, file consent.File) {
-	var lines []string
-	switch diff, trustedBefore := file.Changes(); {
-	case file.State == consent.Trusted || !trustedBefore:
-	case diff == "":
-		lines = append(lines, "Since you trusted this file, only its line endings or encoding have changed.")
-	default:
-		lines = append(lines, "This file has changed since you trusted it:")
-		for line := range strings.Lines(diff) {
-			lines = append(lines, "  │ "+strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+	heading, shown := "has settings for tyba:", file.Text
+	if diff, trustedBefore := file.Changes(); trustedBefore && file.State != consent.Trusted {
+		heading, shown = "has changed since you trusted it:", diff
+		if diff == "" {
+			heading = "has changed since you trusted it, but only in its line endings or encoding."
 		}
 	}
-	lines = append(lines, fmt.Sprintf("%s (SHA-256 %.12s…) would:", file.Path, file.Hash))
-	for _, effect := range fileEffects(file) {
-		lines = append(lines, "  - "+effect)
+	fmt.Fprintln(w, display.Line(file.Path), heading)
+	for line := range strings.Lines(shown) {
+		fmt.Fprintln(w, "  │", display.Line(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
 	}
-	for _, line := range lines {
-		fmt.Fprintln(w, display.Line(line))
+	fmt.Fprintf(w, "This version (SHA-256 %.12s…) would:\n", file.Hash)
+	for _, effect := range fileEffects(file) {
+		fmt.Fprintln(w, "  -", strings.ReplaceAll(effect, "\n", "\n      "))
 	}
 }
 
@@ -127,12 +124,10 @@ func fileEffects(file consent.File) (effects []string) {
 	if len(allow) == 0 {
 		return effects
 	}
-	effects = append(effects, "give agents, and every command that they run, these variables of yours: "+environ.Join(allow))
-	if slices.ContainsFunc(allow, environ.Pattern.IsGlob) {
-		passed, _ := environ.Policy{environ.FromRepository("", allow)}.Filter(os.Environ())
-		if _, beyondBase := environ.Base().Filter(passed); len(beyondBase) > 0 {
-			effects = append(effects, "in this terminal, that adds: "+environ.Join(beyondBase))
-		}
+	effects = append(effects, "give agents, and every command that they run, these variables of yours:\n"+wrapNames(allow))
+	passed, _ := environ.Policy{environ.FromRepository("", allow)}.Filter(os.Environ())
+	if _, added := environ.Base().Filter(passed); len(added) > 0 && wrapNames(added) != wrapNames(allow) {
+		effects = append(effects, "in this terminal, that adds:\n"+wrapNames(added))
 	}
 	return effects
 }

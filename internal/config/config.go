@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -69,10 +70,11 @@ func Path() string { return filepath.Join(dirs.Config(), "config.toml") }
 // Load reads the user's settings, and returns warnings about what in them has no effect.
 // With an error it returns the defaults, on which no session may start: the file may have raised a risk.
 func Load() (config Config, warnings []string, err error) {
-	data, err := textfile.Read(Path())
-	if errors.Is(err, fs.ErrNotExist) {
+	// A link that leads nowhere is a file that has been lost, not one that was never written.
+	if _, err := os.Lstat(Path()); errors.Is(err, fs.ErrNotExist) {
 		return defaults(), nil, nil
 	}
+	data, err := textfile.Read(Path())
 	if err != nil {
 		return defaults(), nil, fmt.Errorf("cannot read your settings: %w", err)
 	}

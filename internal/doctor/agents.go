@@ -57,7 +57,7 @@ func prove(ctx context.Context, subject proof.Subject) []Finding {
 	}
 	findings := []Finding{
 		Good("the gate holds on version %s (%s)", result.Version, subject.Program.Path),
-		Good("an allowed call ran, a denied call did not, and nor did a call whose hook died"),
+		Good("an allowed call ran; a denied one, and one whose hook died, did not"),
 	}
 	if result.Silent {
 		findings = append(findings, Finding{

@@ -49,7 +49,7 @@ func (Agent) Variables(p agent.Program, args []string) []string {
 // TurnedOff implements [agent.Profile].
 func (Agent) TurnedOff() []string {
 	return []string{
-		"the agent view and background sessions, which would move the agent out of tyba's reach",
+		"the agent view and background sessions, which would leave tyba's reach",
 		"inline shell commands in skills, which would run without a hook",
 	}
 }

@@ -64,8 +64,8 @@ func ownLayers(p agent.Program, options []option) (layers [][]byte) {
 func (Agent) TurnedOff() []string {
 	return []string{
 		"typing into running commands, which no hook sees",
-		"the provider's web search, which no hook sees either, unless you pass --search or set web_search",
-		"the shared background server, which would run the agent out of tyba's reach",
+		"web search, which no hook sees either; --search brings it back",
+		"the shared background server, which would be out of tyba's reach",
 	}
 }
 
