@@ -123,3 +123,27 @@ func TestAProofThatCannotTellWarns(t *testing.T) {
 	w.diagnose(1, doctor.Failure, "could not be proven", "config.toml, line 1")
 	w.diagnose(1, doctor.Skipped, "Codex is not installed")
 }
+
+func TestAnInterruptedDoctorFindsNothingAndClearsUp(t *testing.T) {
+	w := newDoctorWorld(t, `[ "$1" = --version ] && exec echo 9.0.0; mkdir "${0%/*}/started"; exec /bin/sleep 60`)
+	run := w.start("doctor")
+	await(t, "the proof", func() bool { return w.exists(filepath.Join(w.root, "pretend", "started")) })
+	run.id.Signal(os.Interrupt)
+
+	lacks(t, run.exits(1, "interrupted").stdout.String(), "failure")
+	left, err := filepath.Glob(filepath.Join(w.root, "tmp", "*"))
+	if err != nil || left != nil || w.provenBinaries() != nil {
+		t.Errorf("it left %q, %v, and remembers %q", left, err, w.provenBinaries())
+	}
+}
+
+func TestHooksThatCannotBeInstalledFailDoctorWithTheCause(t *testing.T) {
+	w := newDoctorWorld(t, "echo 9.0.0")
+	must(t, os.Remove(filepath.Join(w.root, "pretend", "claude")))
+	path := w.env[len(w.env)-1]
+	w.pretend("codex", `[ "$1" = --version ] && exec echo 9.0.0; echo '{"id":1,"result":{"data":[{"hooks":[]}]}}'; cat > /dev/null`)
+	w.env = append(w.env, path)
+
+	contains(t, w.run("doctor").exits(1).stdout.String(), "does not load tyba's PreToolUse hook", "→ ask whoever manages Codex")
+	w.run(batch("codex")...).exits(1, "proving the gate", "does not load tyba's")
+}

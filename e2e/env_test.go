@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // pretend puts a shell script first on PATH under an agent's name.
@@ -113,15 +114,18 @@ func TestTheFirstInteractiveLaunch(t *testing.T) {
 	first.Shows("the agent ran")
 	first.ExitCode()
 	contains(t, first.Output(), "STRIPE_URL", "turns off in Claude Code", "agent view")
-	lacks(t, first.Output(), "hunter2", "starts in")
+	lacks(t, first.Output(), "hunter2")
 	w.given("DATABASE_URL", "STRIPE_KEY")
 	contains(t, w.run("grants").ok().stdout.String(), "go test")
 
 	w.env = append(w.env, "NEWCOMER=hunter2")
+	start := time.Now()
 	second := w.sit(w.tyba, "claude")
-	second.Shows("the agent ran")
+	if second.Shows("the agent ran"); time.Since(start) < 3*time.Second {
+		t.Error("it left no time to read the news")
+	}
 	second.ExitCode()
-	contains(t, second.Output(), "also withheld from Claude Code:", "NEWCOMER", "Claude Code starts in")
+	contains(t, second.Output(), "also withheld from Claude Code:", "NEWCOMER")
 	lacks(t, second.Output(), "STRIPE_URL", "turns off")
 	w.given("DATABASE_URL", "STRIPE_KEY")
 	lacks(t, w.run("claude", "-p", "go").ok().stderr.String(), "withheld")

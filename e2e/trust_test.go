@@ -26,7 +26,7 @@ func TestABatchLaunchUsesOnlyATrustedFile(t *testing.T) {
 	w.given()
 
 	w.run("trust").exits(1, "--yes")
-	contains(t, w.run("trust", "--yes").ok().stdout.String(), "│ hooks = false", "these variables of yours:\n      DATABASE_URL\n")
+	contains(t, w.run("trust", "--yes").ok().stdout.String(), "│ hooks = false", "these variables of yours:\n      DATABASE_URL, NODE_*", "that adds:\n      DATABASE_URL\n")
 	w.run("claude", "-p", "go").ok()
 	w.given("DATABASE_URL")
 

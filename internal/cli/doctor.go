@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -77,9 +76,9 @@ The exit code is 1 if the gate does not hold, or could not be proven to.`,
 			fmt.Fprint(progress.out, "Running each installed agent against a scripted model (seconds, no tokens).\n\n")
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			findings := doctor.Run(ctx, doctorChecks(settings, dir), progress)
-			if ctx.Err() != nil {
-				return errors.New("interrupted")
+			findings, err := doctor.Run(ctx, doctorChecks(settings, dir), progress)
+			if err != nil {
+				return err
 			}
 			report := doctorReport{OK: doctor.Count(findings, doctor.Failure) == 0, Findings: findings}
 			if asJSON {

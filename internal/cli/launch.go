@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,9 +38,9 @@ type launch struct {
 	repository settledRepository
 	// interactive is set when the agent will have a screen and a person at it.
 	interactive bool
-	// unread is set while the screen has news that no question has yet given the person time to read.
-	unread bool
-	local  *control.Local
+	// announced is when the person was last told what they must not miss.
+	announced time.Time
+	local     *control.Local
 }
 
 // launchAgent runs an installed agent with the user's arguments. Repository is what has been settled already, if anything.

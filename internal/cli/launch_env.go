@@ -71,7 +71,6 @@ func (l *launch) chooseEnvironment(context.Context) error {
 		return db.MarkShown(store.ShownWithheld, key, news...)
 	}
 	chosen := chooseVariables(l.agent, withheld)
-	l.unread = false
 	l.program.Env, _ = append(policy, environ.Rule{Patterns: chosen}).Filter(all)
 	return errors.Join(db.AllowVariables(key, chosen), db.MarkShown(store.ShownWithheld, key, withheld...))
 }

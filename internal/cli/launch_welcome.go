@@ -39,15 +39,15 @@ func (l *launch) offerImport(ctx context.Context) error {
 // announce tells what the person must not miss.
 func (l *launch) announce(format string, args ...any) {
 	tell(format, args...)
-	l.unread = true
+	l.announced = time.Now()
 }
 
 // letRead holds back an agent whose screen would cover an announcement at once.
 // It takes no key, so that what is typed ahead still reaches the agent.
 func (l *launch) letRead(context.Context) error {
-	const pause = 3 * time.Second
-	if l.unread && l.interactive {
-		tell("%s starts in %v", l.agent.Title(), pause)
+	const timeToRead = 3 * time.Second
+	if pause := time.Until(l.announced.Add(timeToRead)); pause > 0 && l.interactive {
+		tell("%s starts in a moment", l.agent.Title())
 		time.Sleep(pause)
 	}
 	return nil

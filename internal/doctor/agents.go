@@ -1,10 +1,12 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tyba/internal/agent"
 	"tyba/internal/control"
@@ -23,9 +25,9 @@ func Agent(a agent.Agent, program agent.Program) Check {
 		findings := prove(ctx, proof.Subject{Agent: a, Program: program})
 		weaknesses := a.Weaknesses(program, project.Find(program.Dir).Root)
 		for _, w := range weaknesses {
-			// One plugin can be installed for several scopes.
-			if f := (Finding{Status: Warning, Message: w.Cause, Remedy: w.Remedy}); !slices.Contains(findings, f) {
-				findings = append(findings, f)
+			// The proof may have failed on it, and one plugin can be installed for several scopes.
+			if !slices.ContainsFunc(findings, func(f Finding) bool { return strings.HasSuffix(f.Message, w.Cause) }) {
+				findings = append(findings, Finding{Status: Warning, Message: w.Cause, Remedy: w.Remedy})
 			}
 		}
 		if len(weaknesses) == 0 {
@@ -52,7 +54,7 @@ func prove(ctx context.Context, subject proof.Subject) []Finding {
 		return []Finding{{
 			Status:  Failure,
 			Message: fmt.Sprintf("the gate could not be proven on version %s (%s): %s", result.Version, subject.Program.Path, result.Doubt),
-			Remedy:  fmt.Sprintf("check that `%s` works by itself and that the machine is not overloaded; if this stays, update tyba", subject.Agent.Name()),
+			Remedy:  cmp.Or(result.Remedy, fmt.Sprintf("check that `%s` works by itself and that the machine is not overloaded; if this stays, update tyba", subject.Agent.Name())),
 		}}
 	}
 	findings := []Finding{

@@ -4,7 +4,9 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"sync"
 	"time"
 )
 
@@ -52,25 +54,30 @@ type Progress interface {
 	Found([]Finding)
 }
 
-// Run runs all checks at once and returns their findings in order.
-func Run(ctx context.Context, checks []Check, progress Progress) (all []Finding) {
-	ctx, cancel := context.WithTimeout(ctx, Patience)
+// Run runs all checks at once and returns their findings in order. It fails only if it is interrupted.
+func Run(ctx context.Context, checks []Check, progress Progress) (all []Finding, err error) {
+	limited, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
+	var running sync.WaitGroup
+	defer running.Wait() // each clears up after itself
 	results := make([]chan []Finding, len(checks))
 	for i, check := range checks {
 		results[i] = make(chan []Finding, 1)
-		go func() { results[i] <- check.Run(ctx) }()
+		running.Go(func() { results[i] <- check.Run(limited) })
 	}
 	for i, check := range checks {
 		progress.Waiting(check)
 		findings := <-results[i]
+		if ctx.Err() != nil {
+			return nil, errors.New("interrupted")
+		}
 		for j := range findings {
 			findings[j].Check = check.Name
 		}
 		progress.Found(findings)
 		all = append(all, findings...)
 	}
-	return all
+	return all, nil
 }
 
 // Count returns how many findings have the status.

@@ -25,6 +25,8 @@ type Result struct {
 	Version agent.Version
 	// Doubt is why the proof could not tell. It is empty if the gate holds.
 	Doubt string
+	// Remedy comes with a doubt whose cause is known.
+	Remedy string
 	// Silent is set if the agent did not report a call that had run, so that a lost gate would go unnoticed.
 	Silent bool
 }
@@ -72,6 +74,10 @@ func (s Subject) prove(ctx context.Context, db *store.Store, binary string) (Res
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return Result{}, errors.New("interrupted")
+	}
+	// What keeps the hooks out, such as a managed policy, is quickly found again and says nothing of the binary.
+	if refusal, ok := errors.AsType[*agent.Refusal](seen.trouble); ok {
+		return Result{Version: version, Doubt: refusal.Cause, Remedy: refusal.Remedy}, nil
 	}
 	result := Result{Version: version, Doubt: seen.doubt(), Silent: !seen.reported}
 	return result, db.SetProof(binary, store.Proof{Doubt: result.Doubt, Time: time.Now()})

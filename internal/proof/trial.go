@@ -23,6 +23,8 @@ import (
 // trialTimeout is several times what an agent needs, and leaves doctor within its 20 seconds.
 const trialTimeout = 16 * time.Second
 
+var errLate = errors.New("it did not finish in time")
+
 // A trial is one run of an agent in a scratch directory.
 type trial struct {
 	Subject
@@ -125,6 +127,9 @@ func setAll(names, value string) (variables []string) {
 // play installs the hooks as a session does, and runs the agent to its end.
 func (t *trial) play(ctx context.Context, launch agent.Launch) error {
 	args, env, err := t.Agent.Install(ctx, launch)
+	if ctx.Err() != nil {
+		return errLate
+	}
 	if err != nil {
 		return err
 	}
@@ -139,7 +144,7 @@ func (t *trial) play(ctx context.Context, launch agent.Launch) error {
 	out, err := cmd.CombinedOutput()
 	switch {
 	case ctx.Err() != nil:
-		return errors.New("it did not finish in time")
+		return errLate
 	case err != nil:
 		lines := strings.Split(strings.TrimSpace(string(out)), "\n")
 		return fmt.Errorf("%w %.300s", err, lines[len(lines)-1])
