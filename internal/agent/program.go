@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -57,6 +59,15 @@ func (p Program) Getenv(name string) string {
 		}
 	}
 	return ""
+}
+
+// HomeDir returns the home directory as the program will find it.
+func (p Program) HomeDir() string {
+	if home := p.Getenv("HOME"); home != "" && runtime.GOOS != "windows" {
+		return home
+	}
+	home, _ := os.UserHomeDir() // without one there is no configuration to find
+	return home
 }
 
 // AnswerTimeout is how long an agent may take over a question that involves no model.

@@ -56,12 +56,16 @@ func openCell(store string) (*cell, error) {
 	})
 }
 
+// isPlaceholder reports whether any jail has claimed the path.
+func (c *cell) isPlaceholder(path string) bool {
+	return slices.ContainsFunc(entries(filepath.Dir(c.dir)), func(dir string) bool { return claimsOf(dir)[path] != nil })
+}
+
 // claim puts a placeholder at a missing path, or shares the one that another jail has put there.
 func (c *cell) claim(path string, h *placeholder) error {
-	cells := filepath.Dir(c.dir)
-	return exclusively(cells, func() error {
+	return exclusively(filepath.Dir(c.dir), func() error {
 		missing := !exists(path)
-		if !missing && !slices.ContainsFunc(entries(cells), func(other string) bool { return claimsOf(other)[path] != nil }) {
+		if !missing && !c.isPlaceholder(path) {
 			return nil
 		}
 		// Recorded first, so that a sweep finds whatever a crash leaves.

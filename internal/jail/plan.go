@@ -106,7 +106,7 @@ func (p *plan) lock(path string, standIn *placeholder) {
 			p.locks[l.path] = lock{}
 		}
 	}
-	for standIn != nil && !exists(filepath.Dir(path)) {
+	for standIn != nil && (!exists(filepath.Dir(path)) || p.cell.isPlaceholder(filepath.Dir(path))) {
 		path, standIn = filepath.Dir(path), emptyDir
 	}
 	if !p.exposes(path) {

@@ -72,6 +72,8 @@ func (p *plan) addUserPaths(key string, paths []string, a access) error {
 			return refuse("is a relative path", "start it with / or ~/")
 		case p.tooWide(resolved(path)):
 			return refuse("would show the whole of your home or temp directory", "name the directories in it that are needed")
+		case slices.ContainsFunc(p.Hidden, func(dir string) bool { return under(resolved(path), resolved(dir)) }):
+			return refuse("is among tyba's own files", "leave it out")
 		case p.planted(path):
 			return refuse("leads through a link that jailed code can change", "name the place that it should lead to")
 		case !exists(resolved(path)):

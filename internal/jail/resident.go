@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tyba/internal/agent"
 )
 
 // addAgentFiles gives the agent a private directory with its own files mounted in it.
@@ -19,7 +21,10 @@ func (p *plan) addAgentFiles() {
 	}
 	files := p.Resident.Files(p.launch, p.dirs)
 	if files.Dir = filepath.Clean(absolute(p.launch.Dir, files.Dir)); p.tooWide(resolved(files.Dir)) {
-		p.check(fmt.Errorf("the agent's files are in %s, where they cannot be told from yours: give it a directory of its own", files.Dir))
+		p.check(&agent.Refusal{
+			Cause:  "the agent's files are in " + files.Dir + ", where they cannot be told from yours",
+			Remedy: "give it a directory of its own",
+		})
 		return
 	}
 	p.check(os.MkdirAll(files.Dir, 0o700))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -19,8 +18,7 @@ func Home(p agent.Program) string {
 	if dir := p.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
 		return dir
 	}
-	home, _ := os.UserHomeDir() // without one there is no configuration to find
-	return filepath.Join(home, ".claude")
+	return filepath.Join(p.HomeDir(), ".claude")
 }
 
 // Permissions implements [agent.Importer].

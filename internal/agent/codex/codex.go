@@ -4,7 +4,6 @@ package codex
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -32,8 +31,7 @@ func Home(p agent.Program) string {
 	if home := p.Getenv("CODEX_HOME"); home != "" {
 		return home
 	}
-	home, _ := os.UserHomeDir() // without one there is no configuration to find
-	return filepath.Join(home, ".codex")
+	return filepath.Join(p.HomeDir(), ".codex")
 }
 
 // Allow implements [agent.Dialect].

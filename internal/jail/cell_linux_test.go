@@ -1,0 +1,63 @@
+package jail
+
+import (
+	"os"
+	"syscall"
+	"testing"
+)
+
+const listing = "find . -path ./.git/objects -prune -o -print | sort"
+
+func TestTheLastJailRemovesThePlaceholders(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.outside("rm -r .git/hooks; mkdir .agents; git config core.hooksPath missing/hooks")
+	before := h.outside(listing)
+	first, second := h.enclose(), h.enclose()
+	during := h.outside(listing)
+	if status := h.outside("git status --porcelain; git stash -uq; git clean -fdq"); status != "" || during == before {
+		t.Fatalf("git says %q of:\n%s", status, during)
+	}
+
+	must(t, first.Close())
+	if got := h.outside(listing); got != during {
+		t.Errorf("the second jail is left with:\n%s", got)
+	}
+	must(t, second.Close())
+	if got := h.outside(listing); got != before {
+		t.Errorf("the project is left with:\n%s", got)
+	}
+	if left := entries(cellsOf(h.Store)); len(left) > 0 {
+		t.Errorf("the store is left with %q", left)
+	}
+}
+
+func TestAPlaceholderThatWasPutToUseStays(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	e := h.enclose()
+	h.outside("echo mine >.tyba/config.toml; rm -r .mcp.json; echo {} >.mcp.json; echo '#' >.git/config.worktree; echo cache >.codex/.gitignore")
+	must(t, e.Close())
+	const want = "?? .codex/.gitignore\n?? .mcp.json\n?? .tyba/config.toml\n#\n"
+	if got := h.outside("git status --porcelain -uall; cat .git/config.worktree"); got != want {
+		t.Errorf("the project is left with:\n%s", got)
+	}
+}
+
+func TestASweepClearsUpAfterACrashAlone(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	before := h.outside(listing)
+	e := h.enclose()
+	h.write(e.Locate("/tmp/module/file"), "")
+	must(t, os.Chmod(e.Locate("/tmp/module"), 0o500))
+	if must(t, Sweep(h.Store)); !exists(h.path(".tyba")) {
+		t.Fatal("a living jail was swept")
+	}
+
+	must(t, syscall.Flock(int(e.cell.alive.Fd()), syscall.LOCK_UN)) // as dying does
+	must(t, Sweep(h.Store))
+	if got := h.outside(listing); got != before || exists(e.cell.dir) {
+		t.Errorf("the cell is there: %v; the project is left with:\n%s", exists(e.cell.dir), got)
+	}
+}
