@@ -12,8 +12,8 @@ type Files struct {
 	Dir string
 	// Settings run code or set policy.
 	Settings []string
-	// Drafts are settings that the agent must save in order to start. What it saves in a jail goes with the jail.
-	Drafts []string
+	// Draft is nil unless the agent must save one of its settings, or ask the same question at every start.
+	Draft Draft
 	// Extras are patterns of what else the agent reads, or its settings commonly refer to.
 	Extras []string
 	// Conversations are what a later session resumes, in a jail or not. They may lie among the bookkeeping.
@@ -26,4 +26,13 @@ type Files struct {
 	Login string
 	// Env are the variables, as NAME=value, that make the agent keep to this description.
 	Env []string
+}
+
+// A Draft is a settings file of which a jail gets a copy to write in.
+type Draft interface {
+	Name() string
+	// Answers picks from the saved copy what the agent was told once and for all, and nothing that could name code.
+	Answers(original, saved []byte) []byte
+	// With adds earlier answers to the original, or returns it as it is.
+	With(original, answers []byte) []byte
 }

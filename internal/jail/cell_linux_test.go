@@ -11,7 +11,7 @@ const listing = "find . -path ./.git/objects -prune -o -print | sort"
 func TestTheLastJailRemovesThePlaceholders(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.outside("rm -r .git/hooks; mkdir .agents; git config core.hooksPath missing/hooks")
+	h.outside("rm -r .git/hooks; git config core.hooksPath missing/hooks")
 	before := h.outside(listing)
 	first, second := h.enclose(), h.enclose()
 	during := h.outside(listing)
@@ -47,6 +47,7 @@ func TestAPlaceholderThatWasPutToUseStays(t *testing.T) {
 func TestASweepClearsUpAfterACrashAlone(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
+	h.outside("mkdir .agents") // empty, but the user's own
 	before := h.outside(listing)
 	e := h.enclose()
 	h.write(e.Locate("/tmp/module/file"), "")

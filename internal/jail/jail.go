@@ -94,6 +94,9 @@ func (j *Jail) Enclose(launch agent.Launch) (_ agent.Launch, err error) {
 		}
 		j.cleanups = append(j.cleanups, stop)
 	}
+	if plan.keepAnswers != nil {
+		j.cleanups = append(j.cleanups, plan.keepAnswers)
+	}
 	j.layout.Store(plan.layout)
 	launch.Hook, launch.Env, launch.Launcher = j.options.Binary, plan.environment(launch.Env), j.launcher(launch.Dir)
 	return launch, nil

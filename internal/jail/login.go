@@ -14,7 +14,7 @@ import (
 
 const (
 	loginInterval = 500 * time.Millisecond
-	maxLogin      = 1 << 20
+	maxCopy       = 64 << 20
 )
 
 // A login is the agent's credentials file and the jail's copy of it. It cannot be
@@ -91,7 +91,7 @@ func readCopy(cell *os.Root, name string) []byte {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	data, _ := io.ReadAll(io.LimitReader(file, maxLogin))
+	data, _ := io.ReadAll(io.LimitReader(file, maxCopy))
 	return data
 }
 

@@ -24,7 +24,9 @@ type plan struct {
 	// env are the variables that differ inside.
 	env   []string
 	login *login
-	err   error
+	// keepAnswers is nil without a draft.
+	keepAnswers func() error
+	err         error
 }
 
 func (p *plan) check(err error) { p.err = errors.Join(p.err, err) }

@@ -188,7 +188,8 @@ func TestClaudesFiles(t *testing.T) {
 	e := h.enclose()
 
 	e.has("writable", own)
-	e.has("read-only", "~/.claude.json ~/.claude/settings.json ~/.claude/hooks/check.sh ~/.claude/status.sh")
+	e.has("read-only", "~/.claude/settings.json ~/.claude/hooks/check.sh ~/.claude/status.sh")
+	e.has("private", "~/.claude.json")
 	e.has("empty", "~/.claude/settings.local.json ~/.claude/plugins/new ~/.claude/CLAUDE.md")
 	e.has("absent", foreign+" ~/.claude/shell-snapshots/s.sh ~/.claude/plans/p.md ~/.codex/auth.json ~/dotfiles")
 	if got := h.read(e.Locate(h.path("~/.claude/settings.json"))); got != "linked" {
@@ -230,6 +231,37 @@ func TestCodexsFiles(t *testing.T) {
 
 	h.write("~/moved/config.toml", "projects.'"+h.Dir+"'.trust_level = 'trusted'\n")
 	h.enclose().has("read-only", "~/moved/config.toml")
+}
+
+func TestOnlyAnswersOutlastADraft(t *testing.T) {
+	t.Parallel()
+	const trusted = "[projects.'/new']\ntrust_level = 'trusted'\n"
+	for name, c := range map[string]struct {
+		resident                    agent.Resident
+		file, original, saved, want string
+	}{
+		"claude": {
+			claude.Agent{}, "~/.claude.json", `{"count":1,"theme":"dark","projects":{"/old":{"allowedTools":[]}}}`,
+			`{"count":2,"seen":"2.1.0","theme":"x","mcpServers":{"a":{"command":"1"}},"projects":{"/new":{"trusted":true,"allowedTools":["Bash"]}}}`,
+			`{"count":2,"projects":{"/new":{"trusted":true},"/old":{"allowedTools":[]}},"seen":"2.1.0","theme":"dark"}`,
+		},
+		"claude, garbled":     {claude.Agent{}, "~/.claude.json", `{"count":1}`, `[`, `{"count":1,"projects":{}}`},
+		"codex":               {codex.Agent{}, "~/.codex/config.toml", "[projects]", "notify = ['sh']\n" + trusted + "more = 1\n", "[projects]\n" + trusted},
+		"codex, closed table": {codex.Agent{}, "~/.codex/config.toml", "projects = {}", trusted, "projects = {}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHome(t)
+			h.Resident = c.resident
+			h.write(c.file, c.original)
+			first := h.enclose()
+			h.write(first.Locate(h.path(c.file)), c.saved)
+			must(t, first.Close())
+			must(t, h.enclose().Close())
+			if got := h.read(h.enclose().Locate(h.path(c.file))); got != c.want || h.read(c.file) != c.original {
+				t.Errorf("a later jail has:\n%s\nand the user:\n%s", got, h.read(c.file))
+			}
+		})
+	}
 }
 
 func TestResolveAgreesWithTheKernel(t *testing.T) {

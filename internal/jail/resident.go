@@ -55,12 +55,10 @@ func (p *plan) addAgentFiles() {
 			p.addSetting(at(path))
 		}
 	}
-	for _, name := range files.Drafts {
-		content, _ := os.ReadFile(at(name)) // what cannot be read, the agent could not read either
-		delete(p.mounts, at(name))
-		p.check(os.WriteFile(p.root+at(name), content, 0o600))
-	}
 	kept := filepath.Join(p.Store, "projects", fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.key+"\x00"+dir))))
+	if files.Draft != nil {
+		p.addDraft(files.Draft, at(files.Draft.Name()), filepath.Join(kept, "answers"))
+	}
 	for _, name := range files.Bookkeeping {
 		if pattern, ok := files.Seeds[name]; ok {
 			p.check(seed(filepath.Join(kept, name), files.Dir, pattern))
@@ -75,6 +73,22 @@ func (p *plan) addAgentFiles() {
 	}
 	p.login = &login{host: resolved(at(files.Login)), cellRoot: p.root, path: at(files.Login)}
 	p.env = append(p.env, files.Env...)
+}
+
+// addDraft puts a copy in the place of a setting, and keeps the answers in it for the project's next jail.
+func (p *plan) addDraft(draft agent.Draft, path, answersFile string) {
+	original, _ := os.ReadFile(path)       // what cannot be read, the agent could not read either
+	answers, _ := os.ReadFile(answersFile) // absent the first time
+	delete(p.mounts, path)
+	p.check(os.WriteFile(p.root+path, draft.With(original, answers), 0o600))
+	p.keepAnswers = func() error {
+		dir, err := os.OpenRoot(p.root + filepath.Dir(path))
+		if err != nil {
+			return err
+		}
+		defer dir.Close()
+		return os.WriteFile(answersFile, draft.Answers(original, readCopy(dir, filepath.Base(path))), 0o600)
+	}
 }
 
 // vacant reports whether path has nothing but what an earlier mount left. A link would lead a mount astray.

@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"bytes"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -26,21 +28,49 @@ func (Agent) Files(launch agent.Launch, dirs []string) agent.Files {
 		Login:         "auth.json",
 		Env:           []string{"CODEX_SQLITE_HOME=" + filepath.Join(home, databases)},
 	}
-	if !launch.Invocation.Batch && !trustIsSettled(launch, dirs) {
-		files.Drafts = []string{"config.toml"}
+	if !launch.Invocation.Batch && !trustIsSettled(launch, dirs[0]) {
+		files.Draft = configDraft{}
 	}
 	return files
 }
 
 // trustIsSettled reports whether Codex will start without asking about the folder, whose answer it insists on saving.
-func trustIsSettled(launch agent.Launch, dirs []string) bool {
+func trustIsSettled(launch agent.Launch, dir string) bool {
 	options, _ := split(launch.Invocation.Args)
-	return slices.ContainsFunc(ownLayers(launch.Program, options), func(layer []byte) bool {
-		var config struct {
-			Projects map[string]struct {
-				Trust string `toml:"trust_level"`
-			} `toml:"projects"`
-		}
-		return toml.Unmarshal(layer, &config) == nil && config.Projects[dirs[0]].Trust != ""
-	})
+	return slices.ContainsFunc(ownLayers(launch.Program, options), func(layer []byte) bool { return trustIn(layer)[dir] != folder{} })
+}
+
+type folder struct {
+	Trust string `toml:"trust_level"`
+}
+
+type folders struct {
+	Projects map[string]folder `toml:"projects"`
+}
+
+func trustIn(config []byte) map[string]folder {
+	var found folders
+	_ = toml.Unmarshal(config, &found) // Codex reports what is broken
+	return found.Projects
+}
+
+// configDraft is where Codex saves whether a folder is trusted.
+type configDraft struct{}
+
+func (configDraft) Name() string { return "config.toml" }
+
+func (configDraft) Answers(original, saved []byte) []byte {
+	known, answered := trustIn(original), trustIn(saved)
+	maps.DeleteFunc(answered, func(dir string, f folder) bool { return f == known[dir] })
+	answers, _ := toml.Marshal(folders{answered}) // plain data
+	// The original may have opened the table.
+	return bytes.TrimPrefix(answers, []byte("[projects]\n"))
+}
+
+func (configDraft) With(original, answers []byte) []byte {
+	merged := slices.Concat(original, []byte("\n"), answers)
+	if len(answers) == 0 || toml.Unmarshal(merged, &folders{}) != nil {
+		return original
+	}
+	return merged
 }
