@@ -136,12 +136,13 @@ func TestApprovedCodeStaysInTheJail(t *testing.T) {
 func TestAJailedConversationIsResumedOutside(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world, agent string) {
 		needJail(t)
-		model := w.script()
+		model := w.script(shells("cat README.md")...)
 		runs := map[string][2][]string{
 			"claude": {{"-p", "first words"}, {"--continue", "-p", "second words"}},
-			"codex":  {{"exec", "first words"}, {"exec", "resume", "--last", "second words"}},
+			"codex":  {{"exec", "--sandbox", "workspace-write", "first words"}, {"exec", "resume", "--last", "second words"}},
 		}[agent]
 		w.run(append([]string{"--jail", agent}, runs[0]...)...).ok()
+		contains(t, model.Results()[0], "# sample") // for Codex, from its own sandbox inside the jail
 		w.run(append([]string{agent}, runs[1]...)...).ok()
 		requests := model.Requests()
 		if last := string(requests[len(requests)-1]); !strings.Contains(last, "first words") || !strings.Contains(last, "second words") {
@@ -172,7 +173,7 @@ func TestAJailedAgentOnScreen(t *testing.T) {
 
 		s.Shows("#" + string(w.awaitRequest("touch interrupted").ID))
 		s.Type(ctrlC)
-		await(t, "the request to be withdrawn", func() bool { return len(w.pending()) == 0 })
+		s.Hides(cardEdge)
 		w.awaitStatus(gate.Idle)
 		w.run("send", string(session.ID), "/exit").ok()
 		s.Shows("ended with 0")
@@ -269,5 +270,14 @@ func TestWithoutAJailThereIsNoLaunch(t *testing.T) {
 	w.run("jail", "--", "/bin/touch", "ran").exits(1, "no bwrap on PATH")
 	if len(model.Requests()) > 0 || w.exists("ran") {
 		t.Error("something was launched")
+	}
+}
+
+// BenchmarkJailedCommand is what a jail adds to a launch, from laying it out to clearing it up.
+func BenchmarkJailedCommand(b *testing.B) {
+	needJail(b)
+	w := newWorld(b)
+	for b.Loop() {
+		w.run("jail", "--", "true").ok()
 	}
 }
