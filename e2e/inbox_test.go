@@ -142,6 +142,17 @@ func TestInboxComposesAPrompt(t *testing.T) {
 	})
 }
 
+func TestTheDemoTakesNoPrompts(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	terminaltest.Start(t, w.command(w.tyba, "demo"), 80, 24)
+	w.run("send", string(w.awaitRequest("").Session), "hello").exits(1, "follows a script")
+	in := w.openInbox()
+	in.Shows("needs approval")
+	in.Type("c")
+	in.Shows("takes no prompts from here")
+}
+
 func TestInboxSpeaksTheLocaleAndNeedsNoColour(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -14,6 +14,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/config"
 	"tyba/internal/control"
+	"tyba/internal/demo"
 	"tyba/internal/dirs"
 	"tyba/internal/lang"
 	"tyba/internal/project"
@@ -143,6 +144,7 @@ func (l *launch) open(ctx context.Context) (*session.Session, error) {
 	s, err := session.Open(ctx, session.Options{
 		Agent: l.agent, Program: l.program, Invocation: l.invocation, Project: l.project, Classifier: classifier,
 		Local: l.local, Binary: binary, Grants: grants, Wait: l.flags.wait, Waiting: l.language.Render(lang.Waiting()), Jail: jail,
+		NoPrompts: l.agent == demo.Agent{},
 	})
 	if err != nil && ctx.Err() != nil {
 		return nil, errors.New("interrupted")

@@ -36,6 +36,8 @@ type Options struct {
 	Wait time.Duration
 	// Waiting is what the agent shows meanwhile.
 	Waiting string
+	// NoPrompts is for an agent that never reads its terminal.
+	NoPrompts bool
 	// Jail is nil for an agent that runs free.
 	Jail *jail.Jail
 }
@@ -136,7 +138,8 @@ func (s *Session) State() (control.State, <-chan struct{}) {
 	session.Agent, session.Gated, session.Jailed = s.options.Agent.Name(), true, s.options.Jail != nil
 	session.Project, session.Branch = s.options.Project.Root, s.options.Project.Branch()
 	session.PID, session.Status, session.LastMessage = s.process.PID(), state.Status, state.LastMessage
-	_, session.TakesPrompts = s.console.(Prompter)
+	_, typeable := s.console.(Prompter)
+	session.TakesPrompts = typeable && !s.options.NoPrompts
 	if session.Notice = state.Cause; session.Notice.IsZero() && len(state.Notices) > 0 {
 		session.Notice = state.Notices[len(state.Notices)-1]
 	}
@@ -153,6 +156,9 @@ func (s *Session) Regrant() { s.gate.Regrant() }
 
 // Send implements [control.Backend].
 func (s *Session) Send(text string) error {
+	if s.options.NoPrompts {
+		return fmt.Errorf("session %s takes no prompts: its agent follows a script", s.slot.ID)
+	}
 	prompter, ok := s.console.(Prompter)
 	if !ok {
 		return fmt.Errorf("session %s takes no prompts: it is a batch run, or its agent has the terminal to itself", s.slot.ID)

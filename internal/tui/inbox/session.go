@@ -83,24 +83,28 @@ func (m *model) sessionText(s control.Session, width int) []string {
 	for _, remark := range s.Remarks() {
 		add(look.Bold, m.Language.Render(remark))
 	}
-	lines = append(lines, m.waitingIn(s)...)
+	lines = append(lines, m.waitingIn(s, width)...)
 	add(look.Plain, strings.TrimSpace(s.LastMessage))
 	return lines
 }
 
 // waitingIn lists the first few of a session's requests.
-func (m *model) waitingIn(s control.Session) []string {
+func (m *model) waitingIn(s control.Session, width int) []string {
 	const most = 3
-	lines := []string{""}
+	var rows [][]string
 	for i := range m.all.Pending {
-		if r := &m.all.Pending[i]; r.Session == s.ID && len(lines) <= most {
-			lines = append(lines, " "+m.colour(r.Risk)+"  "+callText(r.Tool, r.Summary))
+		switch r := &m.all.Pending[i]; {
+		case r.Session != s.ID:
+		case len(rows) < most:
+			rows = append(rows, []string{" " + m.colour(r.Risk), callText(r.Tool, r.Summary)})
+		case len(rows) == most:
+			rows = append(rows, []string{" …", ""})
 		}
 	}
-	if len(lines) == 1 {
+	if len(rows) == 0 {
 		return nil
 	}
-	return lines
+	return append([]string{""}, align(rows, width)...)
 }
 
 func (m *model) facts(s control.Session) []string {

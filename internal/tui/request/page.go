@@ -98,9 +98,11 @@ func (p *page) fit(width, height int) {
 	height = max(height, 1)
 	p.rows, p.pinned = p.callRows, draw(p.noteRows[:min(len(p.noteRows), height)])
 	if room := max(height-len(p.callRows), height/2); len(p.noteRows) > room {
+		p.pinned = draw(p.noteRows[1 : room+1]) // the blank row goes first
+	}
+	if room := len(p.pinned); len(p.noteRows) > room+1 {
 		// Too many to pin: the first stay, and all of them follow the call.
-		p.rows, p.pinned = p.callRows[:len(p.callRows)+len(p.noteRows)], draw(p.noteRows[1:room+1])
-		if room > 1 && len(p.noteRows) > room+1 {
+		if p.rows = p.callRows[:len(p.callRows)+len(p.noteRows)]; room > 1 {
 			p.pinned[room-1] = "  …"
 		}
 	}

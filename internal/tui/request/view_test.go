@@ -66,6 +66,14 @@ func TestTailIsSeenOrAnnounced(t *testing.T) {
 	}
 }
 
+func TestNothingIsAnnouncedWhenAllIsInSight(t *testing.T) {
+	p := facing(grave)
+	p.SetSize(80, strings.Count(p.View(), "\n"))
+	if screen := p.screen(); strings.Contains(screen, "▼") || !strings.Contains(screen, "At stake") {
+		t.Errorf("one line short:\n%s", screen)
+	}
+}
+
 func TestAnyTextFitsAndStaysText(t *testing.T) {
 	style := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	pieces := []string{"a", "word ", "\n", "\t", "\x1b[2J", "\x1b]52;c;eA==\a", "\u202e", "\x9b", "界", "👍🏽", "\r"}
