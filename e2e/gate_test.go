@@ -123,24 +123,6 @@ func TestBadEventsAreDeniedWithAReason(t *testing.T) {
 	contains(t, w.sessions()[0].Notice.String(), "could not be read")
 }
 
-func TestAgentTextStaysTextInListings(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	session := w.start("demo")
-	id := w.awaitRequest("").Session
-	w.hook(id, bashEvent("touch a\x1b[2Kb\u202ec\u009bd"))
-	request := w.awaitRequest("touch a")
-	w.hook(id, `{"hook_event_name":"Stop","last_assistant_message":"\u001b]0;title\u0007"}`).ok()
-	var printed string
-	for _, args := range [][]string{{"pending"}, {"pending", "--json"}, {"status"}, {"deny", string(request.ID)}, {"log"}, {"log", "--json"}} {
-		printed += w.run(args...).ok().stdout.String()
-	}
-	if printed += session.stderr.String(); strings.ContainsAny(printed, "\x1b\a\u202e\u009b") {
-		t.Errorf("a control character got through: %q", printed)
-	}
-	contains(t, printed, `a\x1b[2Kb\u202ec`)
-}
-
 func TestWrongUsageExitsWith2(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

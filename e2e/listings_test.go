@@ -49,6 +49,7 @@ func TestAgentTextStaysTextEverywhere(t *testing.T) {
 	w.hook(first.Session, `{"hook_event_name":"PreToolUse","tool_name":"mcp__db__`+word+`","tool_input":{"`+word+`":"`+word+`"}}`)
 	w.hook(first.Session, `{"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"new`+word+`","content":"`+word+`"}}`)
 	red, tool, write := w.awaitRequest("rm -rf"), w.awaitRequest("db"), w.awaitRequest("new")
+	w.hook(first.Session, `{"hook_event_name":"Stop","last_assistant_message":"said `+word+`"}`).ok()
 
 	inbox := terminaltest.Start(t, w.command(w.tyba), 200, 50)
 	inbox.Shows("waiting: 4")
@@ -56,7 +57,7 @@ func TestAgentTextStaysTextEverywhere(t *testing.T) {
 		inbox.Shows("#" + string(r.ID))
 		inbox.Type("j")
 	}
-	inbox.Shows("since ")
+	inbox.Shows(`said a\x1b]0;title\a\x1b[2J\u009b2J\r\u202ez`)
 
 	for _, args := range [][]string{{"pending"}, {"status"}, {"check", removal}} {
 		listing(args...)

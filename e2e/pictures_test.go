@@ -31,16 +31,18 @@ func TestPictures(t *testing.T) {
 		tmux.run(append(append([]string{"new-window", "-d", "-c", w.project, "env"}, w.env...), command...)...)
 	}
 
-	open("shop", "refunds", shells("git status --short && rm -rf migrations && go generate ./..."), "tyba", "claude", "--permission-mode", "default", "Regenerate the migrations")
+	open("shop", "refunds", shells("git status --short && rm -rf migrations && go generate ./..."), "tyba", "claude", "--permission-mode", "default")
+	shop := w.awaitStatus(gate.Idle)
+	open("blog", "main", shells("sleep 600"), append([]string{"tyba"}, batch("claude")...)...)
+	w.awaitStatus(gate.Running)
+	w.run("send", string(shop.ID), "Regenerate the migrations").ok()
 	w.awaitRequest("rm -rf")
 	open("api", "main", shells("go test ./..."), append([]string{"tyba"}, batch("codex")...)...)
 	w.awaitRequest("go test")
-	open("blog", "main", shells("sleep 600"), append([]string{"tyba"}, batch("claude")...)...)
-	w.awaitStatus(gate.Running)
 	open("notes", "main", nil, "tyba", "shell")
 	tmux.run("send-keys", "-t", "work:5", "codex", "Enter")
 
-	tmux.photograph("work:1", "inbox", "NO GATE", "allow once")
+	tmux.photograph("work:1", "inbox", "tyba codex", "allow once")
 	tmux.photograph("work:2", "card", "allow once")
 }
 

@@ -86,7 +86,8 @@ func (t theme) run(x, y, width int, style uv.Style, text string) {
 	if style.Underline != uv.UnderlineNone {
 		looks += ` text-decoration="underline"`
 	}
-	text = strings.ReplaceAll(text, " ", "\u00a0") // browsers collapse ordinary blanks
+	// Browsers collapse ordinary blanks, and few of their fonts have Claude Code's two symbols.
+	text = strings.NewReplacer(" ", "\u00a0", "⎿", "└", "⏸", "‖").Replace(text)
 	fmt.Printf(`<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`+"\n", x, y+baseline, width, ink, looks, html.EscapeString(text))
 }
 
