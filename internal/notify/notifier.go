@@ -92,12 +92,12 @@ func (n *Notifier) silence() {
 func (n *Notifier) followTurn() {
 	n.asked = time.Time{}
 	working := !n.turn.IsZero()
-	switch status := n.session.Status; {
-	case status == gate.Running, status == gate.AwaitingApproval:
+	switch n.session.Status {
+	case gate.Running, gate.AwaitingApproval:
 		if !working {
 			n.turn = time.Now()
 		}
-	case status == gate.AwaitingInput:
+	case gate.AwaitingInput:
 		// Outside a turn this is only the agent's reminder that it is idle.
 		if working {
 			n.asked = time.Now()

@@ -51,20 +51,20 @@ func (m *model) body(height int) []string {
 
 func (m *model) header() []string {
 	l := m.Language
-	line := look.Accent.Of(" tyba") + " "
+	titles := []string{look.Accent.Of(" tyba") + " "}
 	for t, name := range []string{l.Say("Inbox"), l.Say("History"), l.Say("Grants")} {
 		number := strconv.Itoa(t + 1)
 		if tab(t) == m.tab {
-			line += " " + look.Reverse.Of(" "+number+" "+name+" ")
+			titles = append(titles, look.Reverse.Of(" "+number+" "+name+" "))
 		} else {
-			line += "  " + look.Hint(number, name) + " "
+			titles = append(titles, " "+look.Hint(number, name)+" ")
 		}
 	}
 	var waiting string
 	if len(m.all.Pending) > 0 {
 		waiting = look.Tag(worst(m.all.Pending)).Of(" " + l.Say("waiting: {1}", strconv.Itoa(len(m.all.Pending))) + " ")
 	}
-	lines := []string{look.Spread(line, waiting, m.width)}
+	lines := []string{look.Spread(strings.Join(titles, " "), waiting, m.width)}
 	if m.Refusal != nil {
 		warning := paragraph(look.Alarm, l.Say("This inbox runs under a gated agent, so it can only watch: answers must come from a person. Run “tyba” in a terminal of your own."), m.width)
 		lines = append(lines, warning[:min(len(warning), m.height/6)]...)

@@ -62,9 +62,8 @@ func (p *person) wait(d time.Duration) {
 func (p *person) send(input string) {
 	var decoder uv.EventDecoder
 	for input != "" {
-		size, event := decoder.Decode([]byte(input))
-		var msg tea.Msg = event
-		if key, ok := event.(uv.KeyPressEvent); ok {
+		size, msg := decoder.Decode([]byte(input))
+		if key, ok := msg.(uv.KeyPressEvent); ok {
 			msg = tea.KeyPressMsg(key)
 		}
 		consumed, cmd := p.Update(msg)
