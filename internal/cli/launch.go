@@ -7,11 +7,13 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/codex"
 	"tyba/internal/config"
 	"tyba/internal/control"
 	"tyba/internal/demo"
@@ -129,6 +131,7 @@ func (l *launch) open(ctx context.Context) (*session.Session, error) {
 	}
 	judged := riskOptions(l.settings, l.workDir)
 	judged.AddDirs, judged.Env = l.addDirs, l.program.Env
+	judged.PowerShell = runtime.GOOS == "windows" && l.agent == codex.Agent{}
 	jail, err := l.jail(ctx, &judged)
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func (id ID) adopted(pid int) bool {
 		return false
 	}
 	defer windows.CloseHandle(windows.Handle(job))
-	process, err := open(pid)
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_INFORMATION, false, uint32(pid))
 	if err != nil {
 		return false
 	}

@@ -45,20 +45,23 @@ type Options struct {
 	SecretPaths []string
 	// RedCommands and RefusedCommands are command prefixes that the user has raised.
 	RedCommands, RefusedCommands []string
+	// PowerShell says that the agent runs the commands of its Bash tool in PowerShell, as Codex does on Windows.
+	PowerShell bool
 	// Locate returns where this process finds what a jailed agent has at a resolved path. Nil means at that path.
 	Locate func(path string) string
 }
 
 // A Classifier judges calls for one project. It is safe for concurrent use.
 type Classifier struct {
-	places    *place.Map
-	protected []string
-	prefixes  []program.Prefix
+	places     *place.Map
+	protected  []string
+	prefixes   []program.Prefix
+	powerShell bool
 }
 
 // New returns a classifier for the project as it stands now.
 func New(options Options) *Classifier {
-	c := &Classifier{protected: options.ProtectedBranches, places: place.NewMap(place.Config{
+	c := &Classifier{protected: options.ProtectedBranches, powerShell: options.PowerShell, places: place.NewMap(place.Config{
 		Dir: options.Dir, AddDirs: options.AddDirs, Env: options.Env, Guarded: options.Guarded, Secrets: options.SecretPaths,
 		Locate: options.Locate,
 	})}
@@ -76,7 +79,7 @@ func New(options Options) *Classifier {
 
 // Classify judges a call without running anything.
 func (c *Classifier) Classify(call Call) Verdict {
-	u := use{tool: call.Tool, dir: c.places.Dir, view: c.places.View(), prefixes: c.prefixes, summary: call.Tool}
+	u := use{tool: call.Tool, dir: c.places.Dir, view: c.places.View(), prefixes: c.prefixes, powerShell: c.powerShell, summary: call.Tool}
 	if call.Cwd != "" {
 		u.dir = place.Join(u.dir, hole.Foreign(call.Cwd))
 	}

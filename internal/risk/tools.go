@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
-	"path"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -20,10 +19,11 @@ import (
 
 // A use turns one call of an agent's tool into effects.
 type use struct {
-	tool, dir string
-	view      *place.View
-	prefixes  []program.Prefix
-	input     map[string]json.RawMessage
+	tool, dir  string
+	view       *place.View
+	prefixes   []program.Prefix
+	input      map[string]json.RawMessage
+	powerShell bool
 
 	summary, command string
 	effects          []effect.Effect
@@ -34,12 +34,14 @@ func (u *use) evaluate(input json.RawMessage) {
 	// Codex puts the name of a tool's group before some.
 	switch tool := strings.TrimPrefix(u.tool, "collaboration"); tool {
 	case "Bash":
-		u.runs(u.required("command"))
+		if u.runs(u.required("command")); u.powerShell {
+			u.readAsPowerShell()
+		}
 	case "Monitor":
 		u.monitor()
 	case "PowerShell":
-		u.summary = u.required("command")
-		u.does(effect.Unparsed, "")
+		u.runs(u.required("command"))
+		u.readAsPowerShell()
 	case "write_stdin":
 		u.summary = cmp.Or(u.text("chars"), tool)
 		u.does(effect.Arbitrary, tool)
@@ -184,14 +186,14 @@ func (u *use) touch(e effect.Effect) {
 	given := hole.Foreign(e.Path)
 	e.Path = place.Join(u.dir, given)
 	u.effects = append(u.effects, e)
-	if tidy := path.Clean(place.Join(u.dir, u.view.Expand(strings.TrimSpace(given)))); tidy != e.Path {
+	if tidy := place.Clean(place.Join(u.dir, u.view.Expand(strings.TrimSpace(given)))); tidy != e.Path {
 		e.Path = tidy
 		u.effects = append(u.effects, e)
 	}
 }
 
 func (u *use) short(file string) string {
-	return u.view.Short(path.Clean(place.Join(u.dir, u.view.Expand(file))))
+	return u.view.Short(place.Clean(place.Join(u.dir, u.view.Expand(file))))
 }
 
 func (u *use) file(kind effect.Kind, file string) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -42,26 +43,31 @@ type Map struct {
 	// Dir is where the session started, Root the top of its work tree, and Home the user's.
 	Dir, Root, Home string
 
-	env                                map[string]string
-	roots, repos                       []string
-	temps, toolchains, guarded, vaults []string
-	secretGlobs                        []string
-	claude, codex                      string
-	locate                             func(string) string
-	programs                           sync.Map // name → where PATH finds it outside the project
+	// system is the operating system, and volume the drive or share of Dir on Windows.
+	system, volume                  string
+	env                             map[string]string
+	roots, repos, temps, toolchains []string
+	guarded, vaults, secretGlobs    []string // folded
+	claude, codex                   string
+	locate                          func(string) string
+	programs                        sync.Map // name → where PATH finds it outside the project
 }
 
 // NewMap looks at the project as it stands now.
-func NewMap(config Config) *Map {
-	m := &Map{env: map[string]string{}, locate: config.Locate}
+func NewMap(config Config) *Map { return newMap(config, runtime.GOOS) }
+
+func newMap(config Config, system string) *Map {
+	m := &Map{system: system, volume: filepath.ToSlash(filepath.VolumeName(config.Dir)), env: map[string]string{}, locate: config.Locate}
 	for _, entry := range config.Env {
 		name, value, _ := strings.Cut(entry, "=")
-		m.env[name] = value
+		m.env[variableName(name)] = value
 	}
 	view := m.View()
 	resolve := func(p string) string {
-		abs, _ := filepath.Abs(p) // fails only without a working directory, and then names no place
-		return view.Resolve(filepath.ToSlash(abs))
+		if !IsAbs(p) {
+			p, _ = filepath.Abs(p) // fails only without a working directory, and then names no place
+		}
+		return view.Resolve(Clean(p))
 	}
 	home, _ := os.UserHomeDir()
 	m.Home = resolve(m.envOr("HOME", m.envOr("USERPROFILE", home)))
@@ -93,19 +99,19 @@ func NewMap(config Config) *Map {
 	m.temps = m.tempDirs(resolve)
 	m.toolchains = places(append(strings.Fields(toolchains), m.env["GOMODCACHE"], m.env["GOROOT"], m.env["JAVA_HOME"],
 		m.envOr("GOPATH", "~/go")+"/pkg/mod", m.envOr("CARGO_HOME", "~/.cargo")+"/registry", m.env["VIRTUAL_ENV"]))
-	m.vaults = places(append(vaultPaths(), m.claude+"/.credentials.json", m.codex+"/auth.json", m.env["KUBECONFIG"]))
-	m.guarded = places(config.Guarded)
+	m.vaults = foldAll(places(append(vaultPaths(), m.claude+"/.credentials.json", m.codex+"/auth.json", m.env["KUBECONFIG"])))
+	m.guarded = foldAll(places(config.Guarded))
 	for _, glob := range config.Secrets {
 		if glob = strings.TrimSuffix(m.Expand(glob), "/"); strings.HasPrefix(glob, "../") {
 			glob = path.Join(m.Root, glob)
 		}
-		m.secretGlobs = append(m.secretGlobs, glob)
+		m.secretGlobs = append(m.secretGlobs, Fold(glob))
 		// Paths are judged with their links resolved, so the glob's fixed part must be known that way too.
 		if fixed, _, _ := strings.Cut(glob, "*"); IsAbs(glob) {
 			if fixed != glob {
 				fixed = path.Dir(fixed)
 			}
-			m.secretGlobs = append(m.secretGlobs, path.Join(resolve(fixed), glob[len(fixed):]))
+			m.secretGlobs = append(m.secretGlobs, Fold(path.Join(resolve(fixed), glob[len(fixed):])))
 		}
 	}
 	return m
@@ -124,7 +130,7 @@ const toolchains = `/usr/include /usr/lib /usr/lib64 /usr/libexec /usr/share /us
 
 func (m *Map) tempDirs(resolve func(string) string) (dirs []string) {
 	for _, dir := range []string{"/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", m.env["TMPDIR"], m.env["TEMP"]} {
-		if IsAbs(dir) && resolve(dir) != m.Home && resolve(dir) != "/" {
+		if IsAbs(dir) && resolve(dir) != m.Home && !strings.HasSuffix(resolve(dir), "/") {
 			dirs = append(dirs, resolve(dir))
 		}
 	}
@@ -133,7 +139,7 @@ func (m *Map) tempDirs(resolve func(string) string) (dirs []string) {
 
 // Getenv returns a variable of the agent's environment.
 func (m *Map) Getenv(name string) (string, bool) {
-	value, ok := m.env[name]
+	value, ok := m.env[variableName(name)]
 	return value, ok
 }
 
@@ -145,7 +151,9 @@ func (m *Map) envOr(name, fallback string) string {
 }
 
 // TooWide reports whether dir holds the whole home directory or file system.
-func (m *Map) TooWide(dir string) bool { return Under(m.Home, dir) || path.Dir(dir) == dir }
+func (m *Map) TooWide(dir string) bool {
+	return Under(Fold(m.Home), Fold(dir)) || filepath.Dir(dir) == filepath.FromSlash(dir)
+}
 
 // Expand replaces a leading ~ with the home directory.
 func (m *Map) Expand(p string) string {
@@ -169,7 +177,7 @@ func (m *Map) Short(p string) string {
 // Zone returns the kind of place that a resolved path is.
 func (m *Map) Zone(p string) Zone {
 	switch {
-	case slices.ContainsFunc(m.guarded, func(dir string) bool { return underFolded(p, dir) }):
+	case deepest(Fold(p), m.guarded) != "":
 		return Guarded
 	case deepest(p, m.roots) != "":
 		return Project
@@ -214,13 +222,13 @@ func (m *Map) InProject(p string) (rel string, ok bool) {
 }
 
 // Guards reports whether tyba's own files are below dir.
-func (m *Map) Guards(dir string) bool { return holdsAny(dir, m.guarded) }
+func (m *Map) Guards(dir string) bool { return holdsAny(Fold(dir), m.guarded) }
 
 // Neighbourhood returns the directory that a grant for p should name: its repository, else the directory that holds it.
 func (m *Map) Neighbourhood(p string) string {
 	dir := p
 	if !m.View().IsDir(p) {
-		dir = path.Dir(p)
+		dir = Clean(filepath.Dir(p))
 	}
 	for _, candidate := range []string{filepath.ToSlash(m.Repository(dir).Root), dir} {
 		if !m.TooWide(candidate) && !m.HoldsSecrets(candidate) {
@@ -267,6 +275,9 @@ func (m *Map) LateWorktree(p string) string {
 // IsAbs reports whether p is absolute for a POSIX shell or for this system.
 func IsAbs(p string) bool { return strings.HasPrefix(p, "/") || filepath.IsAbs(p) }
 
+// Clean is [path.Clean] that keeps a Windows volume whole.
+func Clean(p string) string { return filepath.ToSlash(filepath.Clean(p)) }
+
 // Join makes p absolute without cleaning it, since ".." after a link is not the link's parent.
 func Join(dir, p string) string {
 	if p = filepath.ToSlash(p); IsAbs(p) {
@@ -277,7 +288,7 @@ func Join(dir, p string) string {
 
 // Under reports whether the clean path p is dir or lies below it.
 func Under(p, dir string) bool {
-	return dir != "" && strings.HasPrefix(p, dir) && (len(p) == len(dir) || p[len(dir)] == '/' || dir == "/")
+	return dir != "" && strings.HasPrefix(p, dir) && (len(p) == len(dir) || p[len(dir)] == '/' || dir[len(dir)-1] == '/')
 }
 
 // Rel returns the part of p below dir, or ".".
@@ -286,11 +297,6 @@ func Rel(p, dir string) string {
 		return "."
 	}
 	return strings.TrimPrefix(p[len(dir):], "/")
-}
-
-// underFolded is [Under] for file systems that ignore case.
-func underFolded(p, dir string) bool {
-	return len(p) >= len(dir) && strings.EqualFold(p[:len(dir)], dir) && (len(p) == len(dir) || p[len(dir)] == '/')
 }
 
 func deepest(p string, dirs []string) (found string) {

@@ -20,7 +20,10 @@ const vaults = `~/.ssh ~/.aws ~/.azure ~/.gnupg ~/.kube ~/.docker/config.json ~/
 	~/.config/google-chrome ~/.config/chromium ~/Library/Application?Support/Google ~/Library/Application?Support/Firefox
 	~/.config/anthropic ~/.config/netlify ~/.config/.wrangler ~/.config/stripe ~/.config/configstore ~/.config/age ~/.config/fly
 	~/.gemini/oauth_creds.json ~/.local/share/opencode/auth.json ~/.yarnrc.yml ~/.config/pip ~/.sentryclirc ~/Library/Keychains ~/Library/Cookies /Library/Keychains /etc/shadow
-	/etc/gshadow /etc/sudoers /etc/sudoers.d /etc/ssh /etc/ssl/private /run/secrets /var/run/secrets`
+	/etc/gshadow /etc/sudoers /etc/sudoers.d /etc/ssh /etc/ssl/private /run/secrets /var/run/secrets
+	~/AppData/Roaming/GitHub?CLI ~/AppData/Roaming/gcloud ~/AppData/Roaming/gnupg ~/AppData/Roaming/Mozilla ~/AppData/Roaming/NuGet
+	~/AppData/Roaming/Microsoft/Credentials ~/AppData/Roaming/Microsoft/Protect ~/AppData/Local/Microsoft/Credentials
+	~/AppData/Local/Google/Chrome ~/AppData/Local/Microsoft/Edge ~/AppData/Roaming/Microsoft/Windows/PowerShell/PSReadLine`
 
 var (
 	secretNames = list(`.env .env.* .env-* .env_* .env~ *.env .envrc .dev.vars .netrc _netrc .npmrc .pypirc .pgpass .my.cnf
@@ -74,16 +77,16 @@ func matches(name, glob string) bool {
 
 // SecretName reports whether files of this name hold secrets.
 func SecretName(name string) bool {
-	name = strings.ToLower(name)
+	name = Fold(name)
 	return matchesAny(name, secretNames()) && !matchesAny(name, notSecret())
 }
 
 // Secret reports whether a clean path is a secret or lies among secrets.
 func (m *Map) Secret(p string) bool {
-	if slices.ContainsFunc(m.vaults, func(dir string) bool { return underFolded(p, dir) }) || m.userSecret(p) {
+	if deepest(Fold(p), m.vaults) != "" || m.userSecret(p) {
 		return true
 	}
-	name := path.Base(p)
+	name := Fold(path.Base(p))
 	switch {
 	case Under(p, "/proc"):
 		return name == "environ" || name == "mem" || SecretName(name)
@@ -98,16 +101,17 @@ func (m *Map) Secret(p string) bool {
 	if !inside {
 		rel = p
 	}
-	for dir := range strings.SplitSeq(strings.ToLower(rel), "/") {
+	for dir := range strings.SplitSeq(Fold(rel), "/") {
 		if slices.Contains(secretDirs(), dir) {
 			return true
 		}
 	}
-	return path.Dir(rel) == "secrets" && !matchesAny(name, notSecret())
+	return Fold(path.Dir(rel)) == "secrets" && !matchesAny(name, notSecret())
 }
 
 func (m *Map) userSecret(p string) bool {
 	rel, inside := m.InProject(p)
+	p, rel = Fold(p), Fold(rel)
 	return slices.ContainsFunc(m.secretGlobs, func(glob string) bool {
 		subject := strings.TrimPrefix(p, "/")
 		switch {
@@ -124,7 +128,7 @@ func (m *Map) userSecret(p string) bool {
 
 // HoldsSecrets reports whether searching a directory outside the project would reach known secrets.
 func (m *Map) HoldsSecrets(dir string) bool {
-	return holdsAny(dir, m.vaults) || slices.ContainsFunc(m.secretGlobs, func(glob string) bool { return Under(glob, dir) })
+	return holdsAny(Fold(dir), m.vaults) || holdsAny(Fold(dir), m.secretGlobs)
 }
 
 // AimsAtSecrets reports whether a glob picks out secrets, as opposed to matching nearly everything.
@@ -132,7 +136,7 @@ func (m *Map) AimsAtSecrets(glob string) bool {
 	if strings.HasPrefix(glob, "!") {
 		return false
 	}
-	name := strings.ToLower(path.Base(glob))
+	name := Fold(path.Base(glob))
 	picks := func(file string) bool { return doublestar.MatchUnvalidated(name, file) }
 	if m.Secret(path.Join(m.Root, strings.ReplaceAll(glob, "*", ""))) || m.Secret(path.Join(m.Root, glob)) {
 		return true
@@ -143,12 +147,12 @@ func (m *Map) AimsAtSecrets(glob string) bool {
 // SetsPolicy reports whether a path runs code or sets policy later. With whole
 // set, so does a directory that would hold such a file.
 func SetsPolicy(p string, whole bool) bool {
-	p = strings.ToLower(p)
+	p = Fold(p)
 	return hasRun(p, policyFiles()) || whole && slices.Contains(policyDirs(), path.Base(p))
 }
 
 // RunsInCI reports whether a path defines continuous integration.
-func RunsInCI(p string) bool { return hasRun(strings.ToLower(p), ciFiles()) }
+func RunsInCI(p string) bool { return hasRun(Fold(p), ciFiles()) }
 
 // hasRun reports whether one or two neighbouring parts of p match a glob.
 func hasRun(p string, globs []string) bool {

@@ -24,18 +24,23 @@ type View struct {
 	*Map
 	links   map[string]string // "" for anything but a link
 	planned map[string]string
-	listed  int
+	// plannedAs and listings give the spellings of names, where case is ignored.
+	plannedAs map[string]string
+	listings  map[string][]string
+	listed    int
 }
 
 // View starts a fresh look.
-func (m *Map) View() *View { return &View{Map: m, links: map[string]string{}} }
+func (m *Map) View() *View {
+	return &View{Map: m, links: map[string]string{}, listings: map[string][]string{}}
+}
 
 // Link makes the view suppose that the resolved path p is a link to target.
 func (v *View) Link(p, target string) {
 	if v.planned == nil {
-		v.planned = map[string]string{}
+		v.planned, v.plannedAs = map[string]string{}, map[string]string{}
 	}
-	v.planned[p] = target
+	v.planned[p], v.plannedAs[Fold(p)] = target, p
 }
 
 // CopyLinks makes the view suppose that the links at and below one resolved path are also at another.
@@ -51,10 +56,8 @@ func (v *View) CopyLinks(from, to string) {
 // Supposes reports whether the view holds links that are not there yet.
 func (v *View) Supposes() bool { return len(v.planned) > 0 }
 
-// Resolve follows "..", "." and symbolic links as the kernel would, also where
-// the end of the path does not exist. A loop of links resolves to an unknown path.
-func (v *View) Resolve(p string) string {
-	if len(p) > maxPath {
+func (v *View) follow(p string) string {
+	if p = v.native(p); len(p) > maxPath || p == hole.Any {
 		return hole.Any
 	}
 	done, rest := splitVolume(p)
@@ -68,7 +71,10 @@ func (v *View) Resolve(p string) string {
 			done = done[:max(strings.LastIndexByte(done, '/'), len(filepath.VolumeName(done)))]
 			continue
 		}
-		next := done + "/" + name
+		next := v.child(done, name)
+		if next == hole.Any {
+			return next
+		}
 		if next == "/proc" || next == "/dev/fd" || isStream(next) {
 			// The links there would be read as tyba's own, not the command's.
 			return strings.TrimSuffix(next+"/"+rest, "/")
@@ -78,15 +84,15 @@ func (v *View) Resolve(p string) string {
 			done = next
 			continue
 		}
-		if hops++; hops > maxLinks || hole.Wild(target) {
-			return hole.Any
-		}
 		if IsAbs(target) {
-			done, target = splitVolume(target)
+			done, target = splitVolume(v.native(target))
+		}
+		if hops++; hops > maxLinks || hole.Wild(done+target) {
+			return hole.Any
 		}
 		rest = target + "/" + rest
 	}
-	if done == filepath.VolumeName(done) {
+	if isVolume(done) {
 		return done + "/"
 	}
 	return done
@@ -94,17 +100,19 @@ func (v *View) Resolve(p string) string {
 
 // ResolveEntry is like Resolve, but leaves a link at the end of the path alone.
 func (v *View) ResolveEntry(p string) string {
-	dir, name := path.Split(p)
-	if name == "" || name == "." || name == ".." {
+	dir, name := path.Split(v.native(p))
+	if name == "" || name == "." || name == ".." || name == hole.Any || isVolume(dir+name) {
 		return v.Resolve(p)
 	}
-	return path.Join(v.Resolve(dir), name)
+	return v.child(strings.TrimSuffix(v.Resolve(dir), "/"), name)
 }
 
 func splitVolume(p string) (volume, rest string) {
-	volume = filepath.VolumeName(p)
-	return volume, p[len(volume):]
+	length := len(filepath.VolumeName(p))
+	return p[:length], p[length:]
 }
+
+func isVolume(p string) bool { return len(p) == len(filepath.VolumeName(p)) }
 
 func (v *View) link(p string) string {
 	if target, ok := v.planned[p]; ok {
@@ -241,8 +249,10 @@ func (v *View) LookPath(dir, name string) string {
 			continue
 		}
 		resolved := ""
-		if info, err := os.Stat(v.reach(file, v.Resolve)); err == nil && !info.IsDir() {
-			resolved = v.Resolve(file)
+		for _, suffix := range programSuffixes {
+			if info, err := os.Stat(v.reach(file+suffix, v.Resolve)); resolved == "" && err == nil && !info.IsDir() {
+				resolved = v.Resolve(file + suffix)
+			}
 		}
 		if settled && v.Zone(v.Resolve(entry)) != Project {
 			v.programs.Store(file, resolved)

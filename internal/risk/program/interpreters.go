@@ -16,7 +16,7 @@ func interpreters() table {
 		"elixir":                   interpreter(`-eS! -r!`),
 		"fish csh tcsh nu xonsh":   opaque,
 		`pwsh powershell cmd osascript tclsh wish R irb pry ipython bpython iex erl ghci jshell groovy scala clojure clj bb guile
-			racket sbcl octave dc m4 psysh`: always(effect.Arbitrary),
+			wsl start cscript wscript mshta rundll32 racket sbcl octave dc m4 psysh`: always(effect.Arbitrary),
 	}
 }
 

@@ -74,6 +74,11 @@ type call struct {
 func (s *script) evaluate(command *shell.Command) {
 	word := command.Args[0]
 	c := &call{Command: command, script: s, name: programName(word), args: command.Args[1:]}
+	if c.programs[c.name] == nil && c.View().IgnoresCase() {
+		if folded := programName(strings.TrimSuffix(place.Fold(word), ".cmd")); c.programs[folded] != nil {
+			c.name = folded // RM runs rm
+		}
+	}
 	if hole.Wild(word) || hole.Many(word) || word == "" {
 		c.does(effect.Arbitrary)
 		if c.programs[c.name] == nil {

@@ -24,29 +24,30 @@ func system() table {
 		"sudo doas su pkexec runuser run0 sudoedit chroot nsenter setpriv gosu": privileged,
 		"chown chgrp chattr chflags setfacl setcap":                             both(always(effect.Privilege), func(c *call) { c.write(c.parse(``).from(1)...) }),
 		`useradd userdel usermod adduser deluser groupadd groupdel gpasswd passwd chpasswd chsh visudo dscl dseditgroup
-			setenforce spctl csrutil tccutil`: always(effect.Privilege),
+			setenforce spctl csrutil tccutil runas gsudo icacls cacls takeown net`: always(effect.Privilege),
 		"xattr": given("-d -w -c -r -rd -dr -cr -rc", effect.Privilege, lister(effect.File, `-lp`)),
 
 		"apt apt-get apt-cache aptitude dnf yum zypper apk brew port snap flatpak choco winget scoop":       packages,
 		"dpkg rpm pacman yay paru emerge nix-env softwareupdate installer mas update-alternatives ldconfig": always(effect.Machine),
 		`mount umount swapon swapoff modprobe insmod rmmod iptables ip6tables nft ufw firewall-cmd pfctl route networksetup
-			scutil nmcli pmset nvram systemsetup timedatectl hostnamectl losetup hdiutil reg update-ca-certificates mkcert`: always(effect.Machine),
+			scutil nmcli pmset nvram systemsetup timedatectl hostnamectl losetup hdiutil reg update-ca-certificates mkcert
+			setx netsh msiexec bcdedit`: always(effect.Machine),
 		"defaults":    verbs(``, table{"read": query("", ``), "*": always(effect.Machine)}),
 		"ip ifconfig": given("add del delete set flush change replace up down exec", effect.Machine, query("", ``)),
-		"mkfs mkswap fdisk sfdisk gdisk parted wipefs blkdiscard diskutil cryptsetup lvremove zpool tmutil": always(effect.Destroy),
+		"mkfs mkswap fdisk sfdisk gdisk parted wipefs blkdiscard diskutil cryptsetup lvremove zpool tmutil diskpart": always(effect.Destroy),
 
 		"systemctl launchctl": verbs(`--user --no-pager -q`, table{
 			"status is-active is-enabled list-units list-unit-files list-timers list cat": query("", ``), "*": always(effect.Service),
 		}),
-		"service rc-service supervisorctl pm2 pg_ctl pg_ctlcluster nginx apachectl systemd-run at batch schtasks": always(effect.Service),
-		"shutdown reboot halt poweroff init telinit loginctl":                                                     always(effect.Service),
-		"pkill killall killall5 taskkill kill-port fkill":                                                         always(effect.Service),
+		"service rc-service supervisorctl pm2 pg_ctl pg_ctlcluster nginx apachectl systemd-run at batch schtasks sc": always(effect.Service),
+		"shutdown reboot halt poweroff init telinit loginctl":                                                        always(effect.Service),
+		"pkill killall killall5 taskkill kill-port fkill":                                                            always(effect.Service),
 		"fuser":   given("-k -km -ki --kill", effect.Service, talker(`-v -n=`)),
 		"kill":    kill,
 		"disown":  talker(`-ah`),
 		"crontab": crontab,
 
-		"security secret-tool keyctl pass gopass op bw lpass vault sops ssh-add ssh-keygen ssh-agent keytool doppler infisical": always(effect.Credentials),
+		"security secret-tool keyctl pass gopass op bw lpass vault sops ssh-add ssh-keygen ssh-agent keytool doppler infisical cmdkey": always(effect.Credentials),
 		"gpg gpg2 age": both(always(effect.Credentials), func(c *call) { c.mention(c.args...) }),
 		"openssl":      verbs(``, table{"s_client s_server s_time ocsp": always(effect.Network), "version rand": talker(`LONG -a -hex -base64 -out>`)}),
 		"pbpaste xclip xsel wl-paste screencapture": always(effect.UnknownProgram),

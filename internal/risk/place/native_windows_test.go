@@ -1,0 +1,31 @@
+package place
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func TestOtherMachinesSharesAreNeverLookedAt(t *testing.T) {
+	empty := t.TempDir()
+	view := NewMap(Config{Dir: t.TempDir(), Locate: func(p string) string {
+		if len(filepath.VolumeName(p)) > len("C:") {
+			t.Errorf("looked at %s", p)
+		}
+		return filepath.Join(empty, "absent")
+	}}).View()
+	for _, given := range []string{`\\server\share\dir\token`, `//Server/Share/dir/token`, `\\?\UNC\server\share\dir\token`} {
+		p := view.Resolve(view.ResolveEntry(Join(view.Dir, given)))
+		if p != "//SERVER/SHARE/dir/token" || view.Zone(p) != Elsewhere || view.Exists(p) || view.Secret(p) || view.Neighbourhood(p) != "//SERVER/SHARE/dir" {
+			t.Errorf("%s leads to %s in zone %d, near %s", given, p, view.Zone(p), view.Neighbourhood(p))
+		}
+	}
+}
+
+func TestTheTopOfADriveIsTooWide(t *testing.T) {
+	view := NewMap(Config{Dir: t.TempDir()}).View()
+	for _, top := range []string{`Q:\`, "/q", "q:/dir/../.."} {
+		if p := view.Resolve(top); p != "Q:/" || !view.TooWide(p) || !Under("Q:/dir", p) {
+			t.Errorf("%s leads to %s", top, p)
+		}
+	}
+}
