@@ -108,9 +108,9 @@ func skipDrawing(data []byte) []byte {
 
 // wholeLen returns how much of data comes before an unfinished sequence or character.
 func wholeLen(data []byte) int {
-	if at := bytes.LastIndexByte(data, esc); at >= 0 && sequenceLen(data[at:]) == 0 {
+	if at := lastEscape(data); at >= 0 && sequenceLen(data[at:]) == 0 {
 		// A final escape may be half of the terminator of a string.
-		if before := bytes.LastIndexByte(data[:at], esc); before >= 0 && sequenceLen(data[before:]) == 0 {
+		if before := lastEscape(data[:at]); before >= 0 && sequenceLen(data[before:]) == 0 {
 			return before
 		}
 		return at
@@ -124,6 +124,14 @@ func wholeLen(data []byte) int {
 		}
 	}
 	return len(data)
+}
+
+// lastEscape spares plain text a backward search, which is many times slower than a forward one.
+func lastEscape(data []byte) int {
+	if bytes.IndexByte(data, esc) < 0 {
+		return -1
+	}
+	return bytes.LastIndexByte(data, esc)
 }
 
 // A joiner cuts a stream anew, so that no sequence or character is split.
