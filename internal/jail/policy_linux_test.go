@@ -134,6 +134,10 @@ func TestRefusals(t *testing.T) {
 		`write has "/tmp", which would`:     func(h *home) { h.Write = []string{"/tmp"} },
 		"is among tyba's own files":         func(h *home) { h.Write = []string{"~/.config/tyba/config.toml"} },
 		"cannot be trusted to make one":     func(h *home) { h.Write = []string{"/usr/bin"} },
+		"cannot tell where the project ends": func(h *home) {
+			h.outside("git init -q inner; rm inner/.git/HEAD; mkdir inner/sub")
+			h.Dir = h.path("inner/sub")
+		},
 		"cannot be told from yours": func(h *home) {
 			h.Resident = codex.Agent{}
 			h.setenv("CODEX_HOME=~")

@@ -23,6 +23,12 @@ func (p *plan) addProject() error {
 	for _, dir := range slices.Concat([]string{p.Dir}, p.AddDirs) {
 		dir = p.follow(dir)
 		found := project.Find(dir)
+		// Jailed code can break its repository, which must not bring the one around it into the next jail.
+		for inner := dir; inner != found.Root && under(inner, found.Root); inner = filepath.Dir(inner) {
+			if dotGit := filepath.Join(inner, ".git"); exists(dotGit) {
+				return &agent.Refusal{Cause: dotGit + " is no repository, so the jail cannot tell where the project ends", Remedy: "repair or remove it"}
+			}
+		}
 		if dir != resolved(p.Dir) && found.Root != dir {
 			found = project.Project{Root: dir} // an added directory does not bring the repository around it
 		}
