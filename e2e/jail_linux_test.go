@@ -206,12 +206,31 @@ func TestACommandInTheJail(t *testing.T) {
 func TestARepositoryHasNoSayInTheJail(t *testing.T) {
 	t.Parallel()
 	needJail(t)
+	needAgent(t, "codex")
 	w := newWorld(t)
 	w.write("../keys/file", "")
 	w.write("../.config/tyba/config.toml", "jail = true\n")
-	w.write(".tyba/config.toml", "jail = false\n[jail_paths]\nread = ['~/keys']\n")
-	w.run("trust", "--yes")
-	w.run("jail", "--", "cat", w.home+"/keys/file").exits(1, "No such file")
+	w.write(".tyba/config.toml", "jail = false\n[jail_paths]\nread = ['~/keys']\n[agent.env]\nallow = ['SAMPLE']\n")
+	w.run("trust", "--yes").ok()
+	model := w.script(shells("cat " + w.home + "/keys/file")...)
+	session := w.start(batch("codex")...)
+	w.approve(w.awaitRequest("keys/file"))
+	session.ok()
+	contains(t, model.Results()[0], "No such file")
+}
+
+func TestTheDemoInTheJail(t *testing.T) {
+	t.Parallel()
+	needJail(t)
+	w := newWorld(t)
+	demo := w.start("--jail", "demo")
+	request := w.awaitRequest("greet.sh")
+	if !w.sessions()[0].Jailed {
+		t.Error("it is not jailed")
+	}
+	w.approve(request)
+	w.awaitRequest("rm -rf")
+	contains(t, demo.stdout.String(), "edited greet.sh")
 }
 
 func TestAJailedCommandHasTheTerminal(t *testing.T) {
