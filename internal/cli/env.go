@@ -67,7 +67,7 @@ func explainVariables(shared environ.Policy, program agent.Program) []variable {
 		}
 	}
 	for _, a := range agents {
-		policy := append(slices.Clip(shared), ownRule(a, program, nil))
+		policy := slices.Concat(shared, environ.Policy{ownRule(a, program, nil)})
 		for i, v := range variables {
 			if why, passes := policy.Why(v.Name); passes {
 				variables[i].Agents, variables[i].Why = append(v.Agents, a.Name()), why
