@@ -38,7 +38,7 @@ func TestStartUpStaysSmall(t *testing.T) {
 	if packages, allocations := w.initialised(bashEvent("git status"), []string{socket}, hook.Verb); len(packages) > 30 || allocations > 100 {
 		t.Errorf("before the hook, %d packages allocate %d times: %v", len(packages), allocations, packages)
 	}
-	if _, allocations := w.initialised("", w.env, "--help"); allocations > 3000 {
+	if _, allocations := w.initialised("", w.env, "--help"); allocations > 2000 {
 		t.Errorf("before a command, packages allocate %d times: find the costly one with GODEBUG=inittrace=1", allocations)
 	}
 }
