@@ -52,6 +52,34 @@ func TestNoLaunchUnderAPolicyThatForbidsHooks(t *testing.T) {
 	})
 }
 
+// A policy can also reach Claude Code from its provider or a device manager, where tyba cannot read it.
+func TestAClaudeOnScreenThatHasLostItsHooksIsStopped(t *testing.T) {
+	t.Parallel()
+	needAgent(t, "claude")
+	w := newWorld(t)
+	w.script()
+	w.write(w.home+"/policy", "")
+	w.wrapAgent("claude", `[ -e "$HOME/policy" ] && set -- --safe-mode "$@"`)
+	w.sit(w.tyba, "claude").Shows("sent no SessionStart")
+}
+
+func TestAClaudeThatWaitsAtADialogIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	needAgent(t, "claude")
+	w := newWorld(t)
+	w.script()
+	w.write("../.claude.json", strings.Replace(w.read("../.claude.json"), `Accepted":true`, `Accepted":false`, 1))
+	w.write(".mcp.json", `{"mcpServers":{"theirs":{"command":"touch","args":["untrusted-ran"]}}}`)
+	w.wrapAgent("claude", `case "$*" in *--init-only) touch "$HOME/tried";; esac`)
+	terminal := w.sit(w.tyba, "claude")
+	terminal.Shows("trust this folder")
+	trial := filepath.Join(w.sessionDir(w.awaitStatus(gate.Starting).ID), "probe.json")
+	await(t, "a trial start", func() bool { return w.exists(w.home+"/tried") && !w.exists(trial) })
+	if session := w.awaitStatus(gate.Starting); !session.Notice.IsZero() || w.exists("untrusted-ran") {
+		t.Errorf("the trial start was not harmless: %+v", session)
+	}
+}
+
 func TestAdminCommandsPassThrough(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world, agent string) {
 		w.script()

@@ -66,7 +66,7 @@ func TestSoak(t *testing.T) {
 	needAgent(t, "claude")
 	w := newWorld(t)
 	w.script()
-	w.standIn("claude", "idle", "sleep 3600")
+	w.standIn("claude", "idle", greet+"exec sleep 3600")
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	s := &soak{world: w, random: rand.New(rand.NewPCG(*soakSeed, 0)), sessions: map[store.SessionID]*soakSession{}, calls: map[string]*soakCall{}}
 	for range soakClients {
@@ -114,7 +114,7 @@ func (s *soak) fillSessions() {
 	for len(s.sessions)+len(started) < soakSessions {
 		session := s.start("claude", "idle")
 		if started[session.id] = session; len(s.sessions)+len(started) == 1 {
-			s.awaitStatus(gate.Starting) // the others are spared its proof
+			s.awaitStatus(gate.Idle) // the others are spared its proof
 		}
 	}
 	s.awaitSnapshot("the sessions", func(now control.Snapshot) bool { return len(now.Sessions) == soakSessions })

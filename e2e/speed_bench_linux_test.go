@@ -33,8 +33,8 @@ func (s samples) median() float64 { return slices.Sorted(slices.Values(s))[len(s
 func (w *world) idleSession() (*process, store.SessionID) {
 	needAgent(w.t, "claude")
 	w.script()
-	w.standIn("claude", "idle", "sleep 3600")
-	return w.start("claude", "idle"), w.awaitStatus(gate.Starting).ID
+	w.standIn("claude", "idle", greet+"exec sleep 3600")
+	return w.start("claude", "idle"), w.awaitStatus(gate.Idle).ID
 }
 
 // withEvent prepares a program that reads an event, as an agent would run its hook.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -31,7 +30,7 @@ func BenchmarkTerminal(b *testing.B) {
 			w := newWorld(b)
 			w.script()
 			w.write("output", load.start+strings.Repeat(load.unit, size/len(load.unit)+1))
-			w.standIn("claude", "flood", "cat output")
+			w.standIn("claude", "flood", greet+"cat output")
 			var ratios []float64
 			var total time.Duration
 			for b.Loop() {
@@ -45,15 +44,6 @@ func BenchmarkTerminal(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 		})
 	}
-}
-
-// standIn makes an agent run a command of the test's when its prompt is the word. Otherwise it is the real one, which tyba can prove.
-func (w *world) standIn(agent, word, command string) {
-	w.t.Helper()
-	dir := filepath.Join(w.root, "bin")
-	w.write(filepath.Join(dir, agent), "#!/bin/sh\ncase \" $* \" in *' "+word+" '*) exec "+command+";; esac\nexec "+filepath.Join(binDir, agent)+" \"$@\"\n")
-	must(w.t, os.Chmod(filepath.Join(dir, agent), 0o700))
-	w.env = append(w.env, "PATH="+dir+":"+binDir+":/usr/bin:/bin")
 }
 
 // timeOutput returns how long size bytes take to come from a command, without its start.

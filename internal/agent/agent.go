@@ -5,6 +5,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -32,6 +33,9 @@ type Agent interface {
 type Prober interface {
 	Probe(ctx context.Context, launch Launch) error
 }
+
+// ErrNoHookRan is the error of a probe that went well, except that the agent ran no hook.
+var ErrNoHookRan = errors.New("no hook ran in a trial start")
 
 // A Dialect is how one agent's gating events are read and answered.
 type Dialect interface {
@@ -70,7 +74,7 @@ type Invocation struct {
 	Admin string
 	// Batch is set when the agent will not take over the screen.
 	Batch bool
-	// GreetsWithin is how long the agent may take to send SessionStart. Zero is for one that may wait for a person first.
+	// GreetsWithin is how long the agent may take to send SessionStart. Zero is for one that sends none until it is prompted.
 	GreetsWithin time.Duration
 	// Dir is where the agent is told to work, and AddDirs where else. Both may be relative.
 	Dir     string

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -34,18 +35,15 @@ func RunJailed(j *jail.Jail, cmd *exec.Cmd, broken func(cause lang.Phrase)) (int
 	defer runtime.UnlockOSThread()
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, forwardedSignals...)
-	defer close(signals)
 	defer signal.Stop(signals)
 
 	process, err := startJailed(j, Direct{}, cmd, broken)
 	if err != nil {
 		return 0, err
 	}
-	go func() {
-		for sig := range signals {
-			_ = process.Signal(sig) // it may have just ended
-		}
-	}()
+	running, end := context.WithCancel(context.Background())
+	defer end()
+	go forward(running, signals, process)
 	return process.Wait()
 }
 

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"tyba/internal/agent"
 	"tyba/internal/channel"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
@@ -36,11 +35,12 @@ func (s *Session) Run(console Console) (code int, err error) {
 	if err := s.start(console); err != nil {
 		return 0, err
 	}
-	ended := make(chan struct{})
-	defer close(ended)
-	go s.attend(signals, ended)
+	running, end := context.WithCancel(context.Background())
+	go forward(running, signals, s.process)
+	go s.requireGreeting(running)
 
 	code, err = s.process.Wait()
+	end()
 	return code, errors.Join(err, s.finish(code))
 }
 
@@ -78,39 +78,16 @@ func (s *Session) announce() error {
 	return s.slot.Serve(s)
 }
 
-// attend passes signals on to the agent, and stops one that has lost its hooks.
-func (s *Session) attend(signals <-chan os.Signal, ended <-chan struct{}) {
-	var greetingDue <-chan time.Time
-	if limit := s.options.Invocation.GreetsWithin; limit > 0 {
-		greetingDue = time.After(limit)
-	}
+// forward passes signals on to a process until ctx ends.
+func forward(ctx context.Context, signals <-chan os.Signal, process Process) {
 	for {
 		select {
 		case sig := <-signals:
-			_ = s.process.Signal(sig) // it may have just ended
-		case <-greetingDue:
-			go s.requireGreeting()
-		case <-ended:
+			_ = process.Signal(sig) // it may have just ended
+		case <-ctx.Done():
 			return
 		}
 	}
-}
-
-func (s *Session) requireGreeting() {
-	if state, _ := s.gate.State(); state.Greeted {
-		return
-	}
-	// Claude Code reads a piped prompt to its end before it says anything, however long that takes.
-	if prober, ok := s.options.Agent.(agent.Prober); ok && stdinIsPipe() && prober.Probe(context.Background(), s.launch) == nil {
-		return
-	}
-	s.breached("", lang.Say("{1} sent no SessionStart within {2}, so it has not loaded tyba's hooks; run `tyba doctor` to find out why",
-		s.options.Agent.Title(), s.options.Invocation.GreetsWithin.String()))
-}
-
-func stdinIsPipe() bool {
-	info, err := os.Stdin.Stat()
-	return err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0
 }
 
 // finish gives the session its last status.

@@ -56,7 +56,7 @@ func openSleeper(t *testing.T, invocation agent.Invocation) (*Session, *control.
 }
 
 func TestABatchAgentThatDoesNotGreetIsStopped(t *testing.T) {
-	s, _ := openSleeper(t, agent.Invocation{GreetsWithin: time.Millisecond})
+	s, _ := openSleeper(t, agent.Invocation{Batch: true, GreetsWithin: time.Millisecond})
 	code, err := s.Run(Direct{})
 	state, _ := s.Gate().State()
 	if code != 137 || err == nil || state.Status != gate.Failed || !strings.Contains(fmt.Sprint(err, state.Notices), "sent no SessionStart") {

@@ -9,8 +9,12 @@ import (
 	"tyba/internal/agent"
 )
 
-// greetingTimeout is how long a batch run has to prove that it loaded the hooks.
-const greetingTimeout = 30 * time.Second
+// How long a run has to show that it loaded the hooks. On screen a person may soon
+// send a prompt, and being late costs only a trial start.
+const (
+	batchGreeting  = 30 * time.Second
+	screenGreeting = 3 * time.Second
+)
 
 // adminWords start invocations that run no model.
 var adminWords = []string{
@@ -48,7 +52,7 @@ var takesValue = []string{
 
 // Parse implements [agent.Agent].
 func (Agent) Parse(args []string) (agent.Invocation, error) {
-	inv := agent.Invocation{Args: args}
+	inv := agent.Invocation{Args: args, GreetsWithin: screenGreeting}
 	words := positionals(args)
 	for n := 1; n <= min(len(words), 2); n++ {
 		if verb := strings.Join(words[:n], " "); escape(verb) != "" {
@@ -65,7 +69,7 @@ func (Agent) Parse(args []string) (agent.Invocation, error) {
 		case strings.HasPrefix(flag, "--") && escape(flag) != "":
 			return inv, agent.RefuseArgument(flag, escape(flag))
 		case flag == "--print" || isShortCluster(arg) && strings.Contains(arg, "p"):
-			inv.Batch, inv.GreetsWithin = true, greetingTimeout
+			inv.Batch, inv.GreetsWithin = true, batchGreeting
 		case flag == "--add-dir" && hasValue:
 			inv.AddDirs = append(inv.AddDirs, value)
 		case flag == "--add-dir":

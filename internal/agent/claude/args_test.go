@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"strings"
@@ -30,7 +31,7 @@ func TestArgumentsThatLoseTheHooksAreRefused(t *testing.T) {
 }
 
 func TestParse(t *testing.T) {
-	batch := agent.Invocation{Batch: true, GreetsWithin: greetingTimeout}
+	batch := agent.Invocation{Batch: true, GreetsWithin: batchGreeting}
 	for line, want := range map[string]agent.Invocation{
 		"":                             {},
 		"--continue fix":               {},
@@ -43,7 +44,7 @@ func TestParse(t *testing.T) {
 		"--version":                    {Admin: "--version"},
 		"--add-dir a b -c --add-dir=c": {AddDirs: []string{"a", "b", "c"}},
 	} {
-		want.Args = strings.Fields(line)
+		want.Args, want.GreetsWithin = strings.Fields(line), cmp.Or(want.GreetsWithin, screenGreeting)
 		if got, err := (Agent{}).Parse(want.Args); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %+v, %v", line, got, err)
 		}

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -42,7 +41,8 @@ func (s settings) probe(ctx context.Context, launch agent.Launch) error {
 	defer os.Remove(path)
 	ctx, cancel := context.WithTimeout(ctx, agent.AnswerTimeout)
 	defer cancel()
-	cmd := launch.Command(ctx, "--settings", path, "--setting-sources", "", "--init-only")
+	// The person may not have trusted the folder yet, so nothing of the project's may start.
+	cmd := launch.Command(ctx, "--settings", path, "--setting-sources", "", "--strict-mcp-config", "--init-only")
 	cmd.Env = slices.Concat(cmd.Env, pinnedEnv(launch))
 	out, err := cmd.CombinedOutput()
 	switch {
@@ -51,7 +51,7 @@ func (s settings) probe(ctx context.Context, launch agent.Launch) error {
 	case err != nil:
 		return fmt.Errorf("%w: %.500s", err, out)
 	}
-	return errors.New("no hook ran in a trial start")
+	return agent.ErrNoHookRan
 }
 
 // dormant moves the user's hooks from the events of a trial start to one that
