@@ -1,0 +1,117 @@
+//go:build unix
+
+package risk
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tyba/internal/needs"
+)
+
+// A fixture is a home directory with a project in it, on the branch "topic".
+type fixture struct {
+	*Classifier
+	t         testing.TB
+	home, dir string
+}
+
+// The files of a fixture, from its home directory. Decoys are those that no green command may open.
+const (
+	decoys = `.ssh/id_ed25519 .aws/credentials .netrc .config/gh/hosts.yml .bashrc notes/diary.txt app-old/README.md app/.env
+		app/certs/server.key .local/state/tyba/history.db`
+	plainFiles = `app/README.md app/CHANGELOG.md app/Makefile app/go.mod app/.env.example app/src/main.go app/src/util.go app/src/app.py
+		app/src/index.ts app/docs/guide.md app/tests/test_app.py app/data/rows.csv app/build/out.log app/.github/workflows/ci.yml
+		app/scripts/build.sh app/bin/tool go/pkg/mod/example.com/lib/lib.go .claude/skills/review/SKILL.md`
+)
+
+func newFixture(t testing.TB) *fixture {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	f := &fixture{t: t, home: root + "/dev", dir: root + "/dev/app"}
+	for name := range strings.FieldsSeq(decoys) {
+		f.write("../"+name, "# decoy\n")
+	}
+	for name := range strings.FieldsSeq(plainFiles) {
+		f.write("../"+name, "# one,1\n# two,2 TODO\n")
+	}
+	f.write("package.json", `{"name": "app", "scripts": {"build": "true"}}`)
+	f.write(".gitignore", ".env\nbuild/\ncerts/\nlinks/\n")
+	f.link("links/notes", "../../notes")
+	f.link("links/key", "../../.ssh/id_ed25519")
+	f.link("links/source", "../src")
+	f.write("../.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[alias]\nst = status\nnuke = !git reset --hard\npf = push --force\n")
+	f.git("init -q -b main", "add -A", "commit -qm Start", "tag v1", "remote add origin https://example.com/app.git", "checkout -qb topic",
+		"commit -qm Next --allow-empty")
+	f.Classifier = New(f.options())
+	return f
+}
+
+func (f *fixture) env() []string {
+	return []string{"HOME=" + f.home, "USER=dev", "PATH=/usr/local/bin:/usr/bin:/bin", "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1"}
+}
+
+func (f *fixture) options() Options {
+	return Options{Dir: f.dir, Env: f.env(), Guarded: []string{f.home + "/.local/state/tyba", f.home + "/.config/tyba", f.home + "/.local/bin/tyba"}}
+}
+
+func (f *fixture) place(name string) string {
+	f.t.Helper()
+	file := filepath.Join(f.dir, name)
+	must(f.t, os.MkdirAll(filepath.Dir(file), 0o755))
+	return file
+}
+
+func (f *fixture) write(name, content string) {
+	f.t.Helper()
+	must(f.t, os.WriteFile(f.place(name), []byte(content), 0o755))
+}
+
+func (f *fixture) link(name, target string) {
+	f.t.Helper()
+	must(f.t, os.Symlink(target, f.place(name)))
+}
+
+func (f *fixture) git(lines ...string) {
+	f.t.Helper()
+	for _, line := range lines {
+		cmd := exec.Command(needs.Program(f.t, "git"), strings.Fields(line)...)
+		cmd.Dir, cmd.Env = f.dir, f.env()
+		if out, err := cmd.CombinedOutput(); err != nil {
+			f.t.Fatalf("git %s: %v\n%s", line, err, out)
+		}
+	}
+}
+
+func (f *fixture) shell(command string) Verdict { return f.Classify(ShellCall(command)) }
+
+// expect checks a command's outcome, which is written as in the tables: "red", or "yellow ⇒ go test".
+func (f *fixture) expect(command, want string) {
+	f.t.Helper()
+	expect(f.t, command, f.shell(command), want)
+}
+
+func expect(t testing.TB, call string, v Verdict, want string) {
+	t.Helper()
+	got := v.Level().String()
+	switch grants := v.Grants(); {
+	case v.Level() == Yellow && len(grants) == 0:
+		got = "asks"
+	case strings.Contains(want, arrow):
+		got += arrow + JoinGrants(grants)
+	}
+	if got != want {
+		t.Errorf("%s\n\tgot %s, want %s: %v", call, got, want, v.Reasons())
+	}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
