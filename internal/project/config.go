@@ -33,8 +33,13 @@ func (c Config) Get(key string) string {
 
 func (c Config) load(file, home string, includes int) {
 	section := ""
+	continued := ""
 	for line := range strings.Lines(strings.TrimPrefix(read(file, 1<<20), "\ufeff")) {
-		line = strings.TrimSpace(line)
+		line = strings.TrimSpace(continued + line)
+		if continued = ""; strings.HasSuffix(unquote(line), `\`) && !strings.HasSuffix(line, `\\`) && len(line) < 4096 {
+			continued = line[:len(line)-1]
+			continue
+		}
 		if header, rest, found := strings.Cut(line, "]"); found && line[0] == '[' {
 			name, subsection, _ := strings.Cut(header[1:], " ")
 			section = strings.TrimSuffix(strings.ToLower(name)+"."+strings.Trim(subsection, ` "`), ".")

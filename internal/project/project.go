@@ -63,6 +63,16 @@ func (p Project) Branch() string {
 	return readLine(filepath.Join(p.GitDir, "HEAD"), "ref: refs/heads/")
 }
 
+// HasBranch reports whether a local branch has this name.
+func (p Project) HasBranch(name string) bool {
+	if p.CommonDir == "" || !filepath.IsLocal(name) {
+		return false
+	}
+	packed := read(filepath.Join(p.CommonDir, "packed-refs"), 16<<20)
+	ref := "refs/heads/" + name
+	return read(filepath.Join(p.CommonDir, ref), 4096) != "" || strings.Contains(packed, " "+ref+"\n")
+}
+
 // Reflog returns the text of a shared reference's log, or "".
 func (p Project) Reflog(ref string) string {
 	return read(filepath.Join(p.CommonDir, "logs", ref), 1<<20)

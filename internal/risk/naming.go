@@ -109,7 +109,10 @@ func (c *Classifier) checkCommand(g Grant, words []string) error {
 		return err
 	}
 	verdict := c.classifyWords(words)
-	findings := slices.Concat(verdict.Findings, c.classifyWords(append(slices.Clip(words), anyWord)).Findings)
+	findings := verdict.Findings
+	for _, rest := range []string{anyWord, "run", "-w x", "-c true", "-- true", ". true"} {
+		findings = slices.Concat(findings, c.classifyWords(slices.Concat(words, strings.Fields(rest))).Findings)
+	}
 	// Families such as "gh read" and "pip add" are no commands.
 	if slices.ContainsFunc(findings, func(f Finding) bool { return f.Grant == g || f.Member == g }) || len(words) > 1 && words[len(words)-1] == "read" {
 		return nil

@@ -3,9 +3,9 @@ package risk
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -63,15 +63,29 @@ func (j *judge) numbered(view *place.View, e effect.Effect) {
 	if e.Kind == effect.Delete {
 		return // it would count as deleting all of them
 	}
-	shape, err := regexp.Compile("^" + hole.Fill(regexp.QuoteMeta(e.Path), "[0-9a-f:_-]*") + "$")
-	for _, match := range view.Glob("/", hole.Fill(e.Path, "*")) {
-		if err == nil && shape.MatchString(match) {
+	fixed := hole.Fill(e.Path, "")
+	for _, match := range view.Glob("/", hole.Fill(globEscaper().Replace(e.Path), "*")) {
+		if withoutHex(match) == withoutHex(fixed) {
 			j.resolved(view, at(e, match))
 		}
 	}
-	if err != nil || view.Exhausted() {
+	if view.Exhausted() {
 		j.unknownPath(e)
 	}
+}
+
+var globEscaper = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+})
+
+// withoutHex drops the characters that numbers, hashes and dates are made of.
+func withoutHex(p string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("0123456789abcdef:_-", r) {
+			return -1
+		}
+		return r
+	}, p)
 }
 
 func at(e effect.Effect, p string) effect.Effect {
@@ -95,13 +109,13 @@ func (j *judge) resolved(view *place.View, e effect.Effect) {
 		j.place(at(e, entry))
 	}
 	if e.Reach == effect.Links && view.Zone(target) != place.Elsewhere {
-		j.links(view, e, target, "")
+		j.links(view, e, view.LinksBelow(target), target, "")
 	}
 }
 
 // links judges where the links below dir lead, if their names match the glob.
-func (j *judge) links(view *place.View, e effect.Effect, dir, glob string) {
-	for _, link := range view.LinksBelow(dir) {
+func (j *judge) links(view *place.View, e effect.Effect, links []string, dir, glob string) {
+	for _, link := range links {
 		target := view.Resolve(link)
 		if !picks(glob, path.Base(link)) || e.Reach == effect.File && e.Kind == effect.Read && j.view.IsDir(target) {
 			continue
@@ -123,14 +137,18 @@ func picks(glob, name string) bool {
 
 // listing judges an effect on the paths that a program such as find has listed.
 func (j *judge) listing(view *place.View, e effect.Effect) {
-	root, glob, linked := hole.Listing(e.Path)
+	root, marker, glob := hole.Listing(e.Path)
 	dir := view.Resolve(root)
 	if hole.In(dir+glob) || strings.Contains(glob, "/") || view.HasFlagLikeName(dir) {
 		j.unknownPath(e)
 		return
 	}
-	if linked && e.Kind != effect.Delete && e.Reach != effect.Entry && view.Zone(dir) != place.Elsewhere {
-		j.links(view, e, dir, glob)
+	switch {
+	case e.Kind == effect.Delete, e.Reach == effect.Entry, view.Zone(dir) == place.Elsewhere:
+	case marker == hole.Listed:
+		j.links(view, e, view.LinksBelow(dir), dir, glob)
+	case marker == hole.Tracked:
+		j.links(view, e, view.TrackedLinksBelow(dir), dir, glob)
 	}
 	if e.Path, e.Reach = dir, max(e.Reach, effect.Tree); glob != "" {
 		e.Names = append(slices.Clip(e.Names), glob)

@@ -79,16 +79,21 @@ func New(options Options) *Classifier {
 
 // Classify judges a call without running anything.
 func (c *Classifier) Classify(call Call) Verdict {
-	u := use{tool: call.Tool, dir: c.places.Dir, view: c.places.View(), prefixes: c.prefixes, powerShell: c.powerShell, summary: call.Tool}
-	if call.Cwd != "" {
-		u.dir = place.Join(u.dir, hole.Foreign(call.Cwd))
-	}
-	u.evaluate(call.Input)
+	u := c.evaluate(call)
 	j := judge{protected: c.protected, view: u.view, seen: map[findingKey]bool{}}
 	for _, e := range u.effects {
 		j.judge(e)
 	}
 	return Verdict{Summary: u.summary, Command: u.command, Findings: j.findings, losses: j.losses}
+}
+
+func (c *Classifier) evaluate(call Call) *use {
+	u := &use{tool: call.Tool, dir: c.places.Dir, view: c.places.View(), prefixes: c.prefixes, powerShell: c.powerShell, summary: call.Tool}
+	if call.Cwd != "" {
+		u.dir = place.Join(u.dir, hole.Foreign(call.Cwd))
+	}
+	u.evaluate(call.Input)
+	return u
 }
 
 // Escalation judges a call that Codex wants to run outside its sandbox. The

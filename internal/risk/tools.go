@@ -120,7 +120,7 @@ func (u *use) decode(input json.RawMessage) {
 		sound = sound && err == nil && !folded[fold]
 		u.input[name], folded[fold] = value, true
 	}
-	if !sound {
+	if !sound || !json.Valid(input) {
 		u.does(effect.Unreadable, u.tool)
 	}
 }

@@ -3,8 +3,10 @@ package environ
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"tyba/internal/risk/hole"
 )
@@ -29,6 +31,12 @@ const (
 	modes   = `NODE_ENV RAILS_ENV RACK_ENV APP_ENV MIX_ENV FLASK_ENV`
 	viewers = `PAGER *_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR`
 
+	// settled are steering variables with values that choose nothing new. A | stands for a slash.
+	settled = `GOPROXY=off GOTOOLCHAIN=local GOTOOLCHAIN=auto GOWORK=off CC=gcc CC=clang CXX=g++ CXX=clang++ RUSTC_WRAPPER= GH_TOKEN=
+		GITHUB_TOKEN= GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=|dev|null GIT_CONFIG_SYSTEM=|dev|null RUSTUP_TOOLCHAIN=stable
+		RUSTUP_TOOLCHAIN=nightly CARGO_BUILD_JOBS=[1-9] BROWSER=none NO_PROXY=* no_proxy=*`
+	flagLists = `*FLAGS *_OPTS *_OPTIONS *_ARGS`
+
 	// ambient variables act even without export: the shell obeys them, or a profile has exported them.
 	ambient = `PATH path CDPATH cdpath FPATH fpath module_path IFS HOME PWD OLDPWD ENV BASH_ENV BASH_CMDS BASH_ALIASES
 		BASH_XTRACEFD SHELLOPTS BASHOPTS GLOBIGNORE EXECIGNORE PS[0-4] PROMPT_COMMAND ZDOTDIR NULLCMD READNULLCMD HISTFILE
@@ -42,7 +50,7 @@ const (
 		KEYTIMEOUT LISTMAX LOGCHECK BASHPID PIPESTATUS ZLE_* TRY_BLOCK_* UID EUID GID EGID`
 
 	// steering variables choose the code that a program runs or the place that it talks to.
-	steering = `GIT_* GH_* GITHUB_* GITLAB_* GLAB_* TYBA_* SSH_* SUDO_* BASH_* LESS* XDG_* SHELL BROWSER CC CXX CPP LD AR AS
+	steering = `GIT_* GH_* GITLAB_*HOST GITLAB_URI GL_HOST GLAB_* TYBA_* SSH_* SUDO_* BASH_* LESS* XDG_* SHELL BROWSER CC CXX CPP LD AR AS
 		MAKE MAKEFILES *FLAGS *_OPTS *_OPTIONS *OPT *_ARGS *_CMD *_COMMAND *_WRAPPER *_RUNNER *_LINKER *_PROXY *_proxy
 		*ASKPASS *PRELOAD *_PLUGINS *_REGISTRY *INDEX_URL GOPROXY GOROOT GOENV GOTOOLCHAIN GOCACHEPROG GOBIN GOAUTH RUSTC
 		RUSTDOC RUSTUP_* CARGO_HOME CARGO_BUILD_* CARGO_ALIAS_* NODE_PATH npm_config_* NPM_CONFIG_* YARN_* PNPM_* BUN_CONFIG*
@@ -50,6 +58,13 @@ const (
 		UV_PYTHON PERL* RUBYLIB GEM_* BUNDLE_GEMFILE CLASSPATH JAVA_HOME PHPRC PHP_INI* DOCKER_HOST DOCKER_CONTEXT
 		DOCKER_CONFIG COMPOSE_FILE KUBECONFIG CURL_HOME WGETRC GCONV_PATH AWKPATH AWKLIBPATH PGHOST* PGSERVICE* PSQLRC MYSQL_HOST`
 )
+
+// tameFlags matches a list of the flags of compilers, runtimes and test runners that name no code.
+var tameFlags = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((-[Ogj][0-9sz]*|-[vqxk]+|-W[\w-]*|-[DA]([\w:-]+(=\w+)?)?|-Xm[sx]\w+|-Xss\w+|-(mod|buildvcs|count|tags|timeout|p|std|fsanitize)=[\w+,]+|` +
+		`-race|-run|-short|-trimpath|--cfg|--max[-_]old[-_]space[-_]size=\d+|--experimental-(vm-modules|strip-types)|--(no|trace)-(warnings|deprecation)|` +
+		`--enable-source-maps|--openssl-legacy-provider|\w[\w:]*)( +|$))*$`)
+})
 
 func among(name, globs string) bool {
 	for glob := range strings.FieldsSeq(globs) {
@@ -71,6 +86,9 @@ func Secret(name string) bool { return among(strings.ToUpper(name), secret) }
 
 // Ambient reports whether assigning to a variable matters even where the command does not export it.
 func Ambient(name string) bool { return among(name, ambient) || among(name, counters) }
+
+// FindsPrograms reports whether a variable's value is only the directories that programs come from.
+func FindsPrograms(name string) bool { return among(name, "PATH JAVA_HOME GOROOT") }
 
 // An Influence is what setting a variable does to the programs that see it.
 type Influence int
@@ -99,8 +117,11 @@ func Setting(name, value string) Influence {
 		among(name, modes) && slices.Contains([]string{"test", "testing", "dev", "development", "local"}, value),
 		name == "NODE_OPTIONS" && hole.Numeric(strings.TrimPrefix(value, "--max-old-space-size=")):
 		return Harmless
-	case name == "PYTHONPATH" && !hole.In(value) && !strings.Contains(":"+value, ":/") && !strings.Contains(value, ".."):
-		return Unknown // only the project's own directories
+	case among(name+"="+strings.ReplaceAll(value, "/", "|"), settled) && !hole.In(value):
+		return Harmless
+	case name == "PYTHONPATH" && !hole.In(value), among(name, "XDG_CACHE_HOME XDG_STATE_HOME PIP_CACHE_DIR npm_config_cache NPM_CONFIG_CACHE"),
+		among(name, flagLists) && !among(name, "BASH* SHELLOPTS GIT_* LD_* DYLD_* GREP_* TAR_*") && tameFlags().MatchString(value):
+		return Unknown
 	case Ambient(name), among(name, steering):
 		return Steering
 	case hole.Numeric(value), value == "true", value == "false":

@@ -7,14 +7,16 @@ import "strings"
 
 // The holes, by what is known about the text that they stand for.
 const (
-	Any    = "\uFDD0" // nothing: it may be a flag, a path or a secret
-	Number = "\uFDD1" // digits
-	Token  = "\uFDD2" // letters and digits, such as a commit hash
-	Listed = "\uFDD3" // paths below the directory before it, whose names match the glob after it
-	Files  = "\uFDD4" // like Listed, without symbolic links
+	Any     = "\uFDD0" // nothing: it may be a flag, a path or a secret
+	Number  = "\uFDD1" // digits
+	Token   = "\uFDD2" // letters and digits, such as a commit hash
+	Listed  = "\uFDD3" // paths below the directory before it, whose names match the glob after it
+	Files   = "\uFDD4" // like Listed, without symbolic links
+	Tracked = "\uFDD5" // like Listed, with only the links that git tracks
 
-	all    = Any + Number + Token + Listed + Files
-	prefix = "\xef\xb7" // shared by the encodings of all holes
+	listings = Listed + Files + Tracked
+	all      = Any + Number + Token + listings
+	prefix   = "\xef\xb7" // shared by the encodings of all holes
 )
 
 // Index returns the position of the first hole in word, or -1.
@@ -32,14 +34,20 @@ func In(word string) bool { return Index(word) >= 0 }
 func Wild(word string) bool { return strings.Contains(word, Any) }
 
 // Many reports whether word stands for the paths of a listing.
-func Many(word string) bool { return strings.Contains(word, Listed) || strings.Contains(word, Files) }
+func Many(word string) bool { return In(word) && strings.ContainsAny(word, listings) }
 
 // Fill replaces every hole in word.
 func Fill(word, with string) string {
-	if !In(word) {
+	at := Index(word)
+	if at < 0 {
 		return word
 	}
-	return strings.NewReplacer(Any, with, Number, with, Token, with, Listed, with, Files, with).Replace(word)
+	var filled strings.Builder
+	for ; at >= 0; at = Index(word) {
+		filled.WriteString(word[:at] + with)
+		word = word[at+len(Any):]
+	}
+	return filled.String() + word
 }
 
 // Show returns word as a person should see it.
@@ -51,10 +59,11 @@ func Foreign(text string) string { return Fill(text, Any) }
 // Numeric reports whether word is sure to be a run of digits.
 func Numeric(word string) bool { return word != "" && strings.Trim(word, "0123456789"+Number) == "" }
 
-// Listing takes apart a word for which [Many] holds, and says whether it may stand for links.
-func Listing(word string) (dir, glob string, links bool) {
-	if dir, glob, links = strings.Cut(word, Listed); !links {
-		dir, glob, _ = strings.Cut(word, Files)
-	}
-	return dir, glob, links
+// Listing takes apart a word for which [Many] holds.
+func Listing(word string) (dir, marker, glob string) {
+	at := strings.IndexAny(word, listings)
+	return word[:at], word[at : at+len(Listed)], word[at+len(Listed):]
 }
+
+// Vague reports whether word has a hole that stands for more than digits.
+func Vague(word string) bool { return In(strings.ReplaceAll(word, Number, "")) }

@@ -41,7 +41,8 @@ var (
 	// policyFiles run code or set policy later, without anyone asking for it.
 	policyFiles = list(`.git .tyba .codex .mcp.json .claude.json .claude/settings*.json .claude/hooks .claude/agents
 		.claude/commands .claude/skills .claude/plugins .claude/scheduled_tasks.json .agents/skills .gemini/settings.json
-		.cursor/mcp.json .cursor/hooks.json .vscode/tasks.json .vscode/settings.json .vscode/mcp.json .husky .githooks
+		.cursor/mcp.json .cursor/hooks.json .vscode/tasks.json .vscode/settings.json .vscode/mcp.json .zed/settings.json
+		.zed/tasks.json .windsurf/hooks.json .opencode/plugin* opencode.json .github/hooks .husky .githooks
 		.pre-commit-config.yaml lefthook.y*ml .lefthook.y*ml .envrc .gitconfig .bashrc .bash_profile .zshrc .zshenv .zprofile .profile`)
 	policyDirs = list(`.claude .agents .cursor .gemini .vscode`)
 	ciFiles    = list(`.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite jenkinsfile azure-pipelines.yml`)

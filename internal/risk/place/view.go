@@ -235,6 +235,21 @@ func (v *View) LinksBelow(dir string) (links []string) {
 	return links
 }
 
+// TrackedLinksBelow is [View.LinksBelow] without the links that git is known not to track.
+func (v *View) TrackedLinksBelow(dir string) (links []string) {
+	repo := v.Repository(dir)
+	tracked, known := repo.TrackedLinks()
+	if v.listed += maxEntries / 100; !known || v.Supposes() || v.Exhausted() {
+		return v.LinksBelow(dir)
+	}
+	for _, name := range tracked {
+		if link := filepath.ToSlash(repo.Root) + "/" + hole.Foreign(name); Under(link, dir) {
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
 // LookPath returns the file that a shell in dir would run for name, resolved, or "".
 func (v *View) LookPath(dir, name string) string {
 	for _, entry := range filepath.SplitList(v.env["PATH"]) {

@@ -16,8 +16,13 @@ func archivers() table {
 		"zipinfo":                        reader(`-1hlmst`),
 		"zcat gzcat bzcat xzcat zstdcat": reader(`-f`),
 		"gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd": compressor,
-		"7z 7za unrar cpio ar jar":                      both(always(effect.UnknownFiles), func(c *call) { c.mention(c.args...) }),
+		"7z 7za unrar cpio ar jar":                      otherArchiver,
 	}
+}
+
+func otherArchiver(c *call) {
+	unpacks := both(always(effect.UnknownFiles), func(c *call) { c.mention(c.args...) })
+	pick(len(c.args) == 2, looking("l t tf -tf tvf", unpacks), unpacks)(c)
 }
 
 func tar(c *call) {

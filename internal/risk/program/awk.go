@@ -11,6 +11,8 @@ import (
 var (
 	// awkBeyond are the names through which a program reaches more than its input.
 	awkBeyond = lazyRegexp(`system\s*(\\\n\s*)*\(|getline|ARGV|SYMTAB|extension\s*\(|@\s*(load|include|namespace)|@\s*[\w:]+\s*\(`)
+	// nextLine is a getline that only reads on in the input.
+	nextLine  = lazyRegexp(`\bgetline(([ \t]+\w+)?[ \t]*[;})])`)
 	upperName = lazyRegexp(`[A-Z][A-Z0-9_]+`)
 )
 
@@ -19,13 +21,16 @@ func awk(c *call) {
 	program := a.operand(0)
 	c.does(effect.Inspect)
 	switch {
-	case hole.In(strings.ReplaceAll(program, hole.Number, "")):
+	case hole.Vague(program):
 		c.does(effect.UnknownValue)
-	case awkBeyond().MatchString(program), awkRedirects(program):
+	case awkBeyond().MatchString(nextLine().ReplaceAllString(program, "$1")), awkRedirects(program):
 		c.does(effect.Arbitrary)
 	case strings.Contains(program, "ENVIRON"):
 		c.grantable(effect.ShowEnv, "env")
 		c.namesSecrets(program)
+	}
+	if c.Stdin == numbered && len(a.operands) == 1 && a.value("-F") == ":" && strings.ReplaceAll(program, " ", "") == "{print$1}" {
+		c.Stdout = hole.Number + "\n"
 	}
 	for _, operand := range a.from(1) {
 		if strings.HasPrefix(operand, "/inet") {

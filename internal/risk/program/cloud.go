@@ -14,7 +14,7 @@ func cloud() table {
 		"kubectl oc": verbs(`-n= --namespace= --context= --kubeconfig<`, table{
 			"kustomize": local,
 			"version":   func(c *call) { pick(c.says("--client"), talker(`--client -o= --output=`), remoteTool)(c) },
-			"config":    verbs(``, table{"current-context get-contexts": query("kubectl config", ``), "*": always(effect.Credentials)}),
+			"config":    verbs(``, table{"current-context get-contexts": query("kubectl config read", ``), "*": always(effect.Credentials)}),
 			"*":         remoteTool,
 		}),
 		"helm":      verbs(`-n= --namespace= --kube-context=`, table{"lint template package create": tool(`--post-renderer! --repo%`), "version": talker(`--short`), "*": remoteTool}),
@@ -22,9 +22,12 @@ func cloud() table {
 		"terraform tofu terragrunt": verbs(`LONG -chdir@`, table{
 			"fmt validate graph providers": local,
 			"version":                      talker(`LONG -json`),
-			"output show":                  always(effect.Credentials),
-			"console":                      always(effect.Arbitrary),
-			"*":                            remoteTool,
+			"init": func(c *call) {
+				pick(slices.Contains(c.args, "-backend=false") && len(c.args) == 1, family(effect.Dependencies, c.name+" -backend=false", `LONG`), remoteTool)(c)
+			},
+			"output show": always(effect.Credentials),
+			"console":     always(effect.Arbitrary),
+			"*":           remoteTool,
 		}),
 		"tflint tfsec checkov kubeconform ansible-lint cfn-lint":  local,
 		"cdk sam wrangler vercel netlify firebase serverless sls": verbs(``, table{"synth build dev types validate": given("--remote", effect.Network, local), ". *": remoteTool}),
@@ -49,7 +52,9 @@ func remoteTool(c *call) {
 			return among(verb[strings.LastIndexByte(verb, ':')+1:], verbs)
 		})
 	}
-	switch {
+	switch last := len(c.args) - 1; {
+	case last >= 0 && (c.args[last] == "--help" || last == 0 && c.args[0] == "help") && !slices.ContainsFunc(c.args[:last], func(arg string) bool { return !isWord(arg) }):
+		c.grantable(effect.RunProject, c.name+" help") // a word could name a plugin
 	case says("destroy delete terminate rm rb remove uninstall drain purge reset"):
 		c.does(effect.Destroy)
 	case says("secret secrets secretsmanager login auth credentials configure"):

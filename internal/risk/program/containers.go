@@ -45,7 +45,7 @@ func containers() table {
 			"context machine":            dockerContext,
 		})),
 		"docker-compose podman-compose":            compose,
-		"colima minikube kind k3d limactl vagrant": given("delete destroy", effect.Destroy, stops),
+		"colima minikube kind k3d limactl vagrant": looking("status list ls version", given("delete destroy", effect.Destroy, stops)),
 	}
 }
 

@@ -57,7 +57,7 @@ func migrations(c *call) {
 }
 
 var (
-	losesData = lazyRegexp(`(?i)\b(drop|truncate|delete|flushall|flushdb)\b|\bupdate\s+\S+\s+set\b|\.(drop\w*|delete\w+|remove|update\w+)\(`)
+	losesData = lazyRegexp(`(?i)\b(drop|truncate|delete|flushall|flushdb)\b|\bupdate\s+(\S+\s+){1,4}set\b|\.(drop\w*|delete\w+|remove|update\w+)\(`)
 	// onlySelects matches one statement that starts like a query, or a client's command that describes the schema.
 	onlySelects = lazyRegexp(`(?i)^\s*((select|with|show|describe|desc|explain|values|pragma\s+(table|index|foreign_key)_\w+)\b[^\\]*|\\(d\w*|l)\+?( [\w.*"]+)?|\.(tables|schema|indexes|headers|mode)( [\w%]+)?)?\s*$`)
 	// sideEffects are the words by which a query writes, runs something or reaches files.
@@ -116,11 +116,12 @@ func sqlite(c *call) {
 		c.write(file)
 		return
 	}
-	// Even a query may write the journal, and DuckDB's can read any file or address.
-	if c.name == "duckdb" {
-		c.does(effect.Arbitrary)
+	switch {
+	case c.name == "duckdb":
+		c.does(effect.Arbitrary) // its queries can read any file or address
+	case !a.has("-readonly"):
+		c.grantable(effect.Query, c.name+" read") // even a query may create the file or write its journal
 	}
-	c.grantable(effect.Query, c.name+" read")
 }
 
 // opaqueClient is a database client whose language is not understood beyond the words that lose data.

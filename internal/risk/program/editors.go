@@ -34,7 +34,8 @@ func editors() table {
 		"ln link":        ln,
 		"chmod":          chmod,
 		"dd":             dd,
-		"split csplit rename ed ex vi vim nvim nano emacs": both(always(effect.Arbitrary), func(c *call) { c.mention(c.args...) }),
+		"split":          split,
+		"csplit rename ed ex vi vim nvim nano emacs": both(always(effect.Arbitrary), func(c *call) { c.mention(c.args...) }),
 		"patch":                  patchFiles,
 		"apply_patch applypatch": applyPatch,
 	}
@@ -216,6 +217,12 @@ func chmod(c *call) {
 		c.does(effect.Privilege)
 	}
 	c.edit(effect.Write, effect.File, a.operands...)
+}
+
+func split(c *call) {
+	a := c.strict(`-d -abClnt= --bytes= --lines= --number= --numeric-suffixes? --filter!`)
+	c.read(a.operands[:min(1, len(a.operands))]...)
+	c.write(append(a.from(1), "x")[0] + hole.Token)
 }
 
 func dd(c *call) {

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"slices"
 	"strings"
 
 	"tyba/internal/risk/address"
@@ -122,37 +121,6 @@ func (c *call) as(name string, args []string, r rule) {
 	inner.name, inner.args = name, args
 	inner.raise()
 	r(&inner)
-}
-
-// lists says that the call prints paths below these roots, whose names match one of the globs.
-func (c *call) lists(marker string, roots, globs []string) {
-	if len(globs) == 0 || slices.ContainsFunc(globs, func(g string) bool { return strings.ContainsAny(g, " \t\n/") }) {
-		globs = []string{""}
-	}
-	if roots = orHere(roots); len(roots)*len(globs) > 256 {
-		return
-	}
-	var lines strings.Builder
-	for _, root := range roots {
-		for _, g := range globs {
-			if hole.Many(root) {
-				lines.WriteString(root + "\n")
-			} else {
-				lines.WriteString(strings.TrimSuffix(root, "/") + "/" + marker + g + "\n")
-			}
-		}
-	}
-	c.Stdout = lines.String()
-}
-
-// passes says that the call prints some of the lines that it is given, unchanged.
-func (c *call) passes() {
-	for line := range strings.Lines(c.Stdin) {
-		if line = strings.TrimSpace(line); !hole.Many(line) && line != hole.Number && line != hole.Token {
-			return
-		}
-	}
-	c.Stdout = c.Stdin
 }
 
 func (c *call) exists(file string) bool { return c.View().Exists(c.Path(file)) }

@@ -16,7 +16,7 @@ func filters() table {
 		"awk gawk mawk nawk": awk,
 		"jq gojq jaq":        jq,
 		"yq":                 yq,
-		"xmllint":            tool(`--output> -o>`),
+		"xmllint":            reader(`LONG -noout -format -nonet -html -recover -noblanks -nowarning -xpath= -encode= -output> -o>`),
 	}
 }
 
@@ -45,7 +45,7 @@ func jq(c *call) {
 	}
 	c.args = rest
 	a := c.strict(`-acCejMnrRsS --raw-output --raw-output0 --join-output --compact-output --slurp --raw-input --null-input --sort-keys
-		--exit-status --ascii-output --color-output --monochrome-output --tab --indent= --stream --seq --unbuffered`)
+		--exit-status --ascii-output --color-output --monochrome-output --tab --indent= --stream --seq --unbuffered --args --jsonargs`)
 	c.jqFilter(a.operand(0))
 	c.read(a.from(1)...)
 }

@@ -39,6 +39,10 @@ func git(c *call, subcommands table) {
 	c.name, c.args = strings.TrimSpace("git "+verb), a.from(1)
 	c.raise()
 	if next := subcommands[verb]; next != nil {
+		// Those that only hand over to another program might not stop at -h.
+		if len(c.args) == 1 && among(c.args[0], "-h --help") && !among(verb, "filter-repo lfs subtree svn p4") {
+			next = always(effect.Inspect)
+		}
 		next(c)
 		return
 	}

@@ -16,14 +16,18 @@ const (
 		--abbrev? --no-abbrev --relative? --text --ignore-all-space --ignore-space-change --ignore-space-at-eol --ignore-cr-at-eol
 		--ignore-blank-lines --ignore-matching-lines= --ignore-submodules? --submodule? --function-context --inter-hunk-context=
 		--exit-code --quiet --no-ext-diff --no-textconv --no-prefix --src-prefix= --dst-prefix= --pickaxe-all --pickaxe-regex
-		--cached --staged --merge-base --no-index --cc --diff-merges= --root --no-commit-id --output> --ext-diff^ `
+		--cached --staged --merge-base --no-index --cc --diff-merges= --root --no-commit-id --default-prefix
+		--stat-name-width= --stat-graph-width= --break-rewrites? --irreversible-delete --ws-error-highlight= --line-prefix= --anchored=
+		--find-object= --no-color-moved --indent-heuristic --no-indent-heuristic --patch-with-raw --no-relative --output> --ext-diff^ `
 	gitLogFlags spec = ` NUM -cEFgiP -nL= --oneline --graph --all --branches? --tags? --remotes? --not --exclude= --format? --pretty?
 		--decorate? --no-decorate --abbrev-commit --no-abbrev-commit --date= --relative-date --max-count= --skip= --since= --until=
 		--after= --before= --author= --committer= --grep= --invert-grep --all-match --regexp-ignore-case --extended-regexp
 		--fixed-strings --perl-regexp --merges --no-merges --min-parents= --max-parents= --first-parent --follow --reverse
 		--topo-order --date-order --author-date-order --left-right --left-only --right-only --cherry --cherry-pick --cherry-mark
 		--boundary --ancestry-path? --full-history --full-diff --simplify-by-decoration --parents --children --source --count
-		--walk-reflogs --no-walk? --notes? --no-notes --no-show-signature --use-mailmap --objects --merge `
+		--walk-reflogs --no-walk? --notes? --no-notes --no-show-signature --use-mailmap --mailmap --no-mailmap --objects
+		--merge --no-min-parents --no-max-parents --simplify-merges --dense --sparse --show-pulls --remerge-diff --reflog --glob=
+		--decorate-refs= --decorate-refs-exclude= --basic-regexp --encoding= --no-expand-tabs --timestamp --header --disk-usage? `
 	gitRefFlags spec = ` --format= --sort= --contains --no-contains --merged --no-merged --points-at= --color? --no-color --column?
 		--no-column --ignore-case `
 )
@@ -34,9 +38,9 @@ func gitReaders() table {
 		"diff diff-tree diff-index diff-files range-diff": gitReader(effect.Read, gitDiffFlags+`-123c --oneline --no-merges --ours --theirs --base`),
 		"log show whatchanged rev-list":                   gitHistory,
 		"shortlog":                                        gitReader(effect.List, gitLogFlags+`-ens --summary --numbered --email`),
-		"status":                                          gitReader(effect.Inspect, `-bsz -u? --short --branch --long --porcelain? --untracked-files? --ignored? --ignore-submodules? --show-stash --ahead-behind --no-renames -v`),
-		"blame annotate":                                  gitReader(effect.Read, `-bceflnpstw -CM? -L= --porcelain --line-porcelain --date= --since= --show-email --abbrev? --root --first-parent --ignore-rev=`),
-		"cat-file":                                        gitReader(effect.Read, `-epst --batch-check?`),
+		"status":                                          gitReader(effect.List, `-bsz -u? --short --branch --long --porcelain? --untracked-files? --ignored? --ignore-submodules? --show-stash --ahead-behind --no-ahead-behind --no-column --renames --no-renames -v`),
+		"blame annotate":                                  gitReader(effect.Read, `-bceflnpstw -CM? -L= --porcelain --line-porcelain --date= --since= --show-email --abbrev? --root --first-parent --ignore-rev= --show-name --show-number --reverse --incremental`),
+		"cat-file":                                        gitReader(effect.Read, `-epst --batch-check? --batch-all-objects`),
 		"ls-files":                                        gitListFiles,
 		"ls-tree":                                         gitReader(effect.Inspect, `-dlrtz --name-only --name-status --long --full-name --full-tree --abbrev? --format=`),
 		"rev-parse":                                       gitRevParse,
@@ -49,6 +53,8 @@ func gitReaders() table {
 		"check-ignore check-attr":                         gitReader(effect.List, `-anqvz --verbose --quiet --no-index --non-matching --all --stdin`),
 		"check-ref-format var":                            gitReader(effect.Inspect, `--branch --normalize`),
 		"fsck":                                            gitReader(effect.Inspect, `--full --no-reflogs --unreachable --dangling --no-dangling --no-progress --strict`),
+		"patch-id":                                        fact(`--stable --unstable`),
+		"verify-pack":                                     gitReader(effect.Read, `-sv`),
 		"hash-object":                                     gitHashObject,
 		"grep":                                            gitGrep,
 		"version":                                         fact(`--build-options`),
@@ -70,7 +76,10 @@ func gitReader(kind effect.Kind, s spec) rule {
 			c.pathspecs(kind, a.operands)
 		}
 		if c.name == "git diff" && a.has("--name-only") && a.only("--name-only --cached --staged --diff-filter -z --relative") {
-			c.lists(hole.Listed, nil, pathGlobs(a.operands))
+			if a.dashes >= 0 {
+				a.operands = a.from(a.dashes)
+			}
+			c.lists(hole.Tracked, nil, pathGlobs(a.operands))
 		}
 	}
 }
@@ -90,20 +99,28 @@ func gitHistory(c *call) {
 	}
 }
 
-func printsToken(c *call) { c.Stdout = hole.Token + "\n" }
-
 // pathGlobs returns the names that pathspecs pick, so that what git lists can be judged by them.
 func pathGlobs(operands []string) (globs []string) {
+	broad := len(operands) == 0
 	for _, operand := range operands {
-		globs = append(globs, operand[strings.LastIndexAny(operand, "/)")+1:])
+		name := operand[strings.LastIndexAny(operand, "/)")+1:]
+		// Anything but a plain "*.ext" could be a directory, a revision or what to leave out.
+		globs, broad = append(globs, name), broad || !strings.HasPrefix(name, "*.") || strings.HasPrefix(operand, ":")
 	}
-	return append(globs, "")
+	if broad {
+		return append(globs, "")
+	}
+	return globs
 }
 
 func gitListFiles(c *call) {
 	a := c.look(`-cdikmostuvz -x= --cached --deleted --modified --others --ignored --stage --unmerged --directory --exclude=
 		--exclude-standard --error-unmatch --full-name --recurse-submodules --eol --deduplicate`)
-	if a.only("-c -m -o -z --cached --modified --others --exclude-standard --deduplicate") && !strings.Contains(strings.Join(a.operands, ""), "..") {
+	switch c.pathspecs(effect.List, a.operands); {
+	case strings.Contains(strings.Join(a.operands, ""), ".."):
+	case a.only("-c -m -z --cached --modified --exclude-standard --deduplicate"):
+		c.lists(hole.Tracked, nil, pathGlobs(a.operands))
+	case a.only("-c -m -o -z --cached --modified --others --exclude-standard --deduplicate"):
 		c.lists(hole.Listed, nil, pathGlobs(a.operands))
 	}
 }
@@ -111,7 +128,7 @@ func gitListFiles(c *call) {
 func gitRevParse(c *call) {
 	a := c.look(`-q --verify --quiet --short? --abbrev-ref? --symbolic --symbolic-full-name --show-toplevel --show-prefix --show-cdup
 		--git-dir --absolute-git-dir --git-common-dir --git-path= --path-format= --is-inside-work-tree --is-inside-git-dir
-		--is-bare-repository --is-shallow-repository --show-superproject-working-tree --show-object-format? --all --branches? --tags?`)
+		--is-bare-repository --is-shallow-repository --show-superproject-working-tree --show-object-format? --show-ref-format --remotes? --all --branches? --tags?`)
 	switch line := strings.Join(c.args, " "); {
 	case hole.In(c.Dir):
 	case line == "--show-toplevel":

@@ -26,7 +26,8 @@ func gitRemotes() table {
 			"update init sync": both(gitLocal(``), given("-f --force", effect.Discard, fetches)),
 			"add set-url":      always(effect.Network), "deinit": always(effect.Discard), "foreach": opaque,
 		}),
-		"lfs": verbs(``, table{"push": always(effect.Publish), "install": always(effect.Policy), "pull fetch": fetches, "prune migrate": always(effect.Discard)}),
+		"lfs": verbs(``, table{"ls-files status env version": gitReader(effect.List, `-lns --long --name-only --size --all`), "track untrack checkout": gitLocal(``),
+			"push": always(effect.Publish), "install": always(effect.Policy), "pull fetch": fetches, "prune migrate": always(effect.Discard)}),
 		"subtree svn p4 send-email imap-send request-pull daemon instaweb http-push fetch-pack": always(effect.Network),
 	}
 }

@@ -43,13 +43,14 @@ func gitWriters() table {
 		},
 		"bisect":    verbs(``, table{"log": gitReader(effect.Inspect, ``), "start good bad new old skip reset": gitLocal(``), "run": opaque}),
 		"gc repack": given("--prune --prune-now -A", effect.Discard, gitLocal(``)),
-		"write-tree commit-tree mktree merge-tree rerere pack-refs sparse-checkout": gitLocal(`-m= -F<`),
-		"update-index":                    given("--cacheinfo --index-info", effect.UnknownFiles, gitLocal(``)),
-		"update-ref":                      given("-d --stdin", effect.Discard, both(gitLocal(`-m=`), always(effect.UnknownVerb))),
-		"read-tree checkout-index":        given("-u -f --force --reset", effect.Discard, always(effect.UnknownFiles)),
-		"prune filter-branch filter-repo": always(effect.Discard),
-		"format-patch":                    both(gitReader(effect.Read, gitDiffFlags+gitLogFlags+`-o> --stdout --output-directory> --cover-letter`), gitPatchFiles),
-		"archive":                         gitReader(effect.Read, `-o> --output> --format= --prefix= --remote!`),
+		"write-tree commit-tree mktree merge-tree pack-refs": gitLocal(`-m= -F<`),
+		"rerere sparse-checkout":                             verbs(``, table{"list status diff remaining": gitReader(effect.Inspect, ``), ". *": gitLocal(``)}),
+		"update-index":                                       given("--cacheinfo --index-info", effect.UnknownFiles, gitLocal(``)),
+		"update-ref":                                         given("-d --stdin", effect.Discard, both(gitLocal(`-m=`), always(effect.UnknownVerb))),
+		"read-tree checkout-index":                           given("-u -f --force --reset", effect.Discard, always(effect.UnknownFiles)),
+		"prune filter-branch filter-repo":                    always(effect.Discard),
+		"format-patch":                                       both(gitReader(effect.Read, gitDiffFlags+gitLogFlags+`-o> --stdout --output-directory> --cover-letter`), gitPatchFiles),
+		"archive":                                            gitReader(effect.Read, `-o> --output> --format= --prefix= --remote!`),
 		"credential credential-store credential-cache credential-osxkeychain": always(effect.Credentials),
 		"maintenance":                           always(effect.Service),
 		"difftool mergetool hook for-each-repo": opaque,
@@ -162,6 +163,7 @@ func gitCheckout(c *call) {
 		paths = a.from(a.dashes)
 	case a.has("-b -B --orphan"):
 		paths = nil
+	case !a.has("--ours --theirs") && c.repository().HasBranch(first):
 	case first != "" && (c.View().Exists(c.Path(first)) || strings.ContainsAny(first, "*?[:") || hole.Many(first) || looksLikeFile(first)):
 		paths = a.operands
 	}

@@ -16,7 +16,8 @@ func golang() table {
 	return table{
 		"go": verbs(`LONG -C@`, table{
 			"build test vet fmt fix generate": builds,
-			"list doc":                        inspects,
+			"list":                            both(inspects, goPackages),
+			"doc":                             inspects,
 			"run":                             goRun(build),
 			"get":                             family(effect.Dependencies, "", build),
 			"mod work":                        modules,
@@ -61,6 +62,13 @@ func goRun(build spec) rule {
 			c.mention(a.operands...)
 			c.task(strings.TrimSuffix(target, "/"), nil)
 		}
+	}
+}
+
+// goPackages knows that import paths are neither flags nor paths to elsewhere.
+func goPackages(c *call) {
+	if !strings.Contains(" "+strings.Join(c.args, " "), " -") {
+		printsToken(c)
 	}
 }
 

@@ -69,10 +69,3 @@ func posixShell(c *call) {
 }
 
 var bashisms = lazyRegexp(`\[\[ |(^|[^$])\(\(|\$'|\$\[|&>>?\s*[^\s;|&]+[ \t]+[^\s;|&]`)
-
-func perl(c *call) {
-	a := c.strict(`STOP -acnpstTwW -0lCF? -eEmM! -i? -I&`)
-	if c.interpret(a); a.has("-i") {
-		c.write(a.operands...)
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
 )
 
 func rust() table {
@@ -12,12 +13,13 @@ func rust() table {
 		"build b check c test t bench clippy fmt doc run r fix clean package nextest expand llvm-cov tarpaulin insta deny audit machete miri new init": tool(flags),
 		"add remove rm update fetch vendor generate-lockfile": installer("cargo", flags),
 		"tree metadata info search pkgid locate-project":      query("cargo read", flags),
-		"publish yank owner release":                          always(effect.Publish),
-		"install uninstall binstall":                          always(effect.Machine),
-		"login logout":                                        always(effect.Credentials),
-		"watch":                                               opaque,
-		"sqlx":                                                migrations,
-		"version":                                             fact(`-v`),
+		"publish":                    publisher,
+		"yank owner release":         always(effect.Publish),
+		"install uninstall binstall": always(effect.Machine),
+		"login logout":               always(effect.Credentials),
+		"watch":                      opaque,
+		"sqlx":                       migrations,
+		"version":                    fact(`-v`),
 	})
 	return table{
 		"cargo": func(c *call) {
@@ -26,10 +28,21 @@ func rust() table {
 			}
 			cargo(c)
 		},
-		"rustc rustdoc": given("-C -Z", effect.Arbitrary, tool(`-o> --out-dir>`)),
+		"rustc rustdoc": rustc,
 		"rustfmt taplo": tool(``),
 		"rustup":        verbs(``, table{"show which check": query("rustup read", ``), "run": opaque, "*": unlessListing}),
 	}
+}
+
+func rustc(c *call) {
+	a := c.lenient(`-ACDLlW= -Z! -o> --out-dir> --edition= --codegen= --print= --explain= --target=`)
+	for _, option := range a.values("-C --codegen") {
+		if name, _, _ := strings.Cut(option, "="); !among(name, "opt-level debuginfo debug-assertions overflow-checks panic target-cpu target-feature lto codegen-units strip") {
+			c.does(effect.Arbitrary)
+		}
+	}
+	c.mention(a.operands...)
+	c.grantable(effect.RunProject, c.name)
 }
 
 // unlessListing is a subcommand that changes the machine, except for its verb "list".
@@ -45,10 +58,22 @@ func jvm() table {
 	return table{
 		"mvn mvnw mvnd":                       named("mvn", given("-Dexec.executable -Dexec.args -Dmaven.ext.class.path -DargLine -Djvm", effect.Arbitrary, tasks(`LONG -pl= -P= -T= -D= -rf= -f& -s& -projects= -file& -settings&`))),
 		"gradle gradlew":                      named("gradle", tasks(`-DPx= -p@ -Ib! --tests= --exclude-task= --console= --args= --configuration= --dependency= --warning-mode= --project-dir@ --init-script! --scan$`)),
-		"sbt mill ant lein":                   tasks(``),
+		"sbt sbtn":                            sbt,
+		"mill ant lein":                       tasks(``),
 		"java":                                java,
 		"javac kotlinc ktlint scalafmt javap": tool(`LONG -d> -processor! -processorpath!`),
 	}
+}
+
+// sbt takes a task and its arguments as one word.
+func sbt(c *call) {
+	a := c.lenient(`LONG`)
+	for i, line := range a.operands {
+		if task, _, _ := strings.Cut(line, " "); strings.HasSuffix(task, "testOnly") && !strings.ContainsAny(line, ";\n") && !hole.In(line) {
+			a.operands[i] = task
+		}
+	}
+	c.eachTask(a)
 }
 
 func java(c *call) {
@@ -71,7 +96,9 @@ func rubyAndPHP() table {
 		"*":         func(c *call) { c.chainedTasks(c.args) },
 	})
 	return table{
-		"ruby": interpreter(`-acnplwv -W? -e! -r= -I& -S^ -i? -C@`),
+		"ruby": func(c *call) {
+			pick(len(c.args) == 2 && c.args[0] == "-c", reader(`-c`), interpreter(`-acnplwv -W? -e! -r= -I& -S^ -i? -C@`))(c)
+		},
 		"bundle bundler": verbs(``, table{
 			"exec e":                                 named("bundle exec", launcher(``)),
 			". install update add remove lock":       installer("bundle", `--git% --source% --system$`),
@@ -127,10 +154,10 @@ func php(c *call) {
 func otherLanguages() table {
 	return table{
 		"gcc g++ cc c++ clang clang++": compiler,
-		"clang-format clang-tidy cppcheck shellcheck shfmt hadolint actionlint bats ctest swiftlint swiftformat stylua protoc typos vale": tool(``),
-		"cmake":      given("--install", effect.Machine, tool(`-EP!`)),
+		"clang-format clang-tidy cppcheck shellcheck shfmt hadolint actionlint bats ctest swiftlint swiftformat stylua protoc typos vale ast-grep semgrep": tool(``),
+		"cmake":      given("--install", effect.Machine, tool(`-ABDGjSTt= -CEP!`)),
 		"xcodebuild": tool(`LONG`),
-		"xcrun":      opaque,
+		"xcrun":      launcher(`LONG -sdk= -toolchain=`),
 		"swift zig meson bazel bazelisk buck2 cabal stack dart flutter dotnet buf hugo": verbs(``, table{
 			"publish push upload nuget deploy": always(effect.Publish),
 			"pub":                              given("publish", effect.Publish, given("global", effect.Machine, tool(``))),

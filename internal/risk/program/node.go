@@ -9,7 +9,9 @@ import (
 // packageFlags are those that npm, pnpm, yarn and bun take anywhere on their command lines.
 const packageFlags spec = `-g$ --global$ --location! --prefix@ --cwd@ --dir@ -C@ --registry% --userconfig! --globalconfig! --script-shell!
 	--node-options! --shell-mode^ --filter= -F= --workspace= --workspaces --workspace-root --recursive -rsy --silent --if-present
-	--parallel --stream --yes --bun --loglevel= --reporter= --offline --frozen-lockfile --immutable --ignore-scripts `
+	--parallel --stream --yes --bun --loglevel= --reporter= --offline --frozen-lockfile --immutable --ignore-scripts
+	--prefer-offline --no-color --color? --quiet --verbose --sequential --no-bail --aggregate-output --workspace-concurrency=
+	--include-workspace-root --ignore-workspace --ignore-engines --no-audit --no-fund --cache& `
 
 func node() table {
 	return table{
@@ -21,7 +23,8 @@ func node() table {
 		"yarn":                       packageManager("yarn", ``),
 		"bun":                        packageManager("bun", `-ep! --eval! --print! --preload! --watch --hot --env-file<`),
 		"npx bunx pnpx":              npx,
-		"corepack nvm fnm volta n":   always(effect.Machine),
+		"corepack volta n":           looking("list ls which", always(effect.Machine)),
+		"nvm fnm":                    verbs(``, table{"use": tool(``), "exec run": opaque, "*": looking("list ls current which env version", always(effect.Machine))}),
 		"tsc vue-tsc tsgo":           tool(`LONG -outDir> -outFile>`),
 		"eslint prettier stylelint oxlint xo standard knip madge markdownlint markdownlint-cli2 svelte-check tsup esbuild rollup webpack swc babel tailwindcss postcss typedoc": tool(``),
 		"jest vitest mocha ava tap karma":                                            tool(`-tg= --grep= --testNamePattern=`),
@@ -30,7 +33,7 @@ func node() table {
 		"turbo nx lerna":                          verbs(``, table{"run": tasks(`-F= --filter=`), "exec": opaque, "publish release login": always(effect.Publish), "*": subtool}),
 		"changeset vsce ovsx jsr":                 verbs(``, table{"publish unpublish": always(effect.Publish), "*": subtool}),
 		"semantic-release release-it np gh-pages": always(effect.Publish),
-		"c8 nyc": opaque,
+		"c8 nyc": launcher(`-r= --reporter= --all --check-coverage`),
 	}
 }
 
@@ -41,7 +44,10 @@ func nodeRuntime(c *call) {
 	a := c.strict(`STOP -c -ep! -i^ -r= --eval! --print! --require= --import= --loader= --check --test --run= --watch --no-warnings
 		--trace-warnings --enable-source-maps --expose-gc --max-old-space-size= --input-type= --env-file< --test-reporter=
 		--test-name-pattern= --test-concurrency= --test-timeout= --test-only --experimental-strip-types --experimental-vm-modules
-		--experimental-transform-types --experimental-test-coverage`)
+		--experimental-transform-types --experimental-test-coverage --experimental-test-module-mocks --experimental-sqlite
+		--experimental-specifier-resolution= --no-experimental-strip-types --trace-uncaught --trace-deprecation --no-deprecation
+		--disable-warning= --unhandled-rejections= --stack-size= --stack-trace-limit= --conditions= --test-force-exit
+		--test-skip-pattern= --preserve-symlinks --openssl-legacy-provider --cpu-prof --env-file-if-exists<`)
 	for _, module := range a.values("-r --require --import --loader") {
 		if c.mention(module); !isName(module) || strings.Contains(module, ":") {
 			c.does(effect.Arbitrary)
@@ -101,19 +107,25 @@ func packageManager(name string, own spec) rule {
 		"run run-script":           run,
 		"start stop restart t tst": func(c *call) { c.as(name+" run", append([]string{c.name[len(name)+1:]}, c.args...), run) },
 		"view info show v search outdated ls list ll la why explain fund root bin prefix licenses": query(name+" read", `--registry%`),
-		"audit":                 given("fix --fix", effect.UnknownFiles, query(name+" read", `--registry%`)),
+		"audit": func(c *call) {
+			pick(c.says("fix --fix"), family(effect.Dependencies, name+" add", flags), query(name+" read", `--registry%`))(c)
+		},
 		"pack version init pkg": tool(flags),
 		"exec x dlx":            npx,
 		"create":                always(effect.Network),
-		"publish pub unpublish deprecate dist-tag owner access team org star npm": always(effect.Publish),
-		"login logout adduser token whoami":                                       always(effect.Credentials),
-		"link unlink ln global setup self-update env cache store":                 always(effect.Machine),
-		"config c":               verbs(``, table{"get list ls": packageSetting, "*": always(effect.Policy)}),
-		"set":                    always(effect.Policy),
-		"get":                    packageSetting,
-		"explore edit node repl": opaque,
-		"workspace":              func(c *call) { c.Exec(append([]string{name}, c.args[min(1, len(c.args)):]...)) },
-		"workspaces":             given("foreach run", effect.Arbitrary, query(name+" read", ``)),
+		"publish pub":           publisher,
+		"unpublish deprecate dist-tag owner access team org star npm": always(effect.Publish),
+		"login logout adduser token whoami":                           always(effect.Credentials),
+		"link unlink ln setup self-update":                            always(effect.Machine),
+		"global env cache store":                                      looking("list ls dir path status verify", always(effect.Machine)),
+		"config c":                                                    verbs(``, table{"get list ls": packageSetting, "*": always(effect.Policy)}),
+		"set":                                                         always(effect.Policy),
+		"get":                                                         packageSetting,
+		"explore edit node repl":                                      opaque,
+		"workspace":                                                   func(c *call) { c.Exec(append([]string{name}, c.args[min(1, len(c.args)):]...)) },
+		"workspaces": verbs(``, table{"list info": query(name+" read", ``), "focus": install, "run foreach": func(c *call) {
+			c.Exec(append([]string{name}, c.strict(`STOP -AiptvRW -j= --all --parallel --topological --topological-dev --interlaced --verbose --include= --exclude= --from=`).operands...))
+		}}),
 	}
 	subcommands["test"] = subcommands["start stop restart t tst"]
 	if name == "bun" {

@@ -144,7 +144,7 @@ func (a *arguments) longFlag(g *grammar, arg string, rest []string) []string {
 	name, value, attached := strings.Cut(g.canonical(arg), "=")
 	names := []string{name}
 	if _, known := g.flags[name]; !known {
-		a.unknown, a.unsure = append(a.unknown, arg), a.unsure || hole.In(name)
+		a.unknown, a.unsure = append(a.unknown, arg), a.unsure || hole.Vague(name)
 		// Many programs accept abbreviations, so it counts as all that it could stand for.
 		names = g.expansions(name)
 	}
@@ -167,7 +167,7 @@ func (a *arguments) shortFlags(g *grammar, arg string, rest []string) []string {
 		kind, known := g.flags[name]
 		if !known {
 			if !reported {
-				a.unknown, a.unsure, reported = append(a.unknown, arg), a.unsure || hole.In(arg), true
+				a.unknown, a.unsure, reported = append(a.unknown, arg), a.unsure || hole.Vague(arg), true
 			}
 			continue
 		}

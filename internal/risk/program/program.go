@@ -130,7 +130,8 @@ func (c *call) locate(word string) (foreign bool) {
 		c.name = "tyba"
 		return false
 	case zone == place.Project, zone == place.Temp, zone == place.Scratch:
-	case !byPath, zone == place.Toolchain && strings.HasSuffix(path.Dir(path.Clean(file)), "bin") && view.Zone(path.Clean(file)) == place.Toolchain:
+	case !byPath, zone == place.Toolchain && strings.HasSuffix(path.Dir(path.Clean(file)), "bin") && view.Zone(path.Clean(file)) == place.Toolchain,
+		zone == place.Toolchain && file == "/bin/"+path.Base(file):
 		return false
 	}
 	if c.programs[c.name] == nil && c.programs[programName(resolved)] != nil && view.Zone(resolved) == place.Toolchain {

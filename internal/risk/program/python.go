@@ -15,9 +15,10 @@ func python() table {
 	pip := func(manager string) rule {
 		return verbs(`-qv --quiet --no-cache-dir --disable-pip-version-check`, table{
 			"install uninstall sync download wheel compile": installer(manager, pipFlags),
-			"list show freeze check index tree inspect":     query(manager+" read", `--index-url% -i%`),
-			"config": always(effect.Policy),
-			"cache":  always(effect.Machine),
+			"list show freeze":         installed(query(manager+" read", `--index-url% -i%`)),
+			"check index tree inspect": query(manager+" read", `--index-url% -i%`),
+			"config":                   always(effect.Policy),
+			"cache":                    looking("dir info list", always(effect.Machine)),
 		})
 	}
 	// project builds the rule for a tool that manages a project's environment.
@@ -28,7 +29,7 @@ func python() table {
 			"build init venv version test fmt format env":   tool(``),
 			"publish upload":     always(effect.Publish),
 			"config auth source": always(effect.Policy),
-			"self cache":         always(effect.Machine),
+			"self cache":         looking("dir list version", always(effect.Machine)),
 			"shell":              always(effect.Arbitrary),
 		}))
 	}
@@ -43,22 +44,34 @@ func python() table {
 		}),
 		"poetry": project("poetry", runs), "pdm": project("pdm", runs), "pipenv": project("pipenv", runs),
 		"hatch": project("hatch", runs), "rye": project("rye", runs), "pixi": project("pixi", runs),
-		"uvx":                    uvx,
-		"pipx":                   verbs(``, table{"run": uvx, "list": query("", ``), "*": always(effect.Machine)}),
-		"conda mamba micromamba": verbs(``, table{"run": launcher(`-n= --name= --no-capture-output`), "list info search": query("", ``), "*": always(effect.Machine)}),
-		"pyenv rbenv nodenv":     verbs(``, table{"version versions which": talker(``), "exec": launcher(``), "*": always(effect.Machine)}),
-		"twine flit":             verbs(``, table{"check build": tool(``), "*": always(effect.Publish)}),
-		"pytest py.test":         named("pytest", tool(`-kmnrW= -po= --basetemp> --junitxml> --pdb^ --pdbcls! --pastebin% --tx!`)),
-		"ruff":                   named("ruff", tool(``)),
+		"uvx":  uvx,
+		"pipx": verbs(``, table{"run": uvx, "list": query("", ``), "*": always(effect.Machine)}),
+		"conda mamba micromamba": verbs(``, table{
+			"run": launcher(`-n= --name= --no-capture-output --live-stream`), "activate deactivate": tool(``),
+			"env": looking("list export", always(effect.Machine)), "*": looking("list info search shell.bash shell.zsh", always(effect.Machine)),
+		}),
+		"pyenv rbenv nodenv": verbs(``, table{"version versions which": talker(``), "exec": launcher(``), "local shell": tool(``), "*": looking("init prefix root", always(effect.Machine))}),
+		"twine flit":         verbs(``, table{"check build": tool(``), "*": always(effect.Publish)}),
+		"pytest py.test":     named("pytest", tool(`-kmnrW= -po= --basetemp> --junitxml> --pdb^ --pdbcls! --pastebin% --tx!`)),
+		"ruff":               named("ruff", tool(``)),
 		"mypy pyright basedpyright ty pyrefly black isort flake8 pylint bandit pycodestyle pydocstyle pyflakes autopep8 yapf vulture codespell yamllint sphinx-build pip-compile pip-audit virtualenv": tool(``),
 		"tox nox":  given("exec -x --override", effect.Arbitrary, tool(`-es=`)),
 		"coverage": verbs(``, table{"run": both(tool(`STOP -m=`), coverageRun), "*": subtool}),
 		"mkdocs":   verbs(``, table{"gh-deploy": always(effect.Publish), "*": subtool}),
 		"uvicorn gunicorn hypercorn streamlit celery": given("purge", effect.Destroy, tool(``)),
-		"jupyter":                always(effect.Arbitrary),
+		"jupyter":                verbs(``, table{"nbconvert execute": tool(``), ". *": always(effect.Arbitrary)}),
 		"setup.py":               verbs(``, table{"upload register": always(effect.Publish), "install": always(effect.Machine), "*": subtool}),
 		"manage.py django-admin": django(),
 		"flask":                  verbs(`--app= -A= --debug`, table{"shell": always(effect.Arbitrary), "db": migrations, "*": subtool}),
+	}
+}
+
+// installed only reads while the pip of the machine lists its own packages. Through another program it could be the project's.
+func installed(otherwise rule) rule {
+	const flags spec = `-fv --files --verbose --format= --user --local --all --not-required --disable-pip-version-check`
+	return func(c *call) {
+		a := flags.parse(c.args)
+		pick(programName(c.Args[0]) == "pip" && len(a.unknown) == 0 && !a.unsure, always(effect.Inspect), otherwise)(c)
 	}
 }
 
@@ -104,7 +117,9 @@ func coverageRun(c *call) {
 
 func uvRun(c *call) {
 	a := c.strict(`STOP -mqsv -p= --python= --with= --extra= --group= --package= --directory@ --project@ --env-file< --all-extras --all-groups
-		--all-packages --dev --no-dev --frozen --locked --no-sync --no-project --isolated --offline --active --quiet --module --script`)
+		--all-packages --dev --no-dev --frozen --locked --no-sync --no-project --isolated --offline --active --quiet --module --script
+		--no-cache --cache-dir> --only-group= --no-group= --no-extra= --only-dev --no-default-groups --no-editable --exact --no-progress
+		--with-editable& --no-env-file --refresh --prerelease= --resolution= --color=`)
 	for _, name := range a.values("--with") {
 		c.runsPackage("uvx", name)
 	}

@@ -25,7 +25,7 @@ func readers() table {
 		"nl":              reader(`-p -bdfhilnsvw= --body-numbering= --number-format= --number-width= --number-separator= --starting-line-number=`),
 		"tac":             reader(`-br -s=`),
 		"rev tsort":       reader(``),
-		"cut":             reader(`-nswz -bcdf= --bytes= --characters= --delimiter= --fields= --complement --only-delimited --output-delimiter=`),
+		"cut":             cut,
 		"paste":           reader(`-sz -d= --serial --delimiters=`),
 		"join":            reader(`-i -12aejotv= --header --nocheck-order`),
 		"comm":            reader(`-123iz --total --nocheck-order --output-delimiter=`),
@@ -37,7 +37,7 @@ func readers() table {
 		"shuf":            reader(`-erz -in= -o> --head-count= --output>`),
 		"od":              reader(`-abcdfilosvx -AjNt= -w? --format= --address-radix=`),
 		"hexdump hd":      reader(`-bcCdovx -ens=`),
-		"xxd":             converter(`LONG -a -b -C -e -E -i -p -ps -r -u -c= -g= -l= -o= -s= -plain -cols= -len=`),
+		"xxd":             xxd,
 		"strings":         both(reader(`NUM -afo -ent= --all --bytes=`), noPrefixed("@")),
 		"nm otool size":   both(reader(`-aACDghlLmnoprStuUv --demangle --defined-only --dynamic`), noPrefixed("@")),
 		"objdump readelf": both(reader(`-aCdDefhlnprsStTVWx --demangle --wide --no-show-raw-insn`), noPrefixed("@")),
@@ -48,27 +48,34 @@ func readers() table {
 		"less more":       both(reader(`-FiNrRSX`), noPrefixed("+")),
 		"md5":             reader(`-qr -s=`),
 		"md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum cksum sum": reader(`-btz -a= --tag --binary --algorithm=`),
-		"diff": diff,
+		"diff":      diff,
+		"sdiff":     reader(`-bBilstW -w= --suppress-common-lines --width=`),
+		"pr":        reader(`NUM -dmtT -n? -hlw=`),
+		"pdfinfo":   reader(`LONG -meta -box -f= -l=`),
+		"pdftotext": pdfToText,
+		"plutil": func(c *call) {
+			pick(len(c.args) > 0 && among(c.args[0], "-p -lint"), reader(`LONG -p -lint -s`), tool(`LONG -o>`))(c)
+		},
 
 		"ls":                ls,
 		"eza exa":           both(lister(effect.Tree, `-1aAdDFghlrRT -ILs= --all --long --tree --level= --git-ignore --icons? --sort=`), listsHere),
 		"tree":              tree,
 		"stat":              lister(effect.File, `-FlLnqrsx -cf= -t --format= --printf= --terse --dereference`),
-		"du":                both(lister(effect.Entry, `-0aAbcghkmsSx -BdIt= --all --apparent-size --human-readable --summarize --total --max-depth= --exclude= --si`), listsHere),
+		"du":                both(lister(effect.Entry, `-0aAbcghkmsSx -BdIt= --all --apparent-size --human-readable --summarize --total --max-depth= --exclude= --si --bytes --block-size= --threshold= --inodes --one-file-system`), listsHere),
 		"readlink realpath": both(lister(effect.File, `-efmnqsLP --canonicalize --relative-to= --no-symlinks`), printsResolved),
 		"cloc tokei scc": func(c *call) {
 			c.search(effect.Read, effect.Tree, c.strict(`--quiet --by-file --files --exclude= --exclude-dir= --sort=`).operands, nil)
 		},
 
-		"echo":     echo,
-		"printf":   printf,
-		"basename": pathPart(path.Base),
-		"dirname":  pathPart(path.Dir),
-		"tr":       tr,
-		"seq":      seq,
-		"expr":     func(c *call) { c.does(effect.Inspect) },
-		"bc":       fact(`-lq`),
-		"numfmt":   talker(`--to= --from= --suffix= --field= --format= --padding= --header?`),
+		"echo":            echo,
+		"printf":          printf,
+		"basename":        pathPart(path.Base),
+		"dirname":         pathPart(path.Dir),
+		"tr":              tr,
+		"seq":             seq,
+		"expr yes factor": always(effect.Inspect),
+		"bc":              fact(`-lq`),
+		"numfmt":          talker(`--to= --from= --suffix= --field= --format= --padding= --header?`),
 	}
 }
 
@@ -89,6 +96,30 @@ func excerpt(c *call) {
 	}
 }
 
+func cut(c *call) {
+	a := c.strict(`-nswz -bcdf= --bytes= --characters= --delimiter= --fields= --complement --only-delimited --output-delimiter=`)
+	if c.readOperands(a); c.Stdin == numbered && len(a.operands) == 0 && a.only("-d -f") && a.value("-d") == ":" && slices.Equal(a.values("-f"), []string{"1"}) {
+		c.Stdout = hole.Number + "\n"
+	}
+}
+
+func xxd(c *call) {
+	c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool {
+		return len(arg) > 2 && among(arg[:2], "-c -g -l -o -s") && hole.Numeric(arg[2:])
+	})
+	converter(`LONG -a -b -C -e -E -i -p -ps -r -u -c= -g= -l= -o= -s= -plain -cols= -len=`)(c)
+}
+
+// pdfToText writes beside its input unless it is told where.
+func pdfToText(c *call) {
+	a := c.strict(`LONG -layout -raw -nopgbrk -q -f= -l= -enc=`)
+	if c.write(a.from(1)...); len(a.operands) < 2 || hole.In(a.operand(0)) {
+		c.write(strings.TrimSuffix(a.operand(0), ".pdf") + ".txt")
+	}
+	a.operands = a.operands[:min(1, len(a.operands))]
+	c.readOperands(a)
+}
+
 func wc(c *call) {
 	a := c.strict(`-clLmw --bytes --chars --lines --words --max-line-length --total=`)
 	if c.readOperands(a); len(a.operands) == 0 && len(a.options) == 1 {
@@ -107,7 +138,9 @@ func sortLines(c *call) {
 func diff(c *call) {
 	a := c.strict(`NUM -abBcdeEiNpqrstTuwyZ -CFILUWx= -X< --brief --recursive --unified? --context? --color? --side-by-side --new-file
 		--ignore-all-space --ignore-space-change --ignore-blank-lines --ignore-case --strip-trailing-cr --suppress-common-lines
-		--exclude= --label= --width= --text --report-identical-files --no-dereference`)
+		--exclude= --label= --width= --text --report-identical-files --no-dereference --minimal --show-c-function --expand-tabs
+		--ignore-trailing-space --ignore-matching-lines= --left-column --line-format= --old-line-format= --new-line-format=
+		--unchanged-line-format= --changed-group-format= --unchanged-group-format=`)
 	c.does(effect.Inspect)
 	c.touch(effect.Read, effect.Links, a.operands...)
 }
@@ -123,7 +156,7 @@ func noPrefixed(prefix string) rule {
 
 func ls(c *call) {
 	a := c.strict(`-1@aAbBcCdeFfgGhHiklLmnNoOpqQrRsStTuUvxX -Iw= --all --almost-all --human-readable --recursive --reverse
-		--directory --classify --inode --size --color? --sort= --time= --time-style= --full-time --group-directories-first --ignore=`)
+		--directory --classify --inode --size --color? --sort= --time= --time-style= --full-time --group-directories-first --ignore= --hide= --si --block-size= --dereference --no-group --numeric-uid-gid`)
 	reach := effect.File
 	if a.has("-R --recursive") {
 		if reach = effect.Tree; a.has("-L") {
@@ -135,9 +168,21 @@ func ls(c *call) {
 	case !a.only("-1 -t -r -d -S"):
 	case len(a.operands) == 0:
 		c.lists(hole.Listed, nil, nil)
+	case a.has("-t -S") && c.alike(a.operands):
+		// As a listing it can pass through head, which is how the newest file is picked.
+		c.lists(hole.Listed, []string{path.Dir(a.operand(0))}, []string{"*" + path.Ext(a.operand(0))})
 	case a.has("-d") || !slices.ContainsFunc(a.operands, func(p string) bool { return hole.In(p) || c.View().IsDir(c.Path(p)) }):
 		c.Stdout = strings.Join(a.operands, "\n") + "\n"
 	}
+}
+
+// alike reports whether paths are ordinary files of one directory, with one extension.
+func (c *call) alike(files []string) bool {
+	dir, extension := path.Dir(files[0]), path.Ext(files[0])
+	return extension != "" && !slices.ContainsFunc(files, func(file string) bool {
+		return hole.In(file) || strings.Contains(file, "..") || path.Dir(file) != dir || path.Ext(file) != extension ||
+			c.View().IsDir(c.Path(file)) || c.View().Secret(c.View().Resolve(c.Path(file)))
+	})
 }
 
 func tree(c *call) {
@@ -191,8 +236,10 @@ func printf(c *call) {
 			c.does(effect.UnknownValue)
 		}
 	}
-	if format == `%s\n` {
+	if literal := strings.ReplaceAll(format, `\n`, "\n"); format == `%s\n` {
 		c.Stdout = strings.Join(values, "\n") + "\n"
+	} else if !strings.ContainsAny(literal, `%\`) && !hole.In(literal) && !strings.HasPrefix(literal, "-") {
+		c.Stdout = literal
 	}
 }
 
@@ -210,8 +257,15 @@ func formatVerbs(format string) string {
 func pathPart(part func(string) string) rule {
 	return func(c *call) {
 		c.does(effect.Inspect)
-		if len(c.args) == 1 && !hole.In(c.args[0]) && path.Clean(c.args[0]) == strings.TrimPrefix(c.args[0], "./") && c.args[0][0] != '-' {
-			c.Stdout = part(c.args[0]) + "\n"
+		if len(c.args) == 0 || hole.In(strings.Join(c.args, "")) || strings.Contains(" "+strings.Join(c.args, " "), " -") {
+			return
+		}
+		switch file, name := c.args[0], part(c.args[0]); {
+		case path.Clean(file) != strings.TrimSuffix(strings.TrimPrefix(file, "./"), "/"):
+		case len(c.args) == 1:
+			c.Stdout = name + "\n"
+		case len(c.args) == 2 && c.name == "basename" && name != c.args[1]:
+			c.Stdout = strings.TrimSuffix(name, c.args[1]) + "\n"
 		}
 	}
 }

@@ -15,6 +15,9 @@ func reader(s spec) rule { return func(c *call) { c.readOperands(c.strict(s)) } 
 func (c *call) readOperands(a arguments) {
 	c.does(effect.Inspect)
 	c.read(a.operands...)
+	if at := slices.IndexFunc(a.operands, address.IsURL); at >= 0 {
+		c.note(effect.Remote, address.Host(a.operands[at])) // some readers fetch
+	}
 	for _, o := range a.options {
 		// BSD programs take whatever follows an operand for a file, and a flag may take a value on one system only.
 		if o.kind == text && len(o.value) > 1 && strings.ContainsAny(o.value, "./"+hole.Any) && (o.late || c.isFile(o.value)) {
@@ -127,7 +130,9 @@ func verbs(s spec, subcommands table) rule {
 			c.args, next = before, subcommands["."]
 		case next != nil && verb != "." && verb != "*":
 			c.name, c.args = c.name+" "+verb, a.from(1)
-			c.raise()
+			if c.raise(); c.asksHelp() {
+				next = always(effect.Inspect)
+			}
 		case subcommands["*"] != nil && len(a.operands) > 0:
 			c.args, next = a.operands, subcommands["*"]
 		default:
@@ -175,6 +180,31 @@ func given(words string, kind effect.Kind, r rule) rule {
 		}
 		r(c)
 	}
+}
+
+// looking lets a program that changes the machine be asked about it: with one of these words first, or with none if "." is among them.
+func looking(words string, r rule) rule {
+	return func(c *call) {
+		if !among(append(slices.Clip(c.args), ".")[0], words) || len(c.args) > 0 && c.args[0] == "." {
+			r(c)
+			return
+		}
+		c.mention(c.args...)
+		c.grantable(effect.Query, c.name+" read")
+	}
+}
+
+// publisher uploads a package, unless it only rehearses that.
+func publisher(c *call) {
+	at := slices.Index(c.args, "--dry-run")
+	// After a flag it could be a value, and what follows could take it back.
+	if at != 0 && at != len(c.args)-1 || at < 0 || at > 0 && strings.HasPrefix(c.args[at-1], "-") && !among(c.args[at-1], "--allow-dirty --no-verify") ||
+		strings.Count(strings.Join(c.args, " "), "dry") > 1 || c.says("false --") || hole.In(strings.Join(c.args, "")) {
+		always(effect.Publish)(c)
+		return
+	}
+	c.name += " --dry-run"
+	tool(`--registry% --index%`)(c)
 }
 
 // says reports whether one of the words is an argument, alone or before "=".

@@ -24,7 +24,7 @@ func grep(c *call) {
 		--word-regexp --line-regexp --count --files-with-matches --files-without-match --only-matching --quiet --silent
 		--no-messages --byte-offset --with-filename --no-filename --line-number --line-buffered --null --null-data --text
 		--binary-files= --recursive --dereference-recursive --directories= --max-count= --after-context= --before-context=
-		--context= --label= --no-group-separator --group-separator=`)
+		--context= --label= --no-group-separator --group-separator= --initial-tab --binary --no-ignore-case --devices=`)
 	c.does(effect.Inspect)
 	files := a.operands
 	if !a.has("-e -f --regexp --file") {
@@ -47,7 +47,11 @@ func grep(c *call) {
 	case a.has("-c") && a.only("-c -i -v -E -F -w -e") && len(files) <= 1 && !hole.Many(strings.Join(files, "")):
 		c.Stdout = hole.Number + "\n"
 	case len(files) == 0 && a.only("-v -i -E -F -w -x -e -z"):
-		c.passes()
+		if c.passes(); a.only("-E") {
+			c.narrow(a.operand(0))
+		}
+	default:
+		c.printsNumbered(a, files)
 	}
 }
 
@@ -70,7 +74,9 @@ func ripgrep(c *call) {
 		--vimgrep --json --pretty --color= --colors= --null --null-data --trim --stats --quiet --no-messages --no-config --sort=
 		--sortr= --sort-files --max-count= --max-depth= --maxdepth= --max-columns= --max-columns-preview --max-filesize=
 		--threads= --after-context= --before-context= --context= --context-separator= --no-context-separator --line-buffered
-		--one-file-system --glob-case-insensitive --include-zero --type-add~ --pre! --hostname-bin!`)
+		--one-file-system --glob-case-insensitive --include-zero --no-ignore-files --no-ignore-exclude --no-ignore-messages
+		--no-unicode --no-mmap --mmap --path-separator= --field-match-separator= --field-context-separator= --auto-hybrid-regex
+		--regex-size-limit= --dfa-size-limit= --passthrough --stop-on-nonmatch --no-follow --debug --type-add~ --pre! --hostname-bin!`)
 	roots := a.operands
 	if !a.has("-e -f --regexp --file --files --type-list") {
 		roots = a.from(1)
@@ -86,13 +92,14 @@ func ripgrep(c *call) {
 		reach = effect.Links
 	}
 	c.search(kind, reach, roots, globs)
+	c.printsNumbered(a, roots)
 	if a.has("--files -l --files-with-matches --files-without-match") && !a.has("--json --stats -r --replace") {
 		c.listsMatches(roots, globs, reach == effect.Links)
 	}
 }
 
 func silverSearcher(c *call) {
-	a := c.strict(`-cilLnoQsSvw -ABCm= --hidden --literal --ignore= --nocolor --noheading --count`)
+	a := c.strict(`-cilLnoQsSvw -ABCm= --ignore-dir= --hidden --literal --ignore= --nocolor --noheading --count`)
 	c.search(effect.Read, effect.Tree, a.from(1), nil)
 }
 
@@ -103,7 +110,7 @@ func fd(c *call) {
 	}
 	a := c.strict(`-01aFgHiILpsu -cdeEjSt= --hidden --no-ignore --no-ignore-vcs --unrestricted --glob --regex --fixed-strings
 		--ignore-case --case-sensitive --full-path --absolute-path --print0 --follow --type= --extension= --exclude= --max-depth=
-		--min-depth= --exact-depth= --max-results= --size= --changed-within= --changed-before= --color= --strip-cwd-prefix`)
+		--min-depth= --exact-depth= --max-results= --size= --changed-within= --changed-before= --color= --strip-cwd-prefix --one-file-system --prune --quiet`)
 	var names []string
 	if pattern := a.operand(0); a.has("-g --glob") {
 		names = append(names, pattern)
@@ -147,7 +154,7 @@ const (
 	findSwitches = `( ) ! , -a -and -o -or -not -print -print0 -prune -quit -true -false -empty -depth -d -xdev -mount -readable
 		-writable -executable -nouser -nogroup -daystart -noleaf -ls`
 	findTests = `-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -type -xtype -size -perm -user
-		-group -uid -gid -links -inum -maxdepth -mindepth -mtime -mmin -atime -amin -ctime -cmin -newermt -newerct -fstype -printf`
+		-group -uid -gid -links -inum -maxdepth -mindepth -mtime -mmin -atime -amin -ctime -cmin -newermt -newerct -newerat -newerBt -Bmin -Btime -ilname -fstype -printf`
 )
 
 // A findQuery is a find command line taken apart.
@@ -208,6 +215,7 @@ func (c *call) parseFind() (q findQuery) {
 		}
 		negated := previous == "!" || previous == "-not"
 		switch previous = word; {
+		case word == "-depth" && hole.Numeric(strings.TrimLeft(value, "+-")): // BSD's test of a level
 		case among(word, findSwitches):
 			q.formats, acted = q.formats || word == "-ls", acted || strings.HasPrefix(word, "-print")
 			branches = branches || negated && word == "("

@@ -20,7 +20,7 @@ func sed(c *call) {
 	}
 	c.does(effect.Inspect)
 	script := strings.Join(scripts, "\n")
-	if hole.In(strings.ReplaceAll(script, hole.Number, "")) {
+	if hole.Vague(script) {
 		c.does(effect.UnknownValue)
 	} else if !c.sedScript(strings.ReplaceAll(script, hole.Number, "1")) {
 		c.does(effect.Arbitrary)

@@ -17,7 +17,7 @@ func system() table {
 	}
 	packages := verbs(`-qy`, table{
 		"list info show search policy outdated deps leaves config doctor madison depends": query("packages read", ``),
-		"services": always(effect.Service), "*": always(effect.Machine),
+		"services": looking(". list info", always(effect.Service)), "*": always(effect.Machine),
 		".": fact(`--prefix --cellar --repository`),
 	})
 	return table{
@@ -27,21 +27,27 @@ func system() table {
 			setenforce spctl csrutil tccutil runas gsudo icacls cacls takeown net`: always(effect.Privilege),
 		"xattr": given("-d -w -c -r -rd -dr -cr -rc", effect.Privilege, lister(effect.File, `-lp`)),
 
-		"apt apt-get apt-cache aptitude dnf yum zypper apk brew port snap flatpak choco winget scoop":       packages,
-		"dpkg rpm pacman yay paru emerge nix-env softwareupdate installer mas update-alternatives ldconfig": always(effect.Machine),
-		`mount umount swapon swapoff modprobe insmod rmmod iptables ip6tables nft ufw firewall-cmd pfctl route networksetup
-			scutil nmcli pmset nvram systemsetup timedatectl hostnamectl losetup hdiutil reg update-ca-certificates mkcert
+		"apt apt-get apt-cache aptitude dnf yum zypper apk brew port snap flatpak choco winget scoop": packages,
+		"dpkg":   looking("-l -L -s -S --list --print-architecture", always(effect.Machine)),
+		"pacman": looking("-Q -Qi -Ql", always(effect.Machine)),
+		"rpm yay paru emerge nix-env softwareupdate installer mas update-alternatives": always(effect.Machine),
+		"ldconfig":                      looking("-p", always(effect.Machine)),
+		"mount timedatectl hostnamectl": looking(".", always(effect.Machine)),
+		`umount swapon swapoff modprobe insmod rmmod iptables ip6tables nft ufw firewall-cmd pfctl route networksetup
+			scutil nmcli pmset nvram systemsetup losetup hdiutil reg update-ca-certificates mkcert
 			setx netsh msiexec bcdedit`: always(effect.Machine),
 		"defaults":    verbs(``, table{"read": query("", ``), "*": always(effect.Machine)}),
 		"ip ifconfig": given("add del delete set flush change replace up down exec", effect.Machine, query("", ``)),
-		"mkfs mkswap fdisk sfdisk gdisk parted wipefs blkdiscard diskutil cryptsetup lvremove zpool tmutil diskpart": always(effect.Destroy),
+		"mkfs mkswap fdisk sfdisk gdisk parted wipefs blkdiscard cryptsetup lvremove diskpart": always(effect.Destroy),
+		"diskutil zpool zfs tmutil": looking("list info status", always(effect.Destroy)),
 
 		"systemctl launchctl": verbs(`--user --no-pager -q`, table{
 			"status is-active is-enabled list-units list-unit-files list-timers list cat": query("", ``), "*": always(effect.Service),
 		}),
-		"service rc-service supervisorctl pm2 pg_ctl pg_ctlcluster nginx apachectl systemd-run at batch schtasks sc": always(effect.Service),
-		"shutdown reboot halt poweroff init telinit loginctl":                                                        always(effect.Service),
-		"pkill killall killall5 taskkill kill-port fkill":                                                            always(effect.Service),
+		"supervisorctl pm2 pg_ctl": looking("status list ls logs", always(effect.Service)),
+		"service rc-service pg_ctlcluster nginx apachectl systemd-run at batch schtasks sc": always(effect.Service),
+		"shutdown reboot halt poweroff init telinit loginctl":                               always(effect.Service),
+		"pkill killall killall5 taskkill kill-port fkill":                                   always(effect.Service),
 		"fuser":   given("-k -km -ki --kill", effect.Service, talker(`-v -n=`)),
 		"kill":    kill,
 		"disown":  talker(`-ah`),

@@ -1,20 +1,31 @@
 package program
 
-import "tyba/internal/risk/effect"
+import (
+	"strings"
+
+	"tyba/internal/risk/effect"
+)
 
 // asksVersion reports whether the only argument asks a program to describe itself.
 func (c *call) asksVersion() bool {
 	// These know no such flag, and may carry on.
 	const deaf = `reboot shutdown halt poweroff pbpaste apply_patch applypatch tyba`
 	return len(c.args) == 1 && !among(c.name, deaf) && (among(c.args[0], "--version --help") ||
-		among(c.name+c.args[0], "node-v npm-v pnpm-v bun-v ruby-v php-v perl-v python-V rustc-V rustc-vV cargo-V java-version javac-version tmux-V ssh-V"))
+		among(c.name+c.args[0], `node-v npm-v pnpm-v bun-v ruby-v php-v perl-v python-V rustc-V rustc-vV cargo-V java-version javac-version tmux-V
+			ssh-V dotnet--info dotnet--list-sdks dotnet--list-runtimes xcodebuild-version make-v gcc-v clang-v`))
+}
+
+// asksHelp reports whether a subcommand that a table knows is only asked for its usage.
+func (c *call) asksHelp() bool {
+	program, _, _ := strings.Cut(c.name, " ")
+	return len(c.args) == 1 && c.args[0] == "--help" && among(program, "gh glab docker podman uv pip helm kubectl terraform tofu")
 }
 
 // describesItself is harmless for the programs that load none of the project's plugins or settings first.
 func (c *call) describesItself() {
 	const plain = `git gh glab go node npm npx pnpm bun deno tsc python pip uv ruff cargo rustc rustup rustfmt ruby gem php perl java javac
 		gcc g++ cc clang make cmake ninja just mise docker podman docker-compose kubectl helm sh bash zsh tmux ssh curl wget rsync psql
-		mysql sqlite3 redis-cli shellcheck shfmt golangci-lint brew claude codex swift dotnet zig timeout xargs env rtk`
+		mysql sqlite3 redis-cli shellcheck shfmt golangci-lint brew claude codex swift dotnet zig xcodebuild terraform tofu timeout xargs env rtk`
 	if basics()[c.name] != nil || among(c.name, plain) {
 		c.does(effect.Inspect)
 	} else {

@@ -26,10 +26,13 @@ func wrappers() table {
 		"xargs":            xargs,
 		"rtk":              rtk,
 		"watch":            watch,
-		"direnv":           verbs(``, table{"allow permit grant": always(effect.Policy), "exec": opaque}),
+		"direnv":           verbs(``, table{"allow permit grant": always(effect.Policy), "exec": direnvExec}),
+		"nix":              nix,
+		"hyperfine":        hyperfine,
+		"tmux":             tmux,
 		"dotenv env-cmd":   opaque,
-		`parallel flock script expect screen tmux strace ltrace dtruss gdb lldb valgrind perf hyperfine entr watchexec nodemon
-			concurrently unshare bwrap firejail sandbox-exec taskset chrt nix-shell nix devbox fakeroot faketime rlwrap`: opaque,
+		`parallel flock script expect screen strace ltrace dtruss gdb lldb valgrind perf entr watchexec nodemon
+			concurrently unshare bwrap firejail sandbox-exec taskset chrt nix-shell devbox fakeroot faketime rlwrap`: opaque,
 	}
 }
 
@@ -121,5 +124,57 @@ func watch(c *call) {
 		c.Exec(a.operands)
 	} else {
 		c.Script(strings.Join(a.operands, " "), nil)
+	}
+}
+
+func direnvExec(c *call) {
+	if len(c.args) < 2 {
+		opaque(c)
+		return
+	}
+	c.touch(effect.WorkIn, effect.File, c.args[0])
+	c.grantable(effect.RunProject, c.name)
+	c.Exec(c.args[1:])
+}
+
+// nix is understood only where it builds the project's own flake or runs a command in its shell.
+func nix(c *call) {
+	at := slices.IndexFunc(c.args, func(arg string) bool { return among(arg, "-c --command") })
+	if at < 0 {
+		at = len(c.args)
+	}
+	words := slices.DeleteFunc(slices.Clone(c.args[:at]), func(arg string) bool {
+		return arg == "." || arg == "-L" || strings.HasPrefix(arg, ".#") && isName(arg)
+	})
+	switch line := strings.Join(words, " "); {
+	case line == "develop" && at+1 < len(c.args):
+		c.Exec(c.args[at+1:])
+		c.task(line, nil)
+	case at == len(c.args) && (line == "build" || line == "fmt" || line == "flake check"):
+		c.task(words[0], nil)
+	default:
+		opaque(c)
+	}
+}
+
+func hyperfine(c *call) {
+	a := c.strict(`-iN -mMnruw= -cps= --warmup= --runs= --min-runs= --max-runs= --command-name= --style= --time-unit= --ignore-failure
+		--show-output --prepare= --setup= --cleanup= --export-json> --export-markdown> --export-csv>`)
+	c.grantable(effect.RunProject, c.name)
+	for _, line := range append(a.values("-c -p -s --prepare --setup --cleanup"), a.operands...) {
+		c.Script(line, nil)
+	}
+}
+
+// tmux can type into any of the user's terminals. A ";" starts another of its commands, and "#(" one of the shell's.
+func tmux(c *call) {
+	line := strings.Join(c.args, " ")
+	if c.says("kill-server") {
+		c.does(effect.Service)
+	}
+	if strings.ContainsAny(line, ";(") || hole.Wild(line) {
+		opaque(c)
+	} else {
+		looking("ls list-sessions list-windows list-panes has-session capture-pane", opaque)(c)
 	}
 }

@@ -103,6 +103,10 @@ func (e *evaluator) cd(args []string, s state) outcome {
 	default:
 		for _, dir := range s.dirs {
 			raw := absolute(dir, target)
+			if !e.spend(len(raw)) || hole.Wild(raw) {
+				moved.dirs, sure = addDirs(moved.dirs, hole.Any), false
+				continue
+			}
 			logical := raw
 			if !hole.In(raw) {
 				logical = path.Clean(raw)

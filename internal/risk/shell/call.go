@@ -44,6 +44,9 @@ func restore(after, before state, assigns []*syntax.Assign) state {
 
 func (e *evaluator) assignment(assign *syntax.Assign, s state, export bool) state {
 	name := assign.Name.Value
+	if _, inherited := e.view.Getenv(name); name == "PYTHONPATH" && !inherited && s.index(name) < 0 {
+		s = s.with(variable{name: name}) // what a profile may have put there is not this command's doing
+	}
 	value := e.text(assign.Value, &s)
 	e.arithmetic(assign.Index, &s)
 	var items []string

@@ -51,6 +51,13 @@ func (e *evaluator) variable(name string, s state) string {
 	return hole.Any
 }
 
+// glimpse records a look at whether a variable is set, which matters only for a credential.
+func (e *evaluator) glimpse(name string, s state) {
+	if s.index(name) < 0 && environ.Secret(name) {
+		e.emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: "list secrets"})
+	}
+}
+
 func (e *evaluator) parameter(p *syntax.ParamExp, s *state) []string {
 	defer e.ascend()
 	if !e.descend() {
@@ -67,6 +74,7 @@ func (e *evaluator) parameter(p *syntax.ParamExp, s *state) []string {
 		e.arithmetic(p.Index, s)
 	}
 	if p.Length {
+		e.glimpse(name, *s)
 		return []string{hole.Number}
 	}
 	if p.Exp == nil && p.Slice == nil && p.Repl == nil {
@@ -108,7 +116,8 @@ func (e *evaluator) operate(p *syntax.ParamExp, s *state) string {
 	}
 	word := e.operand(p.Exp.Word, s)
 	if p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull {
-		return hole.Any // shows only whether it is set
+		e.glimpse(name, *s)
+		return hole.Any
 	}
 	value := e.variable(name, *s)
 	switch p.Exp.Op {
@@ -123,17 +132,40 @@ func (e *evaluator) operate(p *syntax.ParamExp, s *state) string {
 		*s = e.assign(*s, name, hole.Any, false)
 	case syntax.OtherParamOps:
 		e.note(effect.Arbitrary, "${"+name+"@}") // @P runs what the value holds
-	case syntax.RemSmallSuffix, syntax.RemLargeSuffix:
-		if !hole.In(value+word) && !strings.ContainsAny(word, `*?[\`) {
-			return strings.TrimSuffix(value, word)
-		}
-	case syntax.RemSmallPrefix, syntax.RemLargePrefix:
-		if !hole.In(value+word) && !strings.ContainsAny(word, `*?[\`) {
-			return strings.TrimPrefix(value, word)
+	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
+		if p.Exp.Word != nil && p.Exp.Word.Lit() == word || !strings.Contains(word, "*") {
+			return trim(value, word, p.Exp.Op)
 		}
 	default:
 	}
 	return hole.Any
+}
+
+// trim removes a prefix or a suffix: plain text, with a * on its inner side or without.
+func trim(value, pattern string, op syntax.ParExpOperator) string {
+	prefix, longest := op == syntax.RemSmallPrefix || op == syntax.RemLargePrefix, op == syntax.RemLargePrefix || op == syntax.RemLargeSuffix
+	text, starred := strings.CutSuffix(pattern, "*")
+	if prefix {
+		text, starred = strings.CutPrefix(pattern, "*")
+	}
+	if hole.In(value+text) || strings.ContainsAny(text, `*?[\(|<^#~`) || text == "" {
+		return hole.Any
+	}
+	at := strings.Index(value, text)
+	if prefix == longest {
+		at = strings.LastIndex(value, text)
+	}
+	switch {
+	case !starred && prefix:
+		return strings.TrimPrefix(value, text)
+	case !starred:
+		return strings.TrimSuffix(value, text)
+	case at < 0:
+		return value
+	case prefix:
+		return value[at+len(text):]
+	}
+	return value[:at]
 }
 
 // operand expands the word inside ${…}. Within double quotes, single quotes there hide nothing.

@@ -28,6 +28,7 @@ const (
 	baseFuel    = 1 << 20
 	fuelPerByte = 48
 	stepCost    = 64
+	effectCost  = 32
 )
 
 // Why an evaluation stops early.
@@ -131,7 +132,7 @@ func (e *evaluator) emit(f effect.Effect) {
 		f.Kind = effect.PushBranch // what is only possible is for a person to judge
 	}
 	e.removed = e.removed || f.Kind == effect.Delete || f.Kind == effect.Copy || f.Kind == effect.LocalGit
-	if e.spend(len(f.Path)/4 + 1) {
+	if e.spend(effectCost + len(f.Path)/4) {
 		e.effects = append(e.effects, f)
 	}
 }

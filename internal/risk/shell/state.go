@@ -2,13 +2,10 @@ package shell
 
 import (
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/environ"
 	"tyba/internal/risk/hole"
 )
 
@@ -142,37 +139,6 @@ func addDirs(dirs []string, more ...string) []string {
 		}
 	}
 	return dirs
-}
-
-// assign sets a variable, and records what that does to the programs that will see it.
-func (e *evaluator) assign(s state, name, value string, export bool) state {
-	if !syntax.ValidName(name) {
-		// A subscript in a name is evaluated, commands included.
-		e.note(effect.Arbitrary, name)
-		return s
-	}
-	if !e.spend(len(s.vars)) || len(s.vars) >= maxVariables {
-		e.spend(e.fuel + 1)
-		return s
-	}
-	old, _ := s.lookup(name)
-	_, inherited := e.view.Getenv(name)
-	export = export || old.exported || inherited
-	if export || environ.Ambient(name) {
-		switch environ.Setting(name, value) {
-		case environ.Steering:
-			e.note(effect.Redirection, name)
-		case environ.Unknown:
-			e.emit(effect.Effect{Kind: effect.SetVariable, Subject: name, Grant: "set " + name})
-			if address.IsRemote(value) {
-				e.note(effect.Remote, address.Host(value))
-			} else if strings.Contains(value, "/") || hole.Wild(value) {
-				e.touch(s, effect.Mention, value)
-			}
-		case environ.Harmless:
-		}
-	}
-	return s.with(variable{name: name, value: value, exported: export})
 }
 
 // touch records an effect on a path, in every directory that the shell could be in.

@@ -1,0 +1,123 @@
+//go:build unix
+
+package risk
+
+import (
+	"testing"
+)
+
+func (f *fixture) reopen(change func(*Options)) {
+	options := f.options()
+	change(&options)
+	f.Classifier = New(options)
+}
+
+func TestTheCallsDirectoryIsOnlyABase(t *testing.T) {
+	f := newFixture(t)
+	for _, c := range []struct{ cwd, command, want string }{
+		{"app/src", "cat ../README.md", "green"},
+		{"notes", "cat diary.txt", "yellow ⇒ read ~/notes"},
+		{"notes", "touch new.txt", "red"},
+		{"notes", "make", "yellow ⇒ make, work ~/notes"},
+		{".aws", "cat credentials", "red"},
+	} {
+		call := ShellCall(c.command)
+		call.Cwd = f.home + "/" + c.cwd
+		expect(t, c.cwd+": "+c.command, f.Classify(call), c.want)
+	}
+}
+
+func TestTheHomeDirectoryIsNoProject(t *testing.T) {
+	f := newFixture(t)
+	f.reopen(func(o *Options) { o.Dir, o.AddDirs = f.home, []string{"/", "~"} })
+	f.expect("cat notes/diary.txt", "yellow ⇒ read ~/notes")
+	f.expect("touch new.txt", "red")
+}
+
+func TestAddedDirectoriesBelongToTheProject(t *testing.T) {
+	f := newFixture(t)
+	f.reopen(func(o *Options) { o.AddDirs = []string{"../notes"} })
+	f.expect("cat ../notes/diary.txt", "green")
+	f.expect("touch ../notes/new.txt", "yellow ⇒ edit")
+}
+
+func TestALaterWorktreeTakesOneGrant(t *testing.T) {
+	f := newFixture(t)
+	f.git("worktree add -q ../second main")
+	f.expect("cd ../second && git status && cat README.md", "yellow ⇒ worktree ~/second")
+	f.expect("touch ../second/new.txt", "yellow ⇒ edit, worktree ~/second")
+	f.reopen(func(*Options) {})
+	f.expect("cd ../second && git status && cat README.md", "green")
+}
+
+func TestGitIsGreenOnlyInTheProjectsRepository(t *testing.T) {
+	f := newFixture(t)
+	f.git("init -q vendor/lib", "init -q --bare vendor/bare")
+	f.expect("git -C vendor/lib status", "yellow ⇒ work ~/app/vendor/lib")
+	f.expect("cd vendor/bare && git log", "yellow ⇒ work ~/app/vendor/bare")
+}
+
+func TestAProgramThatResolvesIntoTheProjectIsNeverGreen(t *testing.T) {
+	f := newFixture(t)
+	f.reopen(func(o *Options) { o.Env = append(o.Env, "PATH="+f.dir+"/bin:/usr/bin:/bin") })
+	f.expect("ls", "green")
+	f.write("bin/ls", "")
+	f.expect("ls", "yellow ⇒ run bin/ls")
+}
+
+func TestAFileNamedLikeAFlagIsSeenAsOne(t *testing.T) {
+	f := newFixture(t)
+	f.write("docs/-oout", "")
+	f.expect("cd docs && sort *", "yellow ⇒ edit")
+	f.expect("cd docs && ls | xargs sort", "asks")
+}
+
+func TestWhatGitListsMayBeATrackedLink(t *testing.T) {
+	f := newFixture(t)
+	f.expect("git ls-files | xargs cat", "green")
+	f.git("add -f links/key")
+	f.expect("git ls-files | xargs cat", "red")
+}
+
+func TestABranchMayShareItsNameWithAFile(t *testing.T) {
+	f := newFixture(t)
+	f.expect("git checkout docs", "red")
+	f.git("branch docs")
+	f.expect("git checkout docs", "yellow ⇒ git local")
+	f.expect("git checkout docs README.md", "red")
+}
+
+func TestABarePushFollowsGitsConfiguration(t *testing.T) {
+	f := newFixture(t)
+	for _, c := range []struct{ setup, command, rule string }{
+		{"status", "git push", "push"},
+		{"status", "git push -f", "overwrite-branch"},
+		{"config branch.topic.merge refs/heads/main", "git push", "push"},
+		{"status", "git -c push.default=upstream push", "push-protected"},
+		{"config push.default upstream", "git push -f", "overwrite-protected"},
+		{"config push.default matching", "git push", "push-protected"},
+		{"config remote.origin.push +HEAD:main", "git push", "overwrite-protected"},
+		{"checkout -q main", "git push origin HEAD", "push-protected"},
+	} {
+		f.git(c.setup)
+		if findings := f.shell(c.command).Findings; findings[len(findings)-1].Rule != c.rule {
+			t.Errorf("%s after %s: %v, want %s", c.command, c.setup, findings, c.rule)
+		}
+	}
+}
+
+func TestTheUsersSettingsOnlyRaise(t *testing.T) {
+	f := newFixture(t)
+	f.reopen(func(o *Options) {
+		o.ProtectedBranches, o.SecretPaths = []string{"release/*"}, []string{"*.csv", "~/notes"}
+		o.RedCommands, o.RefusedCommands = []string{"make release", "git log"}, []string{"terraform destroy"}
+	})
+	f.expect("git push -f origin release/1", "refused")
+	f.expect("git push -f origin main", "red")
+	f.expect("cat data/rows.csv", "red")
+	f.expect("cat links/notes/diary.txt", "red")
+	f.expect("make -j2 test release", "red")
+	f.expect("env git -C . log", "red")
+	f.expect("git status", "green")
+	f.expect("bash -c 'terraform destroy'", "refused")
+}

@@ -1,0 +1,79 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"tyba/internal/risk/address"
+	"tyba/internal/risk/effect"
+	"tyba/internal/risk/environ"
+	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+)
+
+// assign sets a variable, and records what that does to the programs that will see it.
+func (e *evaluator) assign(s state, name, value string, export bool) state {
+	if !syntax.ValidName(name) {
+		// A subscript in a name is evaluated, commands included.
+		e.note(effect.Arbitrary, name)
+		return s
+	}
+	if !e.spend(len(s.vars)) || len(s.vars) >= maxVariables {
+		e.spend(e.fuel + 1)
+		return s
+	}
+	old, _ := s.lookup(name)
+	_, inherited := e.view.Getenv(name)
+	export = export || old.exported || inherited
+	if export || environ.Ambient(name) {
+		e.publish(s, name, value)
+	}
+	return s.with(variable{name: name, value: value, exported: export})
+}
+
+// publish records what a variable does to the programs that see it.
+func (e *evaluator) publish(s state, name, value string) {
+	switch environ.Setting(name, value) {
+	case environ.Steering:
+		if !environ.FindsPrograms(name) || !e.programsFrom(name, value) {
+			e.note(effect.Redirection, name)
+		}
+	case environ.Unknown:
+		e.emit(effect.Effect{Kind: effect.SetVariable, Subject: name, Grant: "set " + name})
+		switch {
+		case address.IsRemote(value):
+			e.note(effect.Remote, address.Host(value))
+		case name == "PYTHONPATH":
+			for dir := range strings.SplitSeq(value, ":") {
+				e.touch(s, effect.WorkIn, dir)
+			}
+		case strings.Contains(value, "/") || hole.Wild(value):
+			e.touch(s, effect.Mention, value)
+		}
+	case environ.Harmless:
+	}
+}
+
+// programsFrom records the directories that a variable such as PATH adds, and reports whether a grant
+// can name them all: they are beyond the agent's reach, or hold the project's installed tools.
+func (e *evaluator) programsFrom(name, value string) bool {
+	dirs := strings.Split(value, ":")
+	if inherited, _ := e.view.Getenv(name); inherited != "" && name == "PATH" {
+		added := strings.Replace(":"+value+":", ":"+inherited+":", ":", 1)
+		dirs = strings.Split(strings.TrimSuffix(added[1:], ":"), ":")
+	}
+	if slices.ContainsFunc(dirs, func(dir string) bool {
+		zone := e.view.Zone(e.view.Resolve(dir))
+		tools := strings.HasSuffix(dir, "/node_modules/.bin") || strings.HasSuffix(path.Dir(dir), "venv")
+		return hole.In(dir) || !place.IsAbs(dir) || zone != place.Elsewhere && zone != place.Toolchain && (zone != place.Project || !tools)
+	}) {
+		return false
+	}
+	for _, dir := range dirs {
+		e.emit(effect.Effect{Kind: effect.Execute, Path: dir})
+	}
+	return true
+}
