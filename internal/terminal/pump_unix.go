@@ -13,7 +13,7 @@ import (
 // A pump is a goroutine that reads a terminal and can be stopped between reads.
 // The terminals stay in blocking mode, which other processes share.
 type pump struct {
-	fd         int
+	fd, stopFD int      // asking a pipe for its descriptor costs a system call
 	stopped    *os.File // readable once stop is called
 	stopSignal *os.File
 	done       chan struct{}
@@ -31,7 +31,7 @@ func startPump(from *os.File, run func(*pump)) (*pump, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pump{fd: int(from.Fd()), stopped: stopped, stopSignal: stopSignal, done: make(chan struct{}), buffer: make([]byte, 32<<10)}
+	p := &pump{fd: int(from.Fd()), stopFD: int(stopped.Fd()), stopped: stopped, stopSignal: stopSignal, done: make(chan struct{}), buffer: make([]byte, 32<<10)}
 	go func() {
 		defer close(p.done)
 		run(p)
@@ -52,7 +52,7 @@ func (p *pump) read(patience time.Duration) ([]byte, error) {
 	if patience > 0 {
 		timeout = new(unix.NsecToTimeval(int64(patience)))
 	}
-	return p.readWithin(timeout, int(p.stopped.Fd()))
+	return p.readWithin(timeout, p.stopFD)
 }
 
 // readReady returns the bytes that wait to be read, even after stop.
