@@ -209,13 +209,13 @@ func TestTheCardSpeaksTheLocalesLanguage(t *testing.T) {
 
 func TestEveryEndUnderTheCardRestoresTheTerminal(t *testing.T) {
 	t.Parallel()
-	signal := func(pid int, sig syscall.Signal) { must(t, syscall.Kill(pid, sig)) }
+	signal := func(w *world, pid int, sig syscall.Signal) { must(w.t, syscall.Kill(pid, sig)) }
 	for name, end := range map[string]func(w *world, s seat, agent, session int){
 		"Ctrl-C":             func(_ *world, s seat, _, _ int) { s.press(ctrlC) },
 		"tyba stop":          func(w *world, _ seat, _, _ int) { w.run("stop", string(w.sessions()[0].ID)).ok() },
-		"the agent killed":   func(_ *world, _ seat, agent, _ int) { signal(agent, syscall.SIGKILL) },
-		"tyba asked to quit": func(_ *world, _ seat, _, session int) { signal(session, syscall.SIGTERM) },
-		"tyba killed":        func(_ *world, _ seat, _, session int) { signal(session, syscall.SIGKILL) },
+		"the agent killed":   func(w *world, _ seat, agent, _ int) { signal(w, agent, syscall.SIGKILL) },
+		"tyba asked to quit": func(w *world, _ seat, _, session int) { signal(w, session, syscall.SIGTERM) },
+		"tyba killed":        func(w *world, _ seat, _, session int) { signal(w, session, syscall.SIGKILL) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

@@ -43,11 +43,12 @@ func TestACoverLeavesNoTrace(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		output := randomOutput(random, 30)
-		for range seed % 4 {
-			// Terminals differ in what one screen inherits from the other.
-			output += plainPen + noMargins + []string{enterAlternate + blank, leaveAlternate}[strings.Count(output, "?1049")%2] + randomOutput(random, 30)
+		screens := []string{randomOutput(random, 30)}
+		for i := range seed % 4 {
+			screens = append(screens, []string{enterAlternate + blank, leaveAlternate}[i%2]+randomOutput(random, 30))
 		}
+		// Terminals differ in what one screen inherits from the other.
+		output := strings.Join(screens, plainPen+noMargins)
 		var got bytes.Buffer
 		s := newScreen(&got, testSize, true)
 		for rest := []byte(output); len(rest) > 0; {

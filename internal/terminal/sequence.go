@@ -140,7 +140,8 @@ type joiner struct{ rest, joined []byte }
 // join returns what is whole so far. The result is good until the next call.
 func (j *joiner) join(chunk []byte) []byte {
 	if len(j.rest) > 0 {
-		j.rest, j.joined = j.joined, append(j.rest, chunk...)
+		j.rest, j.joined = j.joined, j.rest
+		j.joined = append(j.joined, chunk...)
 		chunk = j.joined
 	}
 	n := wholeLen(chunk)

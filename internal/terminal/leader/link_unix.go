@@ -5,6 +5,7 @@ package leader
 import (
 	"io"
 	"os"
+	"slices"
 	"syscall"
 )
 
@@ -37,10 +38,7 @@ func Start(program Program, terminal *os.File) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	extra := ""
-	for range program.ExtraFiles {
-		extra += "+"
-	}
+	extra := string(slices.Repeat([]byte("+"), len(program.ExtraFiles)))
 	files := append([]*os.File{program.Stdin, program.Stdout, program.Stderr}, program.ExtraFiles...)
 	link := &Link{socket: ours}
 	link.leader, err = os.StartProcess(self, append([]string{self, Verb, extra, program.Path}, program.Args...), &os.ProcAttr{
