@@ -91,6 +91,7 @@ func TestTheCardOverARealAgent(t *testing.T) {
 		session := w.awaitStatus(gate.Idle)
 		w.run("send", string(session.ID), "/exit").ok()
 		s.Shows("ended with 0")
+		s.Shows("resume with `tyba " + agent)
 		s.awaitRestored()
 		var outcomes []string
 		for _, d := range w.history() {

@@ -45,6 +45,9 @@ func (l *launch) narrate(s *session.Session) (finish func()) {
 		n.tell(state)
 		if !l.interactive {
 			l.listDenials(s.ID())
+		} else if resume := s.ResumeCommand(state.Conversation); resume != "" && state.Status == gate.Exited {
+			// The agent has just printed a command that would resume without the gate.
+			tell("to keep the gate, resume with `%s`", resume)
 		}
 	}
 }

@@ -142,7 +142,7 @@ func (p player) report(event agent.Event) { _ = p.send(event) }
 
 // send runs the hook, and returns its reason as the error unless it exits 0.
 func (p player) send(event agent.Event) error {
-	event.Conversation, event.PromptID, event.Cwd = "demo", "demo", p.dir
+	event.PromptID, event.Cwd = "demo", p.dir
 	encoded, err := json.Marshal(event)
 	if err != nil {
 		return err

@@ -59,6 +59,8 @@ type State struct {
 	Status      Status
 	LastMessage string
 	Pending     []Request
+	// Conversation is the one that was last prompted.
+	Conversation string
 	// Greeted is set once SessionStart has proven that the agent loaded the hooks.
 	Greeted bool
 	// Notices are what a person should know of faults, each once, oldest first.
@@ -119,7 +121,7 @@ func (g *Gate) report(event agent.Event) {
 			}
 		})
 	case agent.UserPromptSubmit:
-		g.setStatus(Running)
+		g.update(func(s *State) { s.Status, s.Conversation = Running, event.Conversation })
 	case agent.PostToolUse, agent.PostToolUseFailure:
 		if g.Dialect.Why(event).Kind == agent.Question {
 			g.setStatus(Running)

@@ -3,8 +3,6 @@ package session
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"tyba/internal/lang"
 	"tyba/internal/proc"
@@ -14,10 +12,8 @@ import (
 func (s *Session) breached(conversation string, cause lang.Phrase) {
 	s.gate.Notify(cause)
 	message := fmt.Sprintf("session %s was stopped, because its gate did not hold", s.slot.ID)
-	// The id comes from the agent, and the person will paste it into a shell.
-	if regexp.MustCompile(`^\w[\w-]*$`).MatchString(conversation) {
-		a := s.options.Agent
-		message += fmt.Sprintf("\nfind the cause with `tyba doctor`, then resume with `tyba %s %s`", a.Name(), strings.Join(a.Resume(conversation), " "))
+	if resume := s.ResumeCommand(conversation); resume != "" {
+		message += "\nfind the cause with `tyba doctor`, then resume with `" + resume + "`"
 	}
 	s.mu.Lock()
 	s.failure = errors.New(message)

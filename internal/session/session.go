@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -130,6 +132,19 @@ func (s *Session) ID() store.SessionID { return s.slot.ID }
 
 // Gate returns the session's gate, for front ends in this process.
 func (s *Session) Gate() *gate.Gate { return s.gate }
+
+// ResumeCommand returns the command line that takes up a conversation under the same guard, or "" if there is none.
+func (s *Session) ResumeCommand(conversation string) string {
+	// The id comes from the agent, and the person will paste it into a shell.
+	if !regexp.MustCompile(`^\w[\w-]*$`).MatchString(conversation) {
+		return ""
+	}
+	words := []string{"tyba"}
+	if s.options.Jail != nil {
+		words = append(words, "--jail")
+	}
+	return strings.Join(slices.Concat(words, []string{s.options.Agent.Name()}, s.options.Agent.Resume(conversation)), " ")
+}
 
 // State implements [control.Backend]. It may be called once the agent has started.
 func (s *Session) State() (control.State, <-chan struct{}) {
