@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 // initialised runs tyba and returns the packages that it initialised, and how often they allocated.
 func (w *world) initialised(stdin string, env []string, args ...string) (packages []string, allocations int) {
 	cmd := w.command(w.tyba, args...)
-	cmd.Env, cmd.Stdin = append(env, "GODEBUG=inittrace=1"), strings.NewReader(stdin)
+	cmd.Env, cmd.Stdin = slices.Concat(env, []string{"GODEBUG=inittrace=1"}), strings.NewReader(stdin)
 	for line := range strings.Lines(w.launch(cmd).ok().stderr.String()) {
 		var name string
 		var at, took float64

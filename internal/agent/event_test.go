@@ -11,7 +11,7 @@ import (
 
 var unreadable = map[string]string{
 	"":                        "empty",
-	" \n":                     "empty",
+	"\r\n":                    "empty",
 	"{":                       "not valid JSON",
 	"\x00":                    "not valid JSON",
 	"null":                    "no hook_event_name",

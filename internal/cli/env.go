@@ -70,7 +70,7 @@ func explainVariables(shared environ.Policy, program agent.Program) []variable {
 		policy := slices.Concat(shared, environ.Policy{ownRule(a, program, nil)})
 		for i, v := range variables {
 			if why, passes := policy.Why(v.Name); passes {
-				variables[i].Agents, variables[i].Why = append(v.Agents, a.Name()), why
+				variables[i].Agents, variables[i].Why = append(variables[i].Agents, a.Name()), why
 			}
 		}
 	}
