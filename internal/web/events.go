@@ -1,0 +1,66 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"tyba/internal/notify"
+	"tyba/internal/store"
+)
+
+// heartbeat is the longest that a stream is silent, so that a page can tell a dead tunnel from a quiet day.
+const heartbeat = 10 * time.Second
+
+// An event is one line of the stream. With only a time, it is a heartbeat.
+type event struct {
+	// Now lets a phone whose clock is off count how long requests have waited.
+	Now    time.Time `json:"now"`
+	Board  *board    `json:"board,omitempty"`
+	Notice *notice   `json:"notice,omitempty"`
+}
+
+type notice struct {
+	Title   string          `json:"title"`
+	Body    string          `json:"body"`
+	Session store.SessionID `json:"session"`
+	Request store.RequestID `json:"request,omitempty"`
+}
+
+// events streams the board at once and after every change. A slow page skips to the latest.
+func (in *inbox) events(w http.ResponseWriter, r *http.Request) {
+	gone, notices, options := r.Context().Done(), make(chan notice), in.notices
+	options.Send = func(n notify.Notice) {
+		select {
+		case notices <- notice{Title: n.Title, Body: n.Body, Session: n.Session.ID, Request: n.Request.ID}:
+		case <-gone:
+		}
+	}
+	crowd := notify.NewCrowd(options)
+	defer crowd.Close()
+
+	var changed <-chan struct{}
+	look := func() event {
+		snapshot, next := in.current()
+		changed = next
+		crowd.Observe(snapshot)
+		return event{Board: new(in.view.board(snapshot))}
+	}
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	out, stream := json.NewEncoder(w), http.NewResponseController(w)
+	for e := look(); ; {
+		if e.Now = time.Now(); out.Encode(e) != nil || stream.Flush() != nil {
+			return
+		}
+		select {
+		case <-changed:
+			e = look()
+		case n := <-notices:
+			e = event{Notice: &n}
+		case <-time.After(heartbeat):
+			e = event{}
+		case <-gone:
+			return
+		}
+	}
+}

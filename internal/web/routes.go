@@ -1,0 +1,124 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"tyba/internal/gate"
+	"tyba/internal/store"
+)
+
+// historyPage is several screenfuls.
+const historyPage = 100
+
+func (in *inbox) handler(secret string) http.Handler {
+	api := http.NewServeMux()
+	api.HandleFunc("GET /api/v1/events", in.events)
+	api.Handle("GET /api/v1/sessions/{session}/requests/{request}", query(in.request))
+	api.Handle("POST /api/v1/sessions/{session}/requests/{request}/answer", action(in.answer))
+	api.Handle("POST /api/v1/sessions/{session}/send", action(in.send))
+	api.Handle("POST /api/v1/sessions/{session}/stop", action(in.stop))
+	api.Handle("GET /api/v1/history", query(in.history))
+	api.Handle("GET /api/v1/grants", query(in.grants))
+	api.Handle("POST /api/v1/grants/revoke", action(in.revoke))
+
+	all := http.NewServeMux()
+	all.Handle("/", requireSecret(secret, api))
+	addPage(all, in.view.Language)
+	return shutOutOtherSites(all)
+}
+
+func sessionOf(r *http.Request) store.SessionID { return store.SessionID(r.PathValue("session")) }
+
+// pending returns the request that a route names. It takes both ids, since sessions may count their requests apart.
+func (in *inbox) pending(r *http.Request) (gate.Request, error) {
+	snapshot, _ := in.current()
+	session, id := sessionOf(r), store.RequestID(r.PathValue("request"))
+	at := slices.IndexFunc(snapshot.Pending, func(p gate.Request) bool { return p.Session == session && p.ID == id })
+	if at < 0 {
+		return gate.Request{}, failure{http.StatusNotFound, in.view.Say("That request is no longer in the inbox.")}
+	}
+	return snapshot.Pending[at], nil
+}
+
+func (in *inbox) request(r *http.Request) (question, error) {
+	request, err := in.pending(r)
+	return in.view.question(request), err
+}
+
+type answer struct {
+	Allow   bool        `json:"allow"`
+	Always  store.Scope `json:"always"`
+	Message string      `json:"message"`
+	// Confirmed says that the person has taken the second step, which a grave request needs.
+	Confirmed bool `json:"confirmed"`
+}
+
+func (in *inbox) answer(r *http.Request, a answer) error {
+	request, err := in.pending(r)
+	switch {
+	case err != nil:
+		return err
+	case a.Allow && request.Grave && !a.Confirmed:
+		return errors.New("this may not be possible to undo, so allowing it has to be confirmed")
+	}
+	return in.client.Answer(r.Context(), request.Session, request.ID, gate.Answer{Allow: a.Allow, Always: a.Always, Message: a.Message, Via: "web"})
+}
+
+type prompt struct {
+	Text string `json:"text"`
+}
+
+func (in *inbox) send(r *http.Request, p prompt) error {
+	return in.client.Send(r.Context(), sessionOf(r), p.Text)
+}
+
+func (in *inbox) stop(r *http.Request, _ struct{}) error {
+	return in.client.Stop(r.Context(), sessionOf(r))
+}
+
+// A history is one page of decisions.
+type history struct {
+	Decisions []decisionRow `json:"decisions"`
+	// Next is the value of "after" for the next page, if there may be one.
+	Next store.Cursor `json:"next,omitzero"`
+}
+
+func (in *inbox) history(r *http.Request) (history, error) {
+	filter, err := readFilter(r)
+	if err != nil {
+		return history{}, malformed(err)
+	}
+	decisions, err := in.client.History(r.Context(), filter)
+	h := history{Decisions: each(decisions, in.view.decision)}
+	if len(decisions) == historyPage {
+		h.Next = decisions[historyPage-1].Cursor()
+	}
+	return h, err
+}
+
+func readFilter(r *http.Request) (filter store.Filter, err error) {
+	filter = store.Filter{Limit: historyPage, Outcome: store.Outcome(r.FormValue("decision"))}
+	if o := filter.Outcome; o != "" && o != store.Allow && o != store.Deny {
+		return filter, fmt.Errorf("%q is no decision: use allow or deny", o)
+	}
+	if level := r.FormValue("risk"); level != "" {
+		err = filter.Risk.UnmarshalText([]byte(level))
+	}
+	if after := r.FormValue("after"); after != "" && json.Unmarshal([]byte(after), &filter.After) != nil {
+		return filter, errors.New(`"after" is not the "next" of a page`)
+	}
+	return filter, err
+}
+
+func (in *inbox) grants(r *http.Request) ([]grantRow, error) {
+	grants, err := in.client.Grants(r.Context())
+	return each(grants, in.view.grant), err
+}
+
+func (in *inbox) revoke(r *http.Request, grant store.Grant) error {
+	return in.client.Revoke(r.Context(), grant)
+}

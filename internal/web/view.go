@@ -1,0 +1,167 @@
+package web
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/describe"
+	"tyba/internal/display"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/remote"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// A view makes what the page shows: in its language, with whatever could not be seen spelled out.
+type view struct{ lang.Language }
+
+// brief makes outside text fit for a row of a list.
+func brief(text string) string { return display.Line(display.Clip(text, 300)) }
+
+func each[In, Out any](items []In, convert func(In) Out) []Out {
+	converted := make([]Out, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// A board lists what is live. It is sent whole at every change, so a request's body is left to its [question].
+type board struct {
+	Requests []requestRow   `json:"requests"`
+	Sessions []sessionRow   `json:"sessions"`
+	Links    []control.Link `json:"links"`
+}
+
+func (v view) board(s control.Snapshot) board {
+	return board{each(s.Pending, v.request), each(s.Sessions, v.session), each(s.Links, func(link control.Link) control.Link {
+		link.Problem = display.Line(link.Problem)
+		return link
+	})}
+}
+
+// A callRow names a call in a list.
+type callRow struct {
+	Session store.SessionID `json:"session"`
+	Risk    risk.Level      `json:"risk"`
+	Colour  string          `json:"colour"`
+	Agent   string          `json:"agent"`
+	Project string          `json:"project"`
+	// Tool is empty where the summary says enough, as for a shell command.
+	Tool    string `json:"tool"`
+	Summary string `json:"summary"`
+}
+
+func (v view) call(c store.Call, host string) callRow {
+	if c.Tool == "Bash" || strings.HasPrefix(c.Summary, c.Tool) {
+		c.Tool = ""
+	}
+	return callRow{
+		Session: c.Session, Risk: c.Risk, Colour: describe.Colour(v.Language, c.Risk),
+		Agent: brief(c.Agent), Project: brief(describe.Project(host, c.Project)), Tool: brief(c.Tool), Summary: brief(c.Summary),
+	}
+}
+
+type requestRow struct {
+	ID store.RequestID `json:"id"`
+	callRow
+	Branch string    `json:"branch"`
+	Since  time.Time `json:"since"`
+}
+
+func (v view) request(r gate.Request) requestRow {
+	call := store.Call{Session: r.Session, Tool: r.Tool, Summary: r.Summary, Risk: r.Risk, Detail: store.Detail{Agent: r.Agent, Project: r.Project}}
+	return requestRow{ID: r.ID, callRow: v.call(call, r.Host), Branch: brief(r.Branch), Since: r.Since}
+}
+
+// A question is all of a request.
+type question struct {
+	Title string          `json:"title"`
+	Place string          `json:"place"`
+	Lines []line          `json:"lines"`
+	Notes []describe.Note `json:"notes"`
+	// Always says whether that answer is on offer.
+	Always bool `json:"always"`
+	Grave  bool `json:"grave"`
+}
+
+func (v view) question(r gate.Request) question {
+	return question{
+		Title: v.Say("{1} asks to use {2} in {3}", brief(r.Agent), brief(r.Tool), brief(filepath.Base(r.Project))),
+		Place: display.Line(describe.Checkout(v.Language, r.Host, cmp.Or(r.Cwd, r.Project), r.Branch)),
+		Lines: linesOf(r),
+		Notes: each(describe.Notes(v.Language, r), func(note describe.Note) describe.Note {
+			note.Text = display.Line(note.Text)
+			return note
+		}),
+		Always: len(r.Grants) > 0, Grave: r.Grave,
+	}
+}
+
+type sessionRow struct {
+	ID           store.SessionID `json:"id"`
+	Name         string          `json:"name"`
+	Agent        string          `json:"agent"`
+	Project      string          `json:"project"`
+	Place        string          `json:"place"`
+	Status       gate.Status     `json:"status"`
+	StatusName   string          `json:"status_name"`
+	Started      time.Time       `json:"started"`
+	Remarks      []string        `json:"remarks"`
+	LastMessage  string          `json:"last_message"`
+	Jailed       bool            `json:"jailed"`
+	Ended        bool            `json:"ended"`
+	TakesPrompts bool            `json:"takes_prompts"`
+}
+
+func (v view) session(s control.Session) sessionRow {
+	status, name := describe.Status(v.Language, s)
+	return sessionRow{
+		ID: s.ID, Name: brief(describe.Session(v.Language, s)), Agent: brief(cmp.Or(s.Agent, "shell")),
+		Project: brief(describe.Project(s.Host, s.Project)), Place: display.Line(describe.Checkout(v.Language, s.Host, s.Project, s.Branch)),
+		Status: status, StatusName: brief(name), Started: s.Started,
+		Remarks:     each(s.Remarks(), func(remark lang.Phrase) string { return display.Text(v.Render(remark)) }),
+		LastMessage: display.Text(strings.TrimSpace(s.LastMessage)),
+		Jailed:      s.Jailed, Ended: s.Status.Ended(), TakesPrompts: s.TakesPrompts && !s.Status.Ended(),
+	}
+}
+
+type decisionRow struct {
+	ID   int64     `json:"id"`
+	Time time.Time `json:"time"`
+	callRow
+	Allowed bool     `json:"allowed"`
+	By      string   `json:"by"`
+	Place   string   `json:"place"`
+	Text    string   `json:"text"`
+	Message string   `json:"message"`
+	Reasons []string `json:"reasons"`
+}
+
+func (v view) decision(d store.Decision) decisionRow {
+	host, _ := remote.Split(d.Session)
+	return decisionRow{
+		ID: d.ID, Time: d.Time, callRow: v.call(d.Call, string(host)), Allowed: d.Outcome == store.Allow,
+		By: display.Line(describe.Decider(v.Language, d.By)), Place: display.Line(describe.Place(string(host), cmp.Or(d.Cwd, d.Project))),
+		Text: display.Text(d.Summary), Message: display.Text(d.Message), Reasons: each(d.Reasons, display.Line),
+	}
+}
+
+type grantRow struct {
+	Name   string `json:"name"`
+	Allows string `json:"allows"`
+	Reach  string `json:"reach"`
+	// Grant is not for showing: it is what the page sends back to revoke it.
+	Grant store.Grant `json:"grant"`
+}
+
+func (v view) grant(g store.Grant) grantRow {
+	return grantRow{
+		Name: display.Line(string(g.Name)), Allows: display.Line(describe.Allows(v.Language, g.Name)),
+		Reach: display.Line(describe.Reach(v.Language, g)), Grant: g,
+	}
+}
