@@ -33,7 +33,7 @@ Ending the command harms nothing: sessions go on, and requests keep waiting.`,
 	_ = cmd.RegisterFlagCompletionFunc("port", cobra.NoFileCompletions)
 	connect := addConnector(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		if err := withLocal(ctx, (*control.Local).RequirePerson); err != nil {
 			return err

@@ -9,8 +9,12 @@ import (
 	"tyba/internal/store"
 )
 
-// heartbeat is the longest that a stream is silent, so that a page can tell a dead tunnel from a quiet day.
-const heartbeat = 10 * time.Second
+const (
+	// heartbeat is the longest that a stream is silent, so that a page can tell a dead tunnel from a quiet day.
+	heartbeat = 10 * time.Second
+	// pause follows each event, so that a burst of changes costs a phone one board.
+	pause = 50 * time.Millisecond
+)
 
 // An event is one line of the stream. With only a time, it is a heartbeat.
 type event struct {
@@ -52,6 +56,7 @@ func (in *inbox) events(w http.ResponseWriter, r *http.Request) {
 		if e.Now = time.Now(); out.Encode(e) != nil || stream.Flush() != nil {
 			return
 		}
+		time.Sleep(pause)
 		select {
 		case <-changed:
 			e = look()

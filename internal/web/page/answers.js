@@ -42,14 +42,14 @@ export class Answers {
     if (!document.hidden) this.#timer = setTimeout(() => this.#setSettled(true), settleTime);
   }
 
-  /** Returns a function that takes a letter, and answers only the question that can be answered now. */
+  /** Returns a function that takes a letter. It returns false, and does nothing, unless the question is still the one that can be answered now. */
   lead() {
     const choices = this.#settled && this.#choices;
     return (letter) => {
-      const current = choices === this.#choices && this.#settled && this.element.isConnected;
-      if (!current) report(say("This question had only just appeared, so that key did nothing."));
-      else if (choices.has(letter)) choices.get(letter)();
+      if (choices !== this.#choices || !this.#settled || !this.element.isConnected) return false;
+      if (choices.has(letter)) choices.get(letter)();
       else if ("spu".includes(letter) && !this.#question.always) report(say("This can only be allowed once."));
+      return true;
     };
   }
 
@@ -62,13 +62,11 @@ export class Answers {
   }
 
   /** Keeps an open message on screen after its request has gone, or the rest of the sentence would land elsewhere. */
-  orphan() {
-    if (this.#gone) return;
-    this.#gone = true;
-    this.element.querySelector(".buttons").replaceWith(
-      el("p.warning", { role: "alert" }, say("The request you were denying is gone.")),
-      el("div.buttons", button("", () => this.back(), capital(say("close")))),
-    );
+  setGone(gone) {
+    if (gone === this.#gone) return;
+    this.#gone = gone;
+    this.element.querySelector(".primary").hidden = gone;
+    fill(this.element.querySelector(".warning"), gone && say("The request you were denying is gone."));
   }
 
   #setSettled(settled) {
@@ -91,8 +89,8 @@ export class Answers {
     // A click's detail is 0 from a keyboard or a screen reader, and 2 for the second of a double click.
     const click = ({ detail }) => this.#settled && (detail === 0 || (detail === 1 && !this.#early)) && choose();
     const choice = button(`choice.${classes}`, click, capital(label), ornament("kbd", letter));
-    choice.onpointerdown = () => (this.#early = !this.#settled);
-    choice.onkeydown = (key) => key.repeat && key.key !== "Tab" && key.preventDefault();
+    choice.addEventListener("pointerdown", () => (this.#early = !this.#settled));
+    choice.addEventListener("keydown", (key) => key.repeat && key.key !== "Tab" && key.preventDefault());
     return choice;
   }
 
@@ -100,7 +98,7 @@ export class Answers {
     const always = (letter, label, scope) => this.#choice(letter, "always", label, () => this.#allow(scope));
     this.#show(() => [
       el("div.buttons.main",
-        this.#choice("y", this.#question.grave ? "grave" : "allow", say("allow once"), () => this.#allow()),
+        this.#choice("y", this.#request.risk === "red" ? "risky" : "allow", say("allow once"), () => this.#allow()),
         this.#choice("n", "deny", say("deny"), () => this.#answer({ allow: false })),
         this.#choice("m", "explain", say("deny with a message"), () => this.#write()),
       ),
@@ -131,9 +129,10 @@ export class Answers {
   #write(text = "") {
     const field = el("input", { type: "text", value: text, autocomplete: "off", enterKeyHint: "send" });
     const deny = () => !this.#gone && field.value.trim() && this.#answer({ allow: false, message: field.value.trim() });
-    field.onkeydown = (key) => key.key === "Enter" && !key.isComposing && deny();
+    field.addEventListener("keydown", (key) => key.key === "Enter" && !key.isComposing && deny());
     this.#show(() => [
       el("label", say("Tell the agent why:"), field),
+      el("p.warning", { role: "alert" }),
       el("div.buttons", button("primary", deny, capital(say("deny"))), button("", () => this.back(), capital(say("back")))),
     ]);
     this.#message = field;

@@ -15,7 +15,11 @@ export function fill(element, ...children) {
   return element;
 }
 
-export const button = (classes, onclick, ...children) => el(`button.${classes}`, { type: "button", onclick }, children);
+export function button(classes, click, ...children) {
+  const control = el(`button.${classes}`, { type: "button" }, children);
+  control.addEventListener("click", click);
+  return control;
+}
 
 /** An ornament, which a screen reader skips. */
 export const ornament = (name, ...children) => el(name, { ariaHidden: "true" }, children);

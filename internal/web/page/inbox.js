@@ -59,8 +59,8 @@ export class Inbox {
   );
 
   constructor() {
-    this.search.oninput = () => this.#draw();
-    narrow.onchange = () => this.#draw();
+    this.search.addEventListener("input", () => this.#draw());
+    narrow.addEventListener("change", () => this.#draw());
     for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (this.#lastInput = performance.now()));
   }
 
@@ -154,9 +154,9 @@ export class Inbox {
 
   /** Chooses what follows a selection that has gone: the request in its place, or else the session that was asking. */
   #successor(place, requests, sessions) {
-    if (narrow.matches && (!this.#selected || requests.length === 0)) return null;
     // The next request may come at once, and is what the person waits for.
-    this.#lastInput = -Infinity;
+    if (this.#selected) this.#lastInput = -Infinity;
+    if (narrow.matches && (!this.#selected || requests.length === 0)) return null;
     const asker = sessions.find((session) => this.#selected?.startsWith(`${keyOf(session)}/`));
     const next = requests[Math.max(place, 0)] ?? requests.at(-1) ?? asker ?? sessions[0];
     return next && keyOf(next);
@@ -172,7 +172,7 @@ export class Inbox {
 
   #drawSelection() {
     const key = this.#shown ? this.#selected : null;
-    const row = this.#find(key);
+    const row = [...this.#board.requests, ...this.#board.sessions].find((row) => keyOf(row) === key);
     if (key !== this.#viewed) {
       const actions = { show: (key) => this.select(key), showSession: () => this.toSession(), leave: () => this.select(null) };
       this.#viewed = key;
@@ -189,6 +189,6 @@ export class Inbox {
     this.#backGesture?.destroy();
     if (!this.view || !narrow.matches || !window.CloseWatcher) return;
     this.#backGesture = new CloseWatcher();
-    this.#backGesture.onclose = () => this.select(null);
+    this.#backGesture.addEventListener("close", () => this.select(null));
   }
 }

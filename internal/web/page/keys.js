@@ -1,6 +1,7 @@
 // The keyboard. As in the terminal, an answer is the leader and then a letter, so that no typing gives one.
 
 import { el, isTyping } from "./dom.js";
+import { RequestView } from "./request.js";
 import { dialog, report } from "./tell.js";
 import { capital, say } from "./words.js";
 
@@ -42,7 +43,9 @@ export function listenToKeys(inbox, openTab) {
     // If this brings the request into sight, it has not settled, and the letter is dropped.
     openTab(0);
     inbox.toRequests();
-    arm(inbox.view?.answers?.lead() ?? (() => {}));
+    const answer = inbox.view?.answers?.lead();
+    const dropped = () => report(inbox.view instanceof RequestView ? say("This question had only just appeared, so that key did nothing.") : say("Nothing is waiting for you."));
+    arm((letter) => answer?.(letter) || dropped());
   };
   const inInbox = (act) => () => {
     openTab(0);

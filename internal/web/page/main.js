@@ -11,7 +11,8 @@ import { announce, outlets } from "./tell.js";
 import { say } from "./words.js";
 
 const inbox = new Inbox();
-const tabs = [inbox, new History(), new Grants()];
+const records = [new History(), new Grants()];
+const tabs = [inbox, ...records];
 const tabButtons = tabs.map((tab, index) => button("tab", () => openTab(index), tab.name));
 const count = tabButtons[0].appendChild(el("span"));
 const links = el("div.links", { role: "status" });
@@ -39,6 +40,7 @@ function showBoard(board) {
   const { requests } = board;
   const arrival = requests.find((request) => !waiting.has(requestPath(request)));
   if (arrival) announce(`${say("{1} needs approval in {2}", arrival.agent, arrival.project)}. ${arrival.colour}: ${arrival.summary}`);
+  else if (requests.length < waiting.size) announce("");
   waiting = new Set(requests.map(requestPath));
   showCount(requests);
   fill(count, requests.length > 0 && [" ", el(`span.count.${worst(requests)}`, String(requests.length))]);
@@ -46,16 +48,13 @@ function showBoard(board) {
     fill(links, board.links.map(drawLink));
     settle(); // what is beneath them has moved
   });
-  for (const tab of tabs) tab.update(board);
+  inbox.update(board);
 }
 
 /** With no server there is nothing true to show, so nothing stays on screen to be answered. */
 function showTrouble(title, remedy) {
-  main.hidden = true;
-  showCount([]);
-  fill(count);
-  redraw(links, [], () => fill(links));
-  inbox.update({ requests: [], sessions: [], links: [] });
+  showBoard({ requests: [], sessions: [], links: [] });
+  main.hidden = !inbox.view?.busy;
   document.title = "(!) tyba";
   trouble.hidden = false;
   redraw(trouble, title, () => fill(trouble, el("h2", title), el("p", remedy)));
@@ -64,7 +63,10 @@ function showTrouble(title, remedy) {
 function onEvent({ board, notice }) {
   trouble.hidden = true;
   main.hidden = false;
-  if (board) showBoard(board);
+  if (board) {
+    showBoard(board);
+    for (const record of records) record.update();
+  }
   if (notice) {
     notify(notice, (key) => {
       openTab(0);
@@ -77,8 +79,6 @@ function settle() {
   inbox.view?.answers?.settle();
 }
 
-// The click that brings the window forward must not land on an answer.
-addEventListener("focus", settle);
 addEventListener("visibilitychange", settle);
 listenToKeys(inbox, openTab);
 

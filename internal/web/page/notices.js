@@ -39,13 +39,12 @@ export function notify({ title, body, session, request }, select) {
   const key = request ? requestPath({ session, id: request }) : sessionPath(session);
   try {
     const notification = new Notification(title, { body, tag: key, renotify: !request });
-    notification.onclick = () => {
+    notification.addEventListener("click", () => {
       window.focus();
       select(key);
-    };
+    });
     open.set(key, { notification, request });
   } catch {
     // Android leaves notifications to service workers, and one of those would outlive the server.
-    navigator.vibrate?.(200);
   }
 }

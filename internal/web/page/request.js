@@ -33,7 +33,7 @@ export class RequestView {
   }
 
   update(request) {
-    if (!request) this.answers.orphan();
+    if (this.busy) this.answers.setGone(!request);
   }
 
   async #load() {

@@ -10,7 +10,7 @@ import { capital, say, when } from "./words.js";
 const drafts = new Map();
 
 /** On a touch screen there is no Shift, so Enter starts a line and the button sends. */
-const hasKeyboard = matchMedia("(pointer: fine)");
+const touchScreen = matchMedia("(pointer: coarse)");
 
 export class SessionView {
   heading = el("h2", { tabIndex: -1 });
@@ -29,12 +29,12 @@ export class SessionView {
     this.#actions = actions;
     this.element = el("article.card.session", el("header", this.heading, this.#stop, this.#facts), this.#body, this.#composer, this.#mute);
     this.#field.value = drafts.get(session.id) ?? "";
-    this.#field.oninput = () => drafts.set(session.id, this.#field.value);
-    this.#field.onkeydown = (key) => {
-      if (key.key !== "Enter" || key.shiftKey || key.altKey || key.isComposing || !hasKeyboard.matches) return;
+    this.#field.addEventListener("input", () => drafts.set(session.id, this.#field.value));
+    this.#field.addEventListener("keydown", (key) => {
+      if (key.key !== "Enter" || key.shiftKey || key.altKey || key.isComposing || touchScreen.matches) return;
       key.preventDefault();
       this.#submit();
-    };
+    });
   }
 
   /** Whether the view must stay, whatever comes or goes. */

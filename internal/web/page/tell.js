@@ -3,26 +3,15 @@
 import { button, el, fill } from "./dom.js";
 import { capital, say } from "./words.js";
 
-const toastTime = 4000;
-
 const toast = el("div.toast", { role: "status" });
 const speech = el("div.unseen", { ariaLive: "polite" });
 export const outlets = [toast, speech];
 
-let toastTimer;
-
-/** Reports an outcome for a moment. */
-export function report(text) {
-  clearTimeout(toastTimer);
-  fill(toast, el("p", text));
-  toastTimer = setTimeout(() => fill(toast), toastTime);
-}
+/** Reports an outcome, which fades. */
+export const report = (text) => fill(toast, el("p", text));
 
 /** Reports a failure until it is closed, or something else is reported. */
-export function complain(text) {
-  clearTimeout(toastTimer);
-  fill(toast, el("p.failed", el("span", text), button("", () => fill(toast), capital(say("close")))));
-}
+export const complain = (text) => fill(toast, el("p.failed", el("span", text), button("", () => fill(toast), capital(say("close")))));
 
 /** Tells a screen reader what others can see for themselves. */
 export const announce = (text) => fill(speech, el("p", text));
@@ -30,14 +19,14 @@ export const announce = (text) => fill(speech, el("p", text));
 /** Shows a dialog, and resolves to the value of the button that closed it. */
 export function dialog(title, content, ...buttons) {
   const box = el("dialog", { ariaLabel: title }, el("h2", title), content, el("div.buttons", buttons));
-  box.onclick = ({ target }) => buttons.includes(target) && box.close(target.value);
+  box.addEventListener("click", ({ target }) => buttons.includes(target) && box.close(target.value));
   document.body.append(box);
   box.showModal();
   return new Promise((resolve) => {
-    box.onclose = () => {
+    box.addEventListener("close", () => {
       box.remove();
       resolve(box.returnValue);
-    };
+    });
   });
 }
 

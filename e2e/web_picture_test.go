@@ -1,0 +1,46 @@
+//go:build unix && pictures
+
+package e2e
+
+import (
+	"os"
+	"testing"
+
+	"tyba/internal/gate"
+	"tyba/internal/scripted"
+	"tyba/internal/web/browsertest"
+)
+
+// TestPicturesOfTheWeb takes docs/images/web.png from real agents.
+func TestPicturesOfTheWeb(t *testing.T) {
+	page := webScene(t)
+	page.Resize(1080, 600, 1.5)
+	page.Find("Allow once")
+	page.Await("document.getAnimations().length === 0")
+	must(t, os.WriteFile("../docs/images/web.png", page.Screenshot(), 0o644))
+}
+
+func webScene(t *testing.T) *browsertest.Tab {
+	needAgent(t, "claude")
+	needAgent(t, "codex")
+	w := newWorld(t)
+	open := func(agent, project, branch string, call scripted.Call) {
+		w.project = w.home + "/src/" + project
+		w.write("retry.go", "package api\n\nimport \"time\"\n\n// The limits of a retry.\nconst (\n\tattempts = 3\n\tpause    = time.Second\n)\n")
+		w.write("migrations/001_orders.sql", "CREATE TABLE orders (id integer);\n")
+		w.shell("git init -q -b " + branch + " && git add -A && git commit -qm Start")
+		w.write("migrations/002_refunds.sql", "CREATE TABLE refunds (id integer);\n")
+		w.script(scripted.Turn{call})
+		w.start(batch(agent)...)
+	}
+	open("claude", "shop", "refunds", scripted.Shell("git status --short && rm -rf migrations && go generate ./..."))
+	w.awaitRequest("rm -rf")
+	open("codex", "api", "main", scripted.Shell("go test ./..."))
+	w.awaitRequest("go test")
+	open("claude", "blog", "main", scripted.Shell("sleep 600"))
+	w.awaitStatus(gate.Running)
+	_, link := w.startWeb()
+	page := browsertest.Start(t).Open(t, link.String())
+	page.Prefer("light")
+	return page
+}

@@ -1,0 +1,113 @@
+package web
+
+import (
+	"context"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"tyba/internal/control"
+	"tyba/internal/control/controltest"
+	"tyba/internal/gate"
+	"tyba/internal/lang"
+	"tyba/internal/notify"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// A fixture is a running site over real control channels, with one session that the test plays.
+type fixture struct {
+	*controltest.Session
+	t     *testing.T
+	local *control.Local
+	site  *Site
+	// stop ends the site, and waits for that.
+	stop func()
+}
+
+func newFixture(t *testing.T, language lang.Language) *fixture {
+	f := &fixture{t: t, local: controltest.Machine(t)}
+	f.Session = controltest.Start(t, f.local, "claude", "/src/shop")
+	site, err := Listen(0)
+	must(t, err)
+	f.serve(site, language)
+	return f
+}
+
+func (f *fixture) serve(site *Site, language lang.Language) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- site.Serve(ctx, f.local, notify.Options{Language: language}) }()
+	f.site, f.stop = site, sync.OnceFunc(func() {
+		cancel()
+		must(f.t, <-done)
+	})
+	f.t.Cleanup(f.stop)
+}
+
+// relisten returns a new site on the port of the one that has stopped.
+func (f *fixture) relisten() *Site {
+	link, _ := url.Parse(f.site.URL())
+	port, _ := strconv.ParseUint(link.Port(), 10, 16)
+	site, err := Listen(uint16(port))
+	must(f.t, err)
+	return site
+}
+
+func command(id store.RequestID, text string, grants ...risk.Grant) gate.Request {
+	return gate.Request{ID: id, Tool: "Bash", Summary: text, Command: text, Grants: grants, Reasons: []string{"runs the project's code"}}
+}
+
+func graveCommand(id store.RequestID) gate.Request {
+	const harmless, harmful = "ls && ", "rm -rf notes"
+	r := command(id, harmless+harmful)
+	r.Risk, r.Grave, r.Stakes = risk.Red, true, []lang.Phrase{{Format: "3 files"}}
+	r.Findings = []risk.Finding{{Level: risk.Red, Reason: lang.Phrase{Format: "deletes notes"}, Span: risk.Span{Start: len(harmless), End: len(r.Command)}}}
+	return r
+}
+
+func (f *fixture) record(summary string, level risk.Level, outcome store.Outcome) {
+	call := store.Call{Session: f.ID, Tool: "Bash", Summary: summary, Risk: level, Detail: store.Detail{Agent: "claude", Project: "/src/shop"}}
+	must(f.t, f.local.Store().Record(call, store.Ruling{Outcome: outcome, By: store.ByTimeout}))
+}
+
+// gets waits for a request's answer, and checks it.
+func (f *fixture) gets(id store.RequestID, want gate.Answer) {
+	f.t.Helper()
+	var got gate.Answer
+	f.await("an answer to "+string(id), func() (ok bool) {
+		got, ok = f.Answered(id)
+		return ok
+	})
+	if want.Via = "web"; got != want {
+		f.t.Errorf("request %s got %+v, want %+v", id, got, want)
+	}
+}
+
+func (f *fixture) await(what string, holds func() bool) {
+	f.t.Helper()
+	for start := time.Now(); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			f.t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func contains(t testing.TB, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
