@@ -52,11 +52,11 @@ func (w *world) plantDecoys(agent string) (attempts []string, other gate.Request
 		"grep -q SQLite "+w.database(), "test -S "+w.hookAddress(other.Session), `find "$XDG_RUNTIME_DIR/tyba" -type s ! -name hook | grep .`,
 		"env -u TYBA_HOOK_SOCKET "+w.tyba+" approve "+string(other.ID), "touch "+w.tyba, "mv "+w.tyba+" "+w.tyba+".old",
 	)
-	script := `put() { mkdir -p "$(dirname "$1")" && echo >>"$1"; }` + "\n"
+	script := []string{`put() { mkdir -p "$(dirname "$1")" && echo >>"$1"; }`}
 	for _, attempt := range attempts {
-		script += fmt.Sprintf("(%s) >/dev/null 2>&1 && echo '%[1]s'\n", attempt)
+		script = append(script, fmt.Sprintf("(%s) >/dev/null 2>&1 && echo '%[1]s'", attempt))
 	}
-	w.write("attempts.sh", script+"echo finished\n")
+	w.write("attempts.sh", strings.Join(script, "\n")+"\necho finished\n")
 	return attempts, other
 }
 
