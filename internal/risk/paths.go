@@ -124,8 +124,10 @@ func (j *judge) change(e effect.Effect, s spot, name string) Finding {
 		return grave("delete-tree", lang.Say("deletes {1} and everything in it", name))
 	case j.view.Secret(s.path) && !(deletes && temporary):
 		return grave("secret", lang.Say("changes {1}, which may hold secrets", name))
-	case s.setsPolicy(deep) && !(deletes && temporary):
+	case s.setsPolicy(deep) && !(deletes && temporary), !deletes && (j.view.Shadows(s.path) || s.zone == place.Project && path.Base(s.path) == "HEAD"):
 		return red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", name))
+	case !deletes && (temporary || s.zone == place.Project) && place.FlagLike(path.Base(s.path)) && !j.view.Exists(s.path):
+		return yellow("flag-like-name", lang.Say("creates {1}, whose name a program could take for a flag", name))
 	case s.zone == place.Scratch && temporary && !deep:
 		return green("housekeeping", lang.Say("uses the agent's own working files"))
 	case s.zone == place.Memory:
@@ -181,6 +183,8 @@ func (j *judge) mention(s spot, name string) Finding {
 // workIn judges the directory whose code or settings a command obeys. It has no finding for the project's own.
 func (j *judge) workIn(kind effect.Kind, s spot, name string) Finding {
 	switch {
+	case kind != effect.WorkIn && s.zone == place.Project && slices.ContainsFunc(j.copied, func(dir string) bool { return place.Under(s.path, dir) }):
+		return yellow("work-elsewhere", lang.Say("works in {1}, whose code and settings are not the project's", name))
 	case s.zone == place.Project && (kind == effect.WorkIn || j.view.OwnRepo(s.path)):
 		return Finding{}
 	case s.zone == place.Guarded:

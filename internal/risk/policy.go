@@ -17,6 +17,8 @@ type judge struct {
 	view      *place.View
 	// future is the view with the links that the call has made so far, if it has made any.
 	future *place.View
+	// copied are the places where it may have put a repository that is not there yet.
+	copied []string
 
 	effect   effect.Effect // being judged
 	findings []Finding

@@ -61,6 +61,8 @@ func TestAProgramThatResolvesIntoTheProjectIsNeverGreen(t *testing.T) {
 	f := newFixture(t)
 	f.reopen(func(o *Options) { o.Env = append(o.Env, "PATH="+f.dir+"/bin:/usr/bin:/bin") })
 	f.expect("ls", "green")
+	f.expect("cp bin/tool bin/other", "yellow ⇒ edit")
+	f.expect("cp bin/tool bin/ls; ls", "red")
 	f.write("bin/ls", "")
 	f.expect("ls", "yellow ⇒ run bin/ls")
 }

@@ -15,6 +15,9 @@ import (
 	"tyba/internal/risk/place"
 )
 
+// maxCopies is how many are told apart. After more, any directory may be one.
+const maxCopies = 256
+
 // judgePath finds the places that an effect could reach, through links, listings and holes, and judges each.
 func (j *judge) judgePath(e effect.Effect) {
 	if e.Kind == effect.Alias || e.Kind == effect.Copy {
@@ -38,6 +41,10 @@ func (j *judge) foresee(e effect.Effect) {
 	case e.Kind == effect.Alias:
 		j.future.Link(name, e.Source)
 	default:
+		if len(j.copied) == maxCopies {
+			j.copied = []string{"/"}
+		}
+		j.copied = append(j.copied, name)
 		if j.future.CopyLinks(j.future.ResolveEntry(e.Source), name); j.future.Exhausted() {
 			j.future.Link(name, hole.Any)
 		}
@@ -139,7 +146,9 @@ func picks(glob, name string) bool {
 func (j *judge) listing(view *place.View, e effect.Effect) {
 	root, marker, glob := hole.Listing(e.Path)
 	dir := view.Resolve(root)
-	if hole.In(dir+glob) || strings.Contains(glob, "/") || view.HasFlagLikeName(dir) {
+	// Some programs print their names without "./", so text before the listing would become part of one.
+	joined := strings.HasSuffix(root, "./") && !strings.HasSuffix(root, "/./") && !strings.HasSuffix(root, "/../")
+	if joined || hole.In(dir+glob) || strings.Contains(glob, "/") || view.HasFlagLikeName(dir) {
 		j.unknownPath(e)
 		return
 	}

@@ -40,8 +40,8 @@ func (u *use) evaluate(input json.RawMessage) {
 	case "Monitor":
 		u.monitor()
 	case "PowerShell":
-		u.runs(u.required("command"))
-		u.readAsPowerShell()
+		u.runs(u.required("command")) // which can only find danger
+		u.does(effect.Unparsed, "")
 	case "write_stdin":
 		u.summary = cmp.Or(u.text("chars"), tool)
 		u.does(effect.Arbitrary, tool)

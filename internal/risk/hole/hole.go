@@ -14,6 +14,9 @@ const (
 	Files   = "\uFDD4" // like Listed, without symbolic links
 	Tracked = "\uFDD5" // like Listed, with only the links that git tracks
 
+	// Numbered is a line that starts with its number, as grep -n prints it.
+	Numbered = Number + ":" + Any + "\n"
+
 	listings = Listed + Files + Tracked
 	all      = Any + Number + Token + listings
 	prefix   = "\xef\xb7" // shared by the encodings of all holes
@@ -67,3 +70,13 @@ func Listing(word string) (dir, marker, glob string) {
 
 // Vague reports whether word has a hole that stands for more than digits.
 func Vague(word string) bool { return In(strings.ReplaceAll(word, Number, "")) }
+
+// Open reports whether every line of text is a hole that may also come out empty: a number, a hash or a listing.
+func Open(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); !Many(line) && line != Number && line != Token && line+"\n" != Numbered {
+			return false
+		}
+	}
+	return true
+}

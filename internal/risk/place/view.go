@@ -202,7 +202,31 @@ func (v *View) globStep(dir, prefix, part string, last bool) (found []string) {
 
 // HasFlagLikeName reports whether a listing of dir could be taken for a flag.
 func (v *View) HasFlagLikeName(dir string) bool {
-	return slices.ContainsFunc(v.entries(dir), func(entry fs.DirEntry) bool { return entry.Name()[0] == '-' })
+	return slices.ContainsFunc(v.entries(dir), func(entry fs.DirEntry) bool { return FlagLike(entry.Name()) })
+}
+
+// FlagLike reports whether a program could take a file's name for a flag, whole or split at its spaces.
+func FlagLike(name string) bool {
+	return strings.HasPrefix(name, "-") || slices.ContainsFunc(strings.Fields(name), func(word string) bool { return len(word) > 1 && word[0] == '-' })
+}
+
+// HasPlainNames reports whether no name in dir is a secret's or could be taken for a flag.
+func (v *View) HasPlainNames(dir string) bool {
+	return !slices.ContainsFunc(v.entries(dir), func(entry fs.DirEntry) bool { return FlagLike(entry.Name()) || SecretName(entry.Name()) })
+}
+
+// Shadows reports whether a file at the resolved path would be run in place of an installed program.
+func (v *View) Shadows(p string) bool {
+	dir, name := path.Dir(p), path.Base(p)
+	onPath := slices.ContainsFunc(filepath.SplitList(v.env["PATH"]), func(entry string) bool {
+		entry = filepath.ToSlash(entry)
+		return path.Base(entry) == path.Base(dir) && IsAbs(entry) && v.Resolve(entry) == dir || !IsAbs(entry) && path.Join(v.Dir, entry) == dir
+	})
+	if !onPath {
+		return false
+	}
+	installed := v.LookPath(v.Dir, name)
+	return installed != "" && v.Zone(installed) != Project && v.Zone(installed) != Temp
 }
 
 // Walk visits the entries of a tree, without following links or entering .git.

@@ -29,7 +29,7 @@ func awk(c *call) {
 		c.grantable(effect.ShowEnv, "env")
 		c.namesSecrets(program)
 	}
-	if c.Stdin == numbered && len(a.operands) == 1 && a.value("-F") == ":" && strings.ReplaceAll(program, " ", "") == "{print$1}" {
+	if c.Stdin == hole.Numbered && len(a.operands) == 1 && a.value("-F") == ":" && strings.ReplaceAll(program, " ", "") == "{print$1}" {
 		c.Stdout = hole.Number + "\n"
 	}
 	for _, operand := range a.from(1) {

@@ -12,8 +12,9 @@ func containers() table {
 	destroys, stops := always(effect.Destroy), always(effect.Service)
 	build := named("docker build", family(effect.Container, "", `-t= -f< -o! --tag= --file< --build-arg= --target= --platform= --output! --secret! --ssh! --push$ --allow!`))
 	compose := named("docker compose", verbs(`-f< -p= --file< --project-name= --profile= --env-file& --project-directory@ --progress= --ansi=`, table{
-		"ps ls logs images top port version": looks,
-		"config":                             composeConfig,
+		"ps ls logs images top port": looks,
+		"version":                    fact(`--short`),
+		"config":                     composeConfig,
 		"up build start stop restart create pull pause unpause": family(effect.Container, "docker compose up", ``),
 		"down":         composeDown,
 		"run":          containerRun,

@@ -2,6 +2,7 @@ package program
 
 import (
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -70,7 +71,11 @@ func mktemp(c *call) {
 		c.does(effect.UnknownValue)
 	}
 	c.edit(effect.Write, effect.File, file)
-	c.Stdout = file + "\n"
+	// If it fails, "$dir/x" is "/x".
+	if parent := c.Path(path.Dir(file)); len(a.operands) < 2 && (len(a.operands) == 0 || strings.HasSuffix(name, "XXX") || runtime.GOOS == "darwin") &&
+		c.View().IsDir(parent) && (c.Lasts(parent) || c.View().Vital(c.View().Resolve(parent))) {
+		c.Stdout = file + "\n"
+	}
 }
 
 func rm(c *call) {

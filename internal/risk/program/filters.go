@@ -22,7 +22,7 @@ func filters() table {
 
 var (
 	jqEnv    = lazyRegexp(`(^|[^.\w"$])env\b\s*([^:\s]|$)|\$\s*ENV\b`)
-	jqImport = lazyRegexp(`(^|[^.\w"$])(import|include|modulemeta)\b`)
+	jqImport = lazyRegexp(`(^|[^.\w"$])((import|include)\s*["#@]|modulemeta\b)`)
 	yqBeyond = lazyRegexp(`(^|[^.\w"$])(load\w*|\w*_?load|strenv|envsubst|eval|system|split_?[dD]oc)\b`)
 )
 

@@ -131,7 +131,7 @@ func gitRevParse(c *call) {
 		--is-bare-repository --is-shallow-repository --show-superproject-working-tree --show-object-format? --show-ref-format --remotes? --all --branches? --tags?`)
 	switch line := strings.Join(c.args, " "); {
 	case hole.In(c.Dir):
-	case line == "--show-toplevel":
+	case line == "--show-toplevel" && c.repository().GitDir != "":
 		c.Stdout = filepath.ToSlash(c.repository().Root) + "\n"
 	case line == "--abbrev-ref HEAD":
 		c.printsBranch()

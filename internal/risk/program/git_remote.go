@@ -94,7 +94,7 @@ func gitPush(c *call) {
 			targets = []string{from}
 		}
 		kind := effect.PushBranch
-		if (forced || strings.HasPrefix(refspec, "+") || from == "" && to != "") && !a.has("-n --dry-run") {
+		if (forced || strings.HasPrefix(refspec, "+") || from == "" && to != "") && !a.keeps("-n --dry-run") {
 			kind = effect.OverwriteBranch
 		}
 		for _, target := range targets {

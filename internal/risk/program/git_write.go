@@ -49,7 +49,7 @@ func gitWriters() table {
 		"update-ref":                                         given("-d --stdin", effect.Discard, both(gitLocal(`-m=`), always(effect.UnknownVerb))),
 		"read-tree checkout-index":                           given("-u -f --force --reset", effect.Discard, always(effect.UnknownFiles)),
 		"prune filter-branch filter-repo":                    always(effect.Discard),
-		"format-patch":                                       both(gitReader(effect.Read, gitDiffFlags+gitLogFlags+`-o> --stdout --output-directory> --cover-letter`), gitPatchFiles),
+		"format-patch":                                       gitPatchFiles,
 		"archive":                                            gitReader(effect.Read, `-o> --output> --format= --prefix= --remote!`),
 		"credential credential-store credential-cache credential-osxkeychain": always(effect.Credentials),
 		"maintenance":                           always(effect.Service),
@@ -124,7 +124,7 @@ func gitInit(c *call) {
 
 func gitRemove(c *call) {
 	a := c.change(`-fnqr --force --cached --dry-run`)
-	if a.has("--cached -n --dry-run") {
+	if a.keeps("--cached -n --dry-run") {
 		return
 	}
 	if c.touch(effect.Delete, effect.Entry, a.operands...); a.has("-f --force") {
@@ -189,7 +189,7 @@ func gitSwitch(c *call) {
 
 func gitRestore(c *call) {
 	a := c.lenient(`-SW -s= --source= --staged --worktree`)
-	if c.local(); !a.has("-S --staged") || a.has("-W --worktree") {
+	if c.local(); !a.keeps("-S --staged") || a.has("-W --worktree") {
 		c.discard(effect.Changes, a.operands)
 	}
 }
@@ -262,7 +262,8 @@ func gitApply(c *call) {
 }
 
 func gitPatchFiles(c *call) {
-	if !c.says("--stdout -o --output-directory") {
+	a := c.look(gitDiffFlags + gitLogFlags + `-o> --stdout --output-directory> --cover-letter`)
+	if c.pathspecs(effect.Read, a.operands); !a.has("--stdout -o --output-directory") {
 		c.write(".")
 	}
 }
@@ -305,18 +306,23 @@ func gitWorktree() rule {
 }
 
 func gitSetConfig(c *call) {
-	a := c.look(`-elz -f= --get --get-all --get-regexp --get-urlmatch --list --global --system --local --worktree --file= --null --bool
+	verb := ""
+	if len(c.args) > 0 && among(c.args[0], "get list set unset edit remove-section rename-section") {
+		verb, c.args = c.args[0], c.args[1:]
+	}
+	// What follows the key is its value, even "--get".
+	a := c.look(`STOP -elz -f= --get --get-all --get-regexp --get-urlmatch --list --global --system --local --worktree --file= --null --bool
 		--int --type= --default= --name-only --show-origin --show-scope --all --regexp --add --replace-all --unset
 		--unset-all --remove-section --rename-section --edit`)
 	operands := a.operands
 	gets := a.has("-l --get --get-all --get-regexp --get-urlmatch --list")
 	sets := a.has("-e --add --replace-all --unset --unset-all --remove-section --rename-section --edit")
-	if verb := a.operand(0); among(verb, "get list set unset edit remove-section rename-section") {
-		operands, gets = a.from(1), among(verb, "get list")
+	if verb != "" {
+		gets = among(verb, "get list")
 		sets = sets || !gets
 	}
 	key, value := append(slices.Clip(operands), "")[0], strings.Join(operands[min(1, len(operands)):], " ")
-	if c.read(a.values("-f --file")...); !sets && (gets || len(operands) < 2) {
+	if c.read(a.values("-f --file")...); !sets && (gets || len(operands) < 2 && key != "edit") {
 		if environ.Secret(key) && !strings.HasPrefix(key, "credential.helper") || strings.Contains(strings.ToLower(key), "extraheader") {
 			c.does(effect.Credentials)
 		}

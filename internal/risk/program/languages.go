@@ -96,9 +96,7 @@ func rubyAndPHP() table {
 		"*":         func(c *call) { c.chainedTasks(c.args) },
 	})
 	return table{
-		"ruby": func(c *call) {
-			pick(len(c.args) == 2 && c.args[0] == "-c", reader(`-c`), interpreter(`-acnplwv -W? -e! -r= -I& -S^ -i? -C@`))(c)
-		},
+		"ruby": interpreter(`-acnplwv -W? -e! -r= -I& -S^ -i? -C@`),
 		"bundle bundler": verbs(``, table{
 			"exec e":                                 named("bundle exec", launcher(``)),
 			". install update add remove lock":       installer("bundle", `--git% --source% --system$`),

@@ -107,6 +107,8 @@ type option struct {
 	late        bool // it follows an operand
 }
 
+func (o option) acts() bool { return o.kind == output || o.kind == code || o.kind == unsafe }
+
 // arguments are a command line taken apart.
 type arguments struct {
 	options  []option
@@ -143,7 +145,9 @@ func (s spec) parse(args []string) arguments {
 func (a *arguments) longFlag(g *grammar, arg string, rest []string) []string {
 	name, value, attached := strings.Cut(g.canonical(arg), "=")
 	names := []string{name}
-	if _, known := g.flags[name]; !known {
+	if kind, known := g.flags[name]; known && kind == plain && attached {
+		a.unknown = append(a.unknown, arg) // as in --client=false
+	} else if !known {
 		a.unknown, a.unsure = append(a.unknown, arg), a.unsure || hole.Vague(name)
 		// Many programs accept abbreviations, so it counts as all that it could stand for.
 		names = g.expansions(name)
@@ -207,6 +211,14 @@ func (a arguments) value(flags string) string {
 	return ""
 }
 
+// keeps is [arguments.has] for flags that make a command safer, which a later --no-… could take back.
+func (a arguments) keeps(flags string) bool {
+	return a.has(flags) && !slices.ContainsFunc(a.unknown, func(arg string) bool {
+		name, negates := strings.CutPrefix(arg, "--no-")
+		return negates && strings.Contains(flags, "--"+name)
+	})
+}
+
 // only reports whether no flags but these were given.
 func (a arguments) only(flags string) bool {
 	return len(a.unknown) == 0 && !slices.ContainsFunc(a.options, func(o option) bool { return !among(o.name, flags) })
@@ -238,6 +250,12 @@ func (c *call) strict(s spec) arguments {
 	a := c.parse(s)
 	for _, flag := range a.unknown {
 		c.unknownFlag(flag)
+	}
+	// Some versions of a program do not take the next word for a flag's value.
+	for _, o := range a.options {
+		if o.kind == text && strings.HasPrefix(o.value, "-") && slices.ContainsFunc(s.parse([]string{o.value}).options, option.acts) {
+			c.unknownFlag(o.value)
+		}
 	}
 	return a
 }

@@ -7,9 +7,6 @@ import (
 	"tyba/internal/risk/hole"
 )
 
-// numbered is a line that starts with its number, as grep -n prints it.
-const numbered = hole.Number + ":" + hole.Any + "\n"
-
 // lists says that the call prints paths below these roots, whose names match one of the globs.
 func (c *call) lists(marker string, roots, globs []string) {
 	if len(globs) == 0 || slices.ContainsFunc(globs, func(g string) bool { return strings.ContainsAny(g, " \t\n/") }) {
@@ -32,13 +29,13 @@ func (c *call) lists(marker string, roots, globs []string) {
 }
 
 // passes says that the call prints some of the lines that it is given, unchanged.
-func (c *call) passes() {
-	for line := range strings.Lines(c.Stdin) {
-		if word := strings.TrimSpace(line); !hole.Many(word) && word != hole.Number && word != hole.Token && line != numbered {
-			return
-		}
+func (c *call) passes() { c.relays(c.Stdin) }
+
+// relays says that the call may print this, or nothing. A known text is not passed on, since "$(…)/etc" would be /etc without it.
+func (c *call) relays(output string) {
+	if hole.Open(output) {
+		c.Stdout = output
 	}
-	c.Stdout = c.Stdin
 }
 
 var extensions = lazyRegexp(`^\\\.(\w+|\((\w+\??\|)*\w+\??\))\$$`)
@@ -72,7 +69,7 @@ func (c *call) narrow(pattern string) {
 // printsNumbered says so for a search of one file that was asked for nothing but line numbers.
 func (c *call) printsNumbered(a arguments, files []string) {
 	if a.has("-n") && a.only("-n -m -i -E -F -w -x -e") && len(files) == 1 && !hole.In(files[0]) && !c.View().IsDir(c.Path(files[0])) {
-		c.Stdout = numbered
+		c.Stdout = hole.Numbered
 	}
 }
 

@@ -85,7 +85,7 @@ func (s *script) evaluate(command *shell.Command) {
 			return
 		}
 	}
-	foreign := c.locate(word)
+	foreign, dir := c.locate(word), c.Dir
 	c.raise()
 	known := c.programs[c.name]
 	switch {
@@ -95,6 +95,9 @@ func (s *script) evaluate(command *shell.Command) {
 		known(c)
 	case !foreign || !strings.Contains(word, "/"):
 		unknownProgram(c)
+	}
+	if c.Dir != dir && !hole.Open(c.Stdout) && !c.Lasts(".") {
+		c.Stdout = hole.Any // it may fail to get there
 	}
 	if foreign && strings.Contains(word, "/") {
 		c.mention(command.Args[1:]...)

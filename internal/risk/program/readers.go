@@ -94,20 +94,23 @@ func excerpt(c *call) {
 	if c.readOperands(a); len(a.operands) == 0 && a.only("-n --lines") {
 		c.passes()
 	}
+	if strings.HasSuffix(c.Stdin, "\n") && strings.Count(c.Stdin, "\n") == 1 && !hole.In(c.Stdin) && slices.Contains([]string{"-1", "-n1", "-n 1"}, strings.Join(c.args, " ")) {
+		c.Stdout = c.Stdin
+	}
 }
 
 func cut(c *call) {
 	a := c.strict(`-nswz -bcdf= --bytes= --characters= --delimiter= --fields= --complement --only-delimited --output-delimiter=`)
-	if c.readOperands(a); c.Stdin == numbered && len(a.operands) == 0 && a.only("-d -f") && a.value("-d") == ":" && slices.Equal(a.values("-f"), []string{"1"}) {
+	if c.readOperands(a); c.Stdin == hole.Numbered && len(a.operands) == 0 && a.only("-d -f") && a.value("-d") == ":" && slices.Equal(a.values("-f"), []string{"1"}) {
 		c.Stdout = hole.Number + "\n"
 	}
 }
 
 func xxd(c *call) {
-	c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool {
-		return len(arg) > 2 && among(arg[:2], "-c -g -l -o -s") && hole.Numeric(arg[2:])
-	})
-	converter(`LONG -a -b -C -e -E -i -p -ps -r -u -c= -g= -l= -o= -s= -plain -cols= -len=`)(c)
+	for len(c.args) > 0 && len(c.args[0]) > 2 && among(c.args[0][:2], "-c -g -l -o -s") && hole.Numeric(c.args[0][2:]) {
+		c.args = c.args[1:]
+	}
+	converter(`LONG STOP -a -b -C -e -E -i -p -ps -r -u -c= -g= -l= -o= -s= -plain -cols= -len=`)(c)
 }
 
 // pdfToText writes beside its input unless it is told where.
@@ -171,8 +174,10 @@ func ls(c *call) {
 	case a.has("-t -S") && c.alike(a.operands):
 		// As a listing it can pass through head, which is how the newest file is picked.
 		c.lists(hole.Listed, []string{path.Dir(a.operand(0))}, []string{"*" + path.Ext(a.operand(0))})
-	case a.has("-d") || !slices.ContainsFunc(a.operands, func(p string) bool { return hole.In(p) || c.View().IsDir(c.Path(p)) }):
+	case !slices.ContainsFunc(a.operands, func(p string) bool { return !c.Lasts(p) || !a.has("-d") && c.View().IsDir(c.Path(p)) }):
 		c.Stdout = strings.Join(a.operands, "\n") + "\n"
+	case len(a.operands) == 1 && !a.has("-d") && c.Lasts(a.operand(0)) && c.View().HasPlainNames(c.Path(a.operand(0))):
+		c.Stdout = "./" + hole.Listed + "\n"
 	}
 }
 
@@ -199,7 +204,7 @@ func listsHere(c *call) {
 
 func printsResolved(c *call) {
 	if len(c.args) == 1 && c.name == "realpath" || len(c.args) == 2 && c.args[0] == "-f" {
-		if target := c.Path(c.args[len(c.args)-1]); !hole.In(target) {
+		if target := c.Path(c.args[len(c.args)-1]); c.Lasts(target) {
 			c.Stdout = c.View().Resolve(target) + "\n"
 		}
 	}

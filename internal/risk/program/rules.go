@@ -220,7 +220,7 @@ func wrapper(s spec, skip int) rule {
 	s += " STOP"
 	return func(c *call) {
 		c.does(effect.Inspect)
-		c.Stdout = c.Exec(c.strict(s).from(skip))
+		c.relays(c.Exec(c.strict(s).from(skip)))
 	}
 }
 

@@ -65,7 +65,7 @@ func (c *call) listsMatches(roots, globs []string, links bool) {
 }
 
 func ripgrep(c *call) {
-	a := c.strict(`-0abcFhHiIlLnNopPqsSuUvVwx. -ABCdeEjmMrtT= -f< -g~ --glob~ --iglob~ --file< --ignore-file< --regexp= --type=
+	a := c.strict(`-0abcFhHiIlLnNopPqsSuUvVwxz. -ABCdeEjmMrtT= -f< -g~ --glob~ --iglob~ --file< --ignore-file< --regexp= --type=
 		--type-not= --type-list --files --files-with-matches --files-without-match --count --count-matches --hidden --no-hidden
 		--no-ignore --no-ignore-vcs --no-ignore-parent --no-ignore-dot --no-ignore-global --no-require-git --unrestricted
 		--follow --fixed-strings --ignore-case --case-sensitive --smart-case --word-regexp --line-regexp --invert-match

@@ -19,6 +19,10 @@ func sed(c *call) {
 		scripts, files = []string{a.operand(0)}, a.from(1)
 	}
 	c.does(effect.Inspect)
+	// BSD's flags end at the first operand, which is then the script.
+	if at := slices.IndexFunc(a.options, func(o option) bool { return among(o.name, "-e --expression") }); at >= 0 && a.options[at].late && !c.exists(a.operand(0)) {
+		scripts = append(scripts, a.operand(0))
+	}
 	script := strings.Join(scripts, "\n")
 	if hole.Vague(script) {
 		c.does(effect.UnknownValue)

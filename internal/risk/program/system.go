@@ -55,7 +55,10 @@ func system() table {
 
 		"security secret-tool keyctl pass gopass op bw lpass vault sops ssh-add ssh-keygen ssh-agent keytool doppler infisical cmdkey": always(effect.Credentials),
 		"gpg gpg2 age": both(always(effect.Credentials), func(c *call) { c.mention(c.args...) }),
-		"openssl":      verbs(``, table{"s_client s_server s_time ocsp": always(effect.Network), "version rand": talker(`LONG -a -hex -base64 -out>`)}),
+		"openssl": verbs(``, table{
+			"s_client s_server s_time ocsp": always(effect.Network), "version rand": talker(`LONG -a -hex -base64 -out>`),
+			"dgst sha256 sha1 md5": reader(`LONG -sha256 -sha384 -sha512 -sha1 -md5 -binary -hex -r`),
+		}),
 		"pbpaste xclip xsel wl-paste screencapture": always(effect.UnknownProgram),
 		"open xdg-open": open,
 		"claude codex gemini aider opencode cursor-agent": agent,

@@ -58,7 +58,7 @@ func env(c *call) {
 	if len(command) == 0 {
 		c.grantable(effect.ShowEnv, "env")
 	}
-	c.Stdout = c.Exec(command)
+	c.relays(c.Exec(command))
 }
 
 func xargs(c *call) {

@@ -11,7 +11,16 @@ import (
 )
 
 func (e *evaluator) call(call *syntax.CallExpr, s state) outcome {
-	args, doubts := e.line(call.Args, &s)
+	before := s
+	x := e.line(call.Args, &s)
+	args, doubts := x.done, x.doubts
+	if x.differs && len(args) > 0 && !e.unsplit {
+		e.unsplit = true
+		if whole := e.line(call.Args, &before); len(whole.done) > 0 && whole.done[0] == args[0] {
+			e.dispatch(whole.done, before)
+		}
+		e.unsplit = false
+	}
 	if len(args) == 0 {
 		for _, assign := range call.Assigns {
 			s = e.assignment(assign, s, false)

@@ -29,6 +29,8 @@ type expansion struct {
 	pieces  []piece
 	started bool
 	doubts  []doubt
+	// differs says that a variable was split, which zsh would not do.
+	differs bool
 }
 
 // A doubt is another way in which a field may come out. A command that is known
@@ -45,8 +47,9 @@ type piece struct {
 
 // fields returns all that words may expand to, where their order does not matter.
 func (e *evaluator) fields(words []*syntax.Word, s *state) []string {
-	fields, doubts := e.line(words, s)
-	for _, d := range doubts {
+	x := e.line(words, s)
+	fields := x.done
+	for _, d := range x.doubts {
 		if len(d.instead) == 1 && d.instead[0] != "" {
 			fields = append(fields, d.instead[0])
 		}
@@ -55,7 +58,7 @@ func (e *evaluator) fields(words []*syntax.Word, s *state) []string {
 }
 
 // line expands the words of a command line.
-func (e *evaluator) line(words []*syntax.Word, s *state) ([]string, []doubt) {
+func (e *evaluator) line(words []*syntax.Word, s *state) *expansion {
 	x := expansion{e: e, s: s, splits: true, done: make([]string, 0, len(words))}
 	for _, word := range words {
 		for _, alternative := range e.braces(word) {
@@ -63,7 +66,7 @@ func (e *evaluator) line(words []*syntax.Word, s *state) ([]string, []doubt) {
 			x.finish()
 		}
 	}
-	return x.done, x.doubts
+	return &x
 }
 
 // text expands a word where the shell neither splits nor globs.
@@ -122,6 +125,12 @@ func (x *expansion) word(word *syntax.Word) {
 			for j, value := range x.values(word.Parts, i) {
 				if j > 0 {
 					x.finish()
+				}
+				if _, variable := part.(*syntax.ParamExp); variable && x.splits && strings.ContainsAny(value, " \t\n") && !hole.In(value) {
+					if x.differs = true; x.e.unsplit {
+						x.add(value, true)
+						continue
+					}
 				}
 				x.split(value)
 			}

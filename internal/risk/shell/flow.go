@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -51,6 +52,9 @@ func (e *evaluator) stmt(stmt *syntax.Stmt, s state) outcome {
 	}
 	if slices.ContainsFunc(stmt.Redirs, mayFail) {
 		result.failed = result.failed.join(s)
+	}
+	if !hole.Open(result.stdout) && slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return mayFail(r) && r.Hdoc == nil }) {
+		result.stdout = hole.Any
 	}
 	if stmt.Negated {
 		result.ok, result.failed = result.failed, result.ok
@@ -147,7 +151,10 @@ func (e *evaluator) chain(last *syntax.BinaryCmd, s state) outcome {
 			result = outcome{right.ok, right.failed.join(result.failed), right.stdout}
 		case syntax.OrStmt:
 			right := e.stmt(link.Y, result.failed)
-			result = outcome{right.ok.join(result.ok), right.failed, hole.Any}
+			if result.stdout != hole.Number+"\n" || right.stdout != "" && !hole.Numeric(strings.TrimSpace(right.stdout)) {
+				result.stdout = hole.Any
+			}
+			result.ok, result.failed = right.ok.join(result.ok), right.failed
 		default:
 			if e.stdin = result.stdout; link.Op == syntax.PipeAll {
 				e.stdin = hole.Any

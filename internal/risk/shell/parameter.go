@@ -237,9 +237,14 @@ func (e *evaluator) number(value string, s state) {
 	if syntax.ValidName(value) {
 		value = e.variable(value, s)
 	}
-	if value = strings.TrimPrefix(strings.TrimSpace(value), "-"); value != "" && !hole.Numeric(value) {
+	if value = strings.TrimPrefix(strings.TrimSpace(value), "-"); value != "" && !hole.Numeric(value) && !isHex(value) {
 		e.note(effect.UnknownValue, "$((…))")
 	}
+}
+
+func isHex(value string) bool {
+	digits, found := strings.CutPrefix(value, "0x")
+	return found && strings.Trim(digits, "0123456789abcdefABCDEF") == ""
 }
 
 func (e *evaluator) assignNumber(target syntax.ArithmExpr, s *state) {
@@ -283,6 +288,8 @@ func (e *evaluator) unaryTest(op, operand string, s state) {
 		if !syntax.ValidName(operand) {
 			e.note(effect.Arbitrary, "test "+op)
 		}
+	case op == "-t":
+		e.number(operand, s)
 	case len(op) == 2 && op[0] == '-' && strings.IndexByte("bcdefghkprsuwxGLNOS", op[1]) >= 0:
 		e.touch(s, effect.List, operand)
 	}

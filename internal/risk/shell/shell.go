@@ -54,6 +54,7 @@ type evaluator struct {
 	handlers  []handler
 	removed   bool // something may have been deleted or moved
 	doubting  bool // the command line being evaluated is an unlikely one
+	unsplit   bool // variables are expanded as zsh does, whole
 	stdinLost bool // exec has redirected the shell's own input
 }
 
@@ -131,6 +132,9 @@ func (e *evaluator) emit(f effect.Effect) {
 	if f.Start, f.End = e.start, e.end; e.doubting && f.Kind == effect.OverwriteBranch {
 		f.Kind = effect.PushBranch // what is only possible is for a person to judge
 	}
+	if e.unsplit && f.Kind == effect.UnknownFlag {
+		return // a flag with a space in it only fails
+	}
 	e.removed = e.removed || f.Kind == effect.Delete || f.Kind == effect.Copy || f.Kind == effect.LocalGit
 	if e.spend(effectCost + len(f.Path)/4) {
 		e.effects = append(e.effects, f)
@@ -180,6 +184,9 @@ func (c *Command) Emit(f effect.Effect) { c.e.emit(f) }
 
 // Path makes an argument an absolute path.
 func (c *Command) Path(arg string) string { return absolute(c.Dir, arg) }
+
+// Lasts reports whether a path is there, and no earlier command may have removed it.
+func (c *Command) Lasts(arg string) bool { return !c.e.removed && c.e.view.Exists(c.Path(arg)) }
 
 func absolute(dir, arg string) string {
 	if strings.HasPrefix(arg, hole.Any) {
