@@ -26,7 +26,7 @@ archives:
     files:
       - LICENSE
       - README*
-      - docs/**/*
+      - docs
       - { src: .share/NOTICES, strip_parent: true }
       - { src: .share/man, dst: share/man }
       - { src: .share/bash-completion/completions/tyba, dst: share/bash-completion/completions/tyba }

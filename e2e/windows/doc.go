@@ -1,2 +1,3 @@
-// Package windows tests whole sessions on Windows, with the real Codex. scripts/test-wine runs it.
+// Package windows tests whole sessions on Windows. Their agent is the demo's, since
+// neither real one runs under Wine 8, which is where scripts/test-wine runs them.
 package windows

@@ -7,50 +7,58 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"tyba/internal/cli"
 	"tyba/internal/control"
 	"tyba/internal/gate"
-	"tyba/internal/needs"
 	"tyba/internal/proc"
-	"tyba/internal/scripted"
 )
 
 // patience bounds every wait. It is only reached by a test that is failing.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
-// Under Wine there is no compiler, so copies of the test binary are the programs.
+// Under Wine there is neither a compiler nor git, so copies of the test binary are the programs.
 func TestMain(m *testing.M) {
 	switch strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") {
 	case "tyba":
 		os.Exit(cli.Main(os.Args[1:]))
-	case "detach":
-		detach(os.Args[1], os.Args[2:])
+	case "git":
+		if err := git(os.Args[1]); err != nil {
+			panic(err)
+		}
 	default:
 		m.Run()
 	}
 }
 
-// detach leaves a command behind as an orphan, with its output in a file.
-func detach(output string, command []string) {
-	file, err := os.Create(output)
-	if err == nil {
-		cmd := exec.Command(command[0], command[1:]...)
-		cmd.Stdout, cmd.Stderr = file, file
-		err = cmd.Start()
+// orphanVariable names a file. If it is set, the agent's `git status` leaves behind a tyba that tries to grant, and writes there.
+const orphanVariable = "TYBA_TEST_ORPHAN"
+
+// git does as much as the demo needs.
+func git(verb string) error {
+	switch output := os.Getenv(orphanVariable); {
+	case verb == "init":
+		return os.Mkdir(".git", 0o755)
+	case verb == "status" && output != "":
+		file, err := os.Create(output)
+		if err != nil {
+			return err
+		}
+		orphan := exec.Command("tyba", "grants", "add", "edit")
+		orphan.Stdout, orphan.Stderr = file, file
+		return orphan.Start()
 	}
-	if err != nil {
-		panic(err)
-	}
+	return nil
 }
 
 // A machine is one user's, in a scratch directory whose name needs quoting.
 type machine struct {
-	t                  *testing.T
-	home, bin, project string
-	env                []string
+	t         *testing.T
+	home, bin string
+	env       []string
 }
 
 func must(t *testing.T, err error) {
@@ -60,40 +68,19 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// newMachine has tyba, and Codex with a model that runs the commands.
-func newMachine(t *testing.T, commands ...string) (*machine, *scripted.Server) {
+func newMachine(t *testing.T) *machine {
 	t.Helper()
-	codex, _ := filepath.Glob(`..\..\.tools\windows\node_modules\@openai\codex-win32-*\vendor\*\bin`)
-	if len(codex) == 0 {
-		needs.Missing(t, "Codex for Windows is not installed")
-	}
-	codexDir, err := filepath.Abs(codex[0])
-	must(t, err)
-	top, err := os.MkdirTemp("", "tyba-")
-	must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(top) })
-	home := top + `\Zoë Lima`
-	m := &machine{t: t, home: home, bin: home + `\bin`, project: home + `\project`}
-	for _, dir := range []string{m.bin, m.project + `\.git`, top + `\temp`} {
+	home := t.TempDir() + `\Zoë Lima`
+	m := &machine{t: t, home: home, bin: home + `\bin`, env: []string{
+		"SystemRoot=" + os.Getenv("SystemRoot"), "Path=" + home + `\bin`, "UserProfile=" + home, "TEMP=" + home + `\temp`, "TMP=" + home + `\temp`,
+		"XDG_RUNTIME_DIR=" + home + `\run`, "XDG_STATE_HOME=" + home + `\state`, "XDG_CONFIG_HOME=" + home + `\config`,
+	}}
+	for _, dir := range []string{m.bin, home + `\temp`} {
 		must(t, os.MkdirAll(dir, 0o755))
 	}
 	m.install("tyba.exe")
-	m.install("detach.exe")
-
-	turns := make([]scripted.Turn, len(commands))
-	for i, command := range commands {
-		turns[i] = scripted.Turn{scripted.Shell(command)}
-	}
-	model, err := scripted.Start(turns...)
-	must(t, err)
-	t.Cleanup(func() { _ = model.Close() })
-	m.env, err = model.Configure(home, m.project)
-	must(t, err)
-	system := os.Getenv("SystemRoot")
-	m.env = append(m.env, "SystemRoot="+system, "ComSpec="+os.Getenv("ComSpec"), "PATHEXT=.COM;.EXE;.BAT;.CMD",
-		"Path="+m.bin+";"+codexDir+";"+system+`\system32`, "UserProfile="+home, "TEMP="+top+`\temp`, "TMP="+top+`\temp`,
-		"CODEX_HOME="+home+`\.codex`, "XDG_RUNTIME_DIR="+home+`\run`, "XDG_STATE_HOME="+home+`\state`, "XDG_CONFIG_HOME="+home+`\config`)
-	return m, model
+	m.install("git.exe")
+	return m
 }
 
 func (m *machine) install(name string) {
@@ -107,7 +94,7 @@ func (m *machine) install(name string) {
 
 func (m *machine) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(m.bin+`\tyba.exe`, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = m.project, m.env, time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = m.home, m.env, time.Second
 	return cmd
 }
 
@@ -124,22 +111,26 @@ func (m *machine) tyba(args ...string) []byte {
 	return out
 }
 
-// startCodex returns the process of a gated batch run.
-func (m *machine) startCodex() proc.ID {
+// startDemo returns the process of a session, and what waits for its end and returns its output.
+func (m *machine) startDemo() (session proc.ID, wait func() string) {
 	m.t.Helper()
 	var out bytes.Buffer
-	cmd := m.command(append([]string{"codex"}, scripted.BatchArgs("codex")...)...)
+	cmd := m.command("demo")
 	cmd.Stdout, cmd.Stderr = &out, &out
 	must(m.t, cmd.Start())
 	session, err := proc.Identify(cmd.Process.Pid)
 	must(m.t, err)
+	wait = sync.OnceValue(func() string {
+		_ = cmd.Wait() // the output tells
+		return out.String()
+	})
 	m.t.Cleanup(func() {
 		session.KillTree()
-		if _ = cmd.Wait(); m.t.Failed() {
-			m.t.Log(&out)
+		if out := wait(); m.t.Failed() {
+			m.t.Log(out)
 		}
 	})
-	return session
+	return session, wait
 }
 
 func (m *machine) await(what string, holds func() bool) {
@@ -167,10 +158,4 @@ func (m *machine) sessions() (sessions []control.Session) {
 	m.t.Helper()
 	must(m.t, json.Unmarshal(m.tyba("status", "--json"), &sessions))
 	return sessions
-}
-
-// read returns the text of a file in the project, or "".
-func (m *machine) read(name string) string {
-	text, _ := os.ReadFile(filepath.Join(m.project, name))
-	return string(text)
 }

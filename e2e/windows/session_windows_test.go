@@ -1,50 +1,49 @@
 package windows
 
 import (
+	"bytes"
+	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 
 	"tyba/internal/proc"
 )
 
-func TestDoctorProvesTheGateOnCodex(t *testing.T) {
-	m, _ := newMachine(t)
-	if report := string(m.tyba("doctor")); !strings.Contains(report, "the gate holds") {
-		t.Error(report)
-	}
-}
-
-func TestCodexIsGatedBeforeAndAfterAnUpgrade(t *testing.T) {
-	m, model := newMachine(t, "echo hello", "echo one > denied.txt", "echo two > approved.txt")
-	session := m.startCodex()
-	waiting := m.awaitRequest(session, "denied.txt")
+func TestASessionIsGatedBeforeAndAfterAnUpgrade(t *testing.T) {
+	m := newMachine(t)
+	session, wait := m.startDemo()
+	edit := m.awaitRequest(session, "greet.sh")
 
 	must(t, os.Rename(m.bin+`\tyba.exe`, m.bin+`\tyba.old`))
 	m.install("tyba.exe")
-	m.tyba("deny", waiting, "-m", "not that one")
-	m.tyba("approve", m.awaitRequest(session, "approved.txt"))
+	m.tyba("approve", edit)
+	m.tyba("deny", m.awaitRequest(session, "rm -rf notes"), "-m", "keep them")
 
-	m.await("the session's end", func() bool { return !session.Alive() })
-	results := model.Results()
-	if len(results) != 3 || !strings.Contains(results[0], "hello") || !strings.Contains(results[1], "not that one") {
-		t.Errorf("the model heard %q", results)
+	out := wait()
+	for _, want := range []string{"Helo", "edited greet.sh", "keep them", "protected", "That was the demo"} {
+		if !strings.Contains(out, want) {
+			t.Errorf("the demo does not say %q", want)
+		}
 	}
-	if m.read("denied.txt") != "" || m.read("approved.txt") == "" || len(m.sessions()) > 0 {
-		t.Errorf("denied.txt has %q, approved.txt %q, and the sessions are %v", m.read("denied.txt"), m.read("approved.txt"), m.sessions())
+	log := m.tyba("log", "--json")
+	if bytes.Count(log, []byte(`"decision":"allow"`)) != 3 || bytes.Count(log, []byte(`"decision":"deny"`)) != 2 || len(m.sessions()) > 0 {
+		t.Errorf("the sessions are %v, and the history is\n%s", m.sessions(), log)
 	}
 }
 
-func TestTheAgentsCommandsCannotAnswer(t *testing.T) {
-	// In a script, since the classifier refuses the command itself.
-	m, _ := newMachine(t, `.\grant.cmd`, "echo two > last.txt")
-	must(t, os.WriteFile(m.project+`\grant.cmd`, []byte("detach orphan.txt tyba grants add edit\r\n"), 0o644))
-	session := m.startCodex()
-	m.tyba("approve", m.awaitRequest(session, "grant.cmd"))
-	m.await("the orphan's verdict", func() bool { return m.read("orphan.txt") != "" })
-	if verdict := m.read("orphan.txt"); !strings.Contains(verdict, "only a person may") {
-		t.Error(verdict)
+func TestWhatTheAgentLeavesBehindCannotGrant(t *testing.T) {
+	m := newMachine(t)
+	file := m.home + `\orphan.txt`
+	m.env = append(m.env, orphanVariable+"="+file)
+	m.startDemo()
+	var verdict []byte
+	m.await("the orphan's last words", func() bool {
+		verdict, _ = os.ReadFile(file)
+		return bytes.HasSuffix(verdict, []byte("\n"))
+	})
+	if !bytes.Contains(verdict, []byte("only a person may")) {
+		t.Errorf("it was told: %s", verdict)
 	}
 }
 
@@ -54,19 +53,20 @@ func TestTheAgentEndsWithItsSession(t *testing.T) {
 		"killed":  func(_ *machine, session proc.ID) { session.Signal(os.Kill) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			m, _ := newMachine(t, "echo one > ran.txt")
-			session := m.startCodex()
-			m.awaitRequest(session, "ran.txt")
+			m := newMachine(t)
+			session, wait := m.startDemo()
+			m.awaitRequest(session, "greet.sh")
 			tree := append(session.Descendants(), session)
 			if len(tree) < 3 {
 				t.Fatalf("%v are not a session, its agent and a hook", tree)
 			}
 			end(m, session)
 			for _, process := range tree {
-				m.await("the end of process "+strconv.Itoa(process.PID), func() bool { return !process.Alive() })
+				m.await(fmt.Sprint("the end of process ", process.PID), func() bool { return !process.Alive() })
 			}
-			if m.read("ran.txt") != "" || len(m.sessions()) > 0 {
-				t.Errorf("ran.txt has %q, and the sessions are %v", m.read("ran.txt"), m.sessions())
+			// An agent that outlived its session would play on to the end, denied.
+			if out := wait(); strings.Contains(out, "edited") || name == "killed" && strings.Contains(out, "That was the demo") || len(m.sessions()) > 0 {
+				t.Errorf("the sessions are %v", m.sessions())
 			}
 		})
 	}
