@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -28,6 +30,18 @@ type Release struct {
 	Native string
 }
 
+// Binaries returns the real binaries of the release that is installed in a node_modules directory.
+func (r Release) Binaries(modules string) (binaries []string) {
+	// npm puts the package for a platform inside the wrapper's, or beside it.
+	for _, dir := range []string{filepath.Join(modules, r.Package, "node_modules"), modules} {
+		natives, _ := fs.Glob(os.DirFS(dir), r.Package+"-*/"+r.Native) // the pattern is well-formed
+		for _, native := range natives {
+			binaries = append(binaries, filepath.Join(dir, native))
+		}
+	}
+	return binaries
+}
+
 // Find returns the absolute path of the agent on PATH.
 func Find(a Agent) (string, error) {
 	path, err := exec.LookPath(a.Name())
@@ -39,6 +53,14 @@ func Find(a Agent) (string, error) {
 		}
 	case err != nil:
 		return "", err
+	}
+	// npm's command on Windows is a batch file, and cmd would run what follows a & in an argument.
+	if strings.EqualFold(filepath.Ext(path), ".cmd") {
+		for _, binary := range a.Release().Binaries(filepath.Join(filepath.Dir(path), "node_modules")) {
+			if filepath.Base(binary) == a.Name()+".exe" {
+				return binary, nil
+			}
+		}
 	}
 	return path, nil
 }

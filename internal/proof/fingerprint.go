@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,20 +42,11 @@ func binariesBehind(a agent.Agent, command string) []string {
 	if isAgentItself(a, command) {
 		return []string{command}
 	}
-	// npm puts the package for a platform inside the wrapper's, or beside it.
-	release := a.Release()
-	modules, _, found := strings.Cut(filepath.ToSlash(command), "/"+release.Package+"/")
+	modules, _, found := strings.Cut(filepath.ToSlash(command), "/"+a.Release().Package+"/")
 	if !found {
 		return nil
 	}
-	var binaries []string
-	for _, dir := range []string{filepath.Join(modules, release.Package, "node_modules"), filepath.FromSlash(modules)} {
-		natives, _ := fs.Glob(os.DirFS(dir), release.Package+"-*/"+release.Native) // the pattern is well-formed
-		for _, native := range natives {
-			binaries = append(binaries, filepath.Join(dir, native))
-		}
-	}
-	return binaries
+	return a.Release().Binaries(filepath.FromSlash(modules))
 }
 
 // isAgentItself tells an agent from a script or a version manager. It is large, and named after itself or its version.

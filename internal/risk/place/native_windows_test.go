@@ -3,6 +3,8 @@ package place
 import (
 	"path/filepath"
 	"testing"
+
+	"tyba/internal/risk/hole"
 )
 
 func TestOtherMachinesSharesAreNeverLookedAt(t *testing.T) {
@@ -26,6 +28,16 @@ func TestTheTopOfADriveIsTooWide(t *testing.T) {
 	for _, top := range []string{`Q:\`, "/q", "q:/dir/../.."} {
 		if p := view.Resolve(top); p != "Q:/" || !view.TooWide(p) || !Under("Q:/dir", p) {
 			t.Errorf("%s leads to %s", top, p)
+		}
+	}
+}
+
+func TestDotsAfterALinkLeadNobodyKnowsWhere(t *testing.T) {
+	view := NewMap(Config{Dir: t.TempDir()}).View()
+	view.Link(view.Dir+"/Out", `q:\far\away`)
+	for given, want := range map[string]string{`out\x`: "Q:/far/away/x", `src\..\OUT\x`: "Q:/far/away/x", `out\..\x`: hole.Any} {
+		if got := view.Resolve(Join(view.Dir, given)); got != want {
+			t.Errorf("%s leads to %q, want %q", given, got, want)
 		}
 	}
 }

@@ -1,0 +1,41 @@
+package agent_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/claude"
+	"tyba/internal/agent/codex"
+)
+
+func TestAnAgentFromNpmIsRunWithoutItsBatchFile(t *testing.T) {
+	const (
+		codexBin  = `node_modules\@openai\codex\node_modules\@openai\codex-win32-x64\vendor\x86_64-pc-windows-msvc\bin\`
+		claudeExe = `node_modules\@anthropic-ai\claude-code-win32-x64\claude.exe`
+	)
+	for _, test := range []struct {
+		agent agent.Agent
+		// The last file is the one to run.
+		files []string
+	}{
+		{codex.Agent{}, []string{"codex.cmd", codexBin + "codex-code-mode-host.exe", codexBin + "codex.exe"}},
+		{claude.Agent{}, []string{"claude.cmd", claudeExe}},
+		{claude.Agent{}, []string{claudeExe, "claude.exe"}},
+		{codex.Agent{}, []string{"codex.cmd"}},
+	} {
+		prefix, want := t.TempDir(), ""
+		for _, file := range test.files {
+			want = filepath.Join(prefix, file)
+			if err := errors.Join(os.MkdirAll(filepath.Dir(want), 0o755), os.WriteFile(want, nil, 0o755)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		t.Setenv("PATH", prefix)
+		if got, err := agent.Find(test.agent); got != want || err != nil {
+			t.Errorf("got %s, %v; want %s", got, err, want)
+		}
+	}
+}
