@@ -71,7 +71,7 @@ func TestAPhoneAnswersAnotherMachine(t *testing.T) {
 	page := browsertest.Start(t).Open(t, "about:blank")
 	page.BecomePhone()
 	page.Go(link.String())
-	page.Shows("devbox is connected", "#devbox:1", `+echo "Hello, $name!"`)
+	page.Shows("devbox is connected", "asks to use Edit in devbox:", "#devbox:1", `+echo "Hello, $name!"`)
 
 	page.Click("Always in this session")
 	page.Shows("rm -rf notes")

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +15,8 @@ import (
 type line struct {
 	Kind  describe.LineKind `json:"kind,omitempty"`
 	Spans []span            `json:"spans,omitempty"`
+	// Continued marks a further piece of a line that is too long to draw at once.
+	Continued bool `json:"continued,omitempty"`
 }
 
 // The kinds of line beside those of a diff.
@@ -46,7 +47,36 @@ func linesOf(r gate.Request) []line {
 			return span{Text: part.Text, Risk: part.Level}
 		})...)
 	}
-	return slices.Concat(lines, diffLines(describe.Hunks(r.Diff)), breakLines(describe.Unchanged, span{Text: r.Arguments}))
+	return fold(slices.Concat(lines, diffLines(describe.Hunks(r.Diff)), breakLines(describe.Unchanged, span{Text: r.Arguments})))
+}
+
+// fold cuts huge lines into pieces, so that no call can freeze the page.
+func fold(lines []line) []line {
+	const maxBytes, maxSpans = 4 << 10, 100
+	folded := make([]line, 0, len(lines))
+	for _, whole := range lines {
+		piece, room := line{Kind: whole.Kind}, maxBytes
+		for _, s := range whole.Spans {
+			for rest := s.Text; rest != ""; {
+				if room <= 0 || len(piece.Spans) == maxSpans {
+					folded, piece, room = append(folded, piece), line{Kind: whole.Kind, Continued: true}, maxBytes
+				}
+				end := wholeTo(rest, min(room, len(rest)))
+				s.Text, rest, room = rest[:end], rest[end:], room-end
+				piece.Spans = append(piece.Spans, s)
+			}
+		}
+		folded = append(folded, piece)
+	}
+	return folded
+}
+
+// wholeTo moves an offset in text on to the end of the character that it is in.
+func wholeTo(text string, offset int) int {
+	for offset < len(text) && !utf8.RuneStart(text[offset]) {
+		offset++
+	}
+	return offset
 }
 
 // breakLines sets spans in lines of one kind.
@@ -86,63 +116,4 @@ func (l *line) add(s span) {
 		s.Text, rest = display.Text(rest[:end]), rest[end:]
 		l.Spans = append(l.Spans, s)
 	}
-}
-
-func diffLines(diff string) []line {
-	var texts []string
-	for text := range strings.Lines(diff) {
-		texts = append(texts, strings.TrimSuffix(text, "\n"))
-	}
-	others := counterparts(texts)
-	lines := make([]line, len(texts))
-	for i, text := range texts {
-		lines[i].Kind = describe.DiffLine(text)
-		start, end := departure(text, cmp.Or(others[i], text))
-		lines[i].add(span{Text: text[:start]})
-		lines[i].add(span{Text: text[start:end], Changed: true})
-		lines[i].add(span{Text: text[end:]})
-	}
-	return lines
-}
-
-// counterparts pairs removed lines with those that follow in their place, where there are as many of each.
-func counterparts(texts []string) []string {
-	count := func(from int, kind describe.LineKind) (n int) {
-		for from+n < len(texts) && describe.DiffLine(texts[from+n]) == kind {
-			n++
-		}
-		return n
-	}
-	others := make([]string, len(texts))
-	for at := 0; at < len(texts); {
-		removed := count(at, describe.Removed)
-		if removed > 0 && count(at+removed, describe.Added) == removed {
-			copy(others[at:], texts[at+removed:at+2*removed])
-			copy(others[at+removed:], texts[at:at+removed])
-		}
-		at += max(removed, 1)
-	}
-	return others
-}
-
-// departure returns the part of a diff's line that lies between what it shares with
-// another at either end. It is empty if they share too little for that to help.
-func departure(text, other string) (start, end int) {
-	shortest, tail := min(len(text), len(other)), 0
-	for start = min(1, shortest); start < shortest && text[start] == other[start]; {
-		start++
-	}
-	for start+tail < shortest && text[len(text)-1-tail] == other[len(other)-1-tail] {
-		tail++
-	}
-	if start+tail <= shortest/3+1 {
-		return 0, 0
-	}
-	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
-		start--
-	}
-	for end = len(text) - tail; end < len(text) && !utf8.RuneStart(text[end]); {
-		end++
-	}
-	return start, end
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"tyba/internal/display"
 	"tyba/internal/gate"
@@ -52,6 +53,20 @@ func TestLinesCarryTheirMarks(t *testing.T) {
 		if got := sketch(linesOf(r)); got != want {
 			t.Errorf("%+v gives\n%swant\n%s", r, got, want)
 		}
+	}
+}
+
+func TestAHugeLineComesInPieces(t *testing.T) {
+	command := "a" + strings.Repeat("日", 5000) + strings.Repeat("a\x1b", 5000)
+	var got strings.Builder
+	for i, l := range linesOf(gate.Request{Command: command}) {
+		text := strings.Join(each(l.Spans, func(s span) string { return s.Text }), "")
+		if got.WriteString(text); len(text) > 5000 || len(l.Spans) > 100 || !utf8.ValidString(text) || l.Continued != (i > 0) {
+			t.Fatalf("piece %d is %+v", i, l)
+		}
+	}
+	if got.String() != display.Text(command) {
+		t.Error("the pieces are not the command")
 	}
 }
 

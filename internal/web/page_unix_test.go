@@ -135,13 +135,14 @@ func testNextRequest(_ *testing.T, f *fixture, page *browsertest.Tab) {
 	// Only a script can be sure to click in the moment that a button appears.
 	page.Eval(`new MutationObserver(() => {
 		const allow = document.querySelector(".allow:not([data-tried])");
-		if (allow) allow.dataset.tried = true, allow.click();
+		if (allow) allow.dataset.tried = true, allow.click(), allow.dispatchEvent(new PointerEvent("pointerdown"));
 	}).observe(document.body, { childList: true, subtree: true })`)
 	f.Ask(command("1", "make"))
 	page.Hold(page.Find("Allow once"), func() { replace("1", "2") })
 	page.Press("F2")
 	replace("2", "3")
 	page.Press("y")
+	page.Eval(`document.querySelector(".allow").dispatchEvent(new MouseEvent("click", { detail: 1 }))`) // the end of that early press
 	page.ClickAt(page.Find("Allow once"), 2)
 
 	page.Click("Deny")

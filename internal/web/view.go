@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -91,7 +90,7 @@ type question struct {
 
 func (v view) question(r gate.Request) question {
 	return question{
-		Title: v.Say("{1} asks to use {2} in {3}", brief(r.Agent), brief(r.Tool), brief(filepath.Base(r.Project))),
+		Title: v.Say("{1} asks to use {2} in {3}", brief(r.Agent), brief(r.Tool), brief(describe.Project(r.Host, r.Project))),
 		Place: display.Line(describe.Checkout(v.Language, r.Host, cmp.Or(r.Cwd, r.Project), r.Branch)),
 		Lines: linesOf(r),
 		Notes: each(describe.Notes(v.Language, r), func(note describe.Note) describe.Note {

@@ -4,14 +4,14 @@ import { button, el, fill } from "./dom.js";
 import { say } from "./words.js";
 
 /** Lines are drawn this many at a time, so that a huge diff opens at once. */
-const batch = 400;
+const batch = 200;
 
 function drawSpan({ text, risk, changed, spelled }) {
   const content = spelled ? el("span.spelled", text) : text;
   return risk || changed ? el(`mark.${risk ?? "changed"}`, content) : content;
 }
 
-const drawLine = ({ kind = "", spans = [] }) => el(`div.line.${kind}`, spans.map(drawSpan));
+const drawLine = ({ kind = "", continued, spans = [] }) => el(`div.line.${kind}.${continued ? "continued" : ""}`, spans.map(drawSpan));
 
 /** Makes a box that scrolls, and says loudly how much of its end is out of sight. */
 export function scroller(box, undrawn = () => 0) {

@@ -11,7 +11,8 @@ export function el(name, ...children) {
 
 /** Replaces an element's children. Those that are false or empty are left out. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  element.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
   return element;
 }
 

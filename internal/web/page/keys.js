@@ -24,7 +24,8 @@ export function showHelp() {
     ["1 2 3", say("inbox, history, grants")],
     ["Esc", say("back")],
   ];
-  const list = entries.map(([keys, meaning]) => [el("dt", keys.split(" ").map((key) => [el("kbd", key), " "])), el("dd", meaning)]);
+  const drawKey = (key) => [el("kbd", key), key === leader ? ` ${say("then")} ` : " "];
+  const list = entries.map(([keys, meaning]) => [el("dt", keys.split(" ").map(drawKey)), el("dd", meaning)]);
   dialog(say("Keyboard"), el("dl", list), el("button", capital(say("close"))));
 }
 
@@ -44,7 +45,8 @@ export function listenToKeys(inbox, openTab) {
     openTab(0);
     inbox.toRequests();
     const answer = inbox.view?.answers?.lead();
-    const dropped = () => report(inbox.view instanceof RequestView ? say("This question had only just appeared, so that key did nothing.") : say("Nothing is waiting for you."));
+    const tooSoon = say("This question had only just appeared, so that key did nothing.");
+    const dropped = () => report(inbox.view instanceof RequestView ? tooSoon : say("Nothing is waiting for you."));
     arm((letter) => answer?.(letter) || dropped());
   };
   const inInbox = (act) => () => {

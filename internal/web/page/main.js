@@ -1,7 +1,7 @@
 // The frame around the three tabs, and the stream of events that feeds them.
 
 import { follow, requestPath } from "./api.js";
-import { button, el, fill, redraw } from "./dom.js";
+import { button, el, fill, ornament, redraw } from "./dom.js";
 import { Grants } from "./grants.js";
 import { History } from "./history.js";
 import { Inbox } from "./inbox.js";
@@ -82,7 +82,7 @@ function settle() {
 addEventListener("visibilitychange", settle);
 listenToKeys(inbox, openTab);
 
-const brand = el("h1", el("img", { src: "/page/icon.svg", alt: "" }), el("span", "tyba"));
+const brand = el("h1", el("img", { src: "/page/icon.svg", alt: "tyba" }), ornament("span", "tyba"));
 const tools = el("div.tools", optIn, button("link.keys", showHelp, say("Keyboard")));
 fill(document.body, el("header.bar", brand, el("nav", tabButtons), tools), links, trouble, main, outlets);
 openTab(0);

@@ -28,7 +28,7 @@ export const requestRow = (request) =>
 export function sessionRow(session) {
   const [remark] = session.remarks;
   return spaced(
-    el("span.top", spaced(el("b", session.project), el("span.faint", `${session.agent} · ${session.id}`), jailed(session), status(session))),
-    el(remark ? "span.news.remark" : "span.news", (remark ?? session.last_message).slice(0, 200)),
+    el("span.top", spaced(el("b", session.project), el("span.faint", `${session.agent} · ${session.id}`), status(session))),
+    el(remark ? "span.news.remark" : "span.news", spaced(jailed(session), (remark ?? session.last_message).slice(0, 200))),
   );
 }
