@@ -13,20 +13,11 @@ import (
 
 // TestPicturesOfTheWeb takes docs/images/web.png from real agents.
 func TestPicturesOfTheWeb(t *testing.T) {
-	page := webScene(t)
-	page.Resize(1080, 600, 1.5)
-	page.Find("Allow once")
-	page.Await("document.getAnimations().length === 0")
-	must(t, os.WriteFile("../docs/images/web.png", page.Screenshot(), 0o644))
-}
-
-func webScene(t *testing.T) *browsertest.Tab {
 	needAgent(t, "claude")
 	needAgent(t, "codex")
 	w := newWorld(t)
 	open := func(agent, project, branch string, call scripted.Call) {
 		w.project = w.home + "/src/" + project
-		w.write("retry.go", "package api\n\nimport \"time\"\n\n// The limits of a retry.\nconst (\n\tattempts = 3\n\tpause    = time.Second\n)\n")
 		w.write("migrations/001_orders.sql", "CREATE TABLE orders (id integer);\n")
 		w.shell("git init -q -b " + branch + " && git add -A && git commit -qm Start")
 		w.write("migrations/002_refunds.sql", "CREATE TABLE refunds (id integer);\n")
@@ -42,5 +33,8 @@ func webScene(t *testing.T) *browsertest.Tab {
 	_, link := w.startWeb()
 	page := browsertest.Start(t).Open(t, link.String())
 	page.Prefer("light")
-	return page
+	page.Resize(1080, 500, 1.5)
+	page.Find("Allow once")
+	page.Await("document.getAnimations().length === 0")
+	must(t, os.WriteFile("../docs/images/web.png", page.Screenshot(), 0o644))
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/scripted"
 	"tyba/internal/store"
 	"tyba/internal/web/browsertest"
 )
@@ -32,7 +33,11 @@ func TestAClickInTheBrowserLetsTheToolRun(t *testing.T) {
 		_, link := w.startWeb()
 		page := browsertest.Start(t).Open(t, link.String())
 		page.Shows("No agent is running")
-		session := w.start(batch(agent)...)
+		w.sit(w.tyba, agent).Shows(readyText[agent])
+		page.Find("Send")
+		page.Press("c")
+		page.Paste("tidy up,\nplease")
+		page.Click("Send")
 
 		page.Shows(agent+" asks to use Bash in project", "touch approved")
 		if page.Await(`document.title === "(1) tyba"`); w.exists("approved") {
@@ -52,11 +57,13 @@ func TestAClickInTheBrowserLetsTheToolRun(t *testing.T) {
 			t.Fatal("the tool ran before the second step")
 		}
 		page.Click("Confirm")
-		session.ok()
+		page.Shows(scripted.Done)
 		if w.exists("denied") || w.exists("notes") {
 			t.Errorf("denied ran: %v, confirmed ran: %v", w.exists("denied"), !w.exists("notes"))
 		}
-		contains(t, model.Results()[1], "not that one")
+		if !heard(model, "tidy up,\nplease") || !heard(model, "not that one") {
+			t.Error("the prompt or the denial's message did not reach the model")
+		}
 		page.Click("History")
 		page.Click("touch denied")
 		page.Shows("by a person (web)", "not that one")

@@ -213,8 +213,10 @@ func testSessions(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Press("s", "Enter")
 	page.Shows("Sent to claude in shop (s1).")
 	equal(t, strings.Join(f.Prompts(), "|"), "yes,\nand tests")
+	page.Shows("#1")
 
 	// A refusal loses nothing, and neither does a look at something else.
+	page.Press("c")
 	page.Eval(`(document.activeElement.value = "a ".repeat(6e5), document.activeElement.hidden = true)`)
 	page.Click("Send")
 	page.Shows("longer than the limit")

@@ -88,7 +88,7 @@ export class Answers {
     this.#choices.set(letter, choose);
     // A click's detail is 0 from a keyboard or a screen reader, and 2 for the second of a double click.
     const click = ({ detail }) => this.#settled && (detail === 0 || (detail === 1 && !this.#early)) && choose();
-    const choice = button(`choice.${classes}`, click, capital(label), ornament("kbd", letter));
+    const choice = button(`choice.${classes}`, click, capital(label), letter && ornament("kbd", letter));
     choice.addEventListener("pointerdown", () => (this.#early = !this.#settled));
     choice.addEventListener("keydown", (key) => key.repeat && key.key !== "Tab" && key.preventDefault());
     return choice;
@@ -99,7 +99,7 @@ export class Answers {
     this.#show(() => [
       el("div.buttons.main",
         this.#choice("y", this.#request.risk === "red" ? "risky" : "allow", say("allow once"), () => this.#allow()),
-        this.#choice("n", "deny", say("deny"), () => this.#answer({ allow: false })),
+        this.#choice("n", "", say("deny"), () => this.#answer({ allow: false })),
         this.#choice("m", "explain", say("deny with a message"), () => this.#write()),
       ),
       this.#question.always && el("div.buttons.scopes",
@@ -114,13 +114,13 @@ export class Answers {
   #allow(always) {
     const answer = { allow: true, always };
     if (!this.#question.grave) return this.#answer(answer);
-    // Deny takes the place of the button that was just pressed, so that pressing on cannot confirm.
+    // Back takes the place of the button that was just pressed, so that pressing on cannot confirm, and Deny keeps its own.
     this.#show(() => [
       el("p.warning", { role: "alert" }, say("This may not be possible to undo. Allow it?")),
       el("div.buttons.main",
-        this.#choice("n", "deny", say("deny"), () => this.#answer({ allow: false })),
+        this.#choice("", "", say("back"), () => this.back()),
+        this.#choice("n", "", say("deny"), () => this.#answer({ allow: false })),
         this.#choice("c", "danger", say("confirm"), () => this.#answer({ ...answer, confirmed: true })),
-        button("explain", () => this.back(), capital(say("back"))),
       ),
     ]);
     this.settle();

@@ -44,6 +44,7 @@ export class Inbox {
   #viewed;
   #shown = false;
   #lastInput = -Infinity;
+  #offer;
   #backGesture;
 
   #requests = el("ul");
@@ -71,16 +72,15 @@ export class Inbox {
     this.#draw();
   }
 
-  /** Takes in a board. A first request takes the selection, unless the person is busy with it. */
   update(board) {
     const calm = this.#board.requests.length === 0;
-    const idle = performance.now() - this.#lastInput > busyTime && !this.view?.busy;
     this.#board = board;
-    if (calm && idle && board.requests.length > 0) this.#selected = keyOf(board.requests[0]);
+    if (calm) this.#offerFirstRequest();
     this.#draw();
   }
 
   select(key) {
+    clearTimeout(this.#offer);
     this.#selected = key;
     if (key && !this.#find(key)) this.search.value = "";
     this.#draw(true);
@@ -115,6 +115,21 @@ export class Inbox {
     this.search.value = "";
     document.activeElement.blur();
     this.#draw();
+  }
+
+  /** Gives a first request the selection once the person pauses, unless they choose something else meanwhile. */
+  #offerFirstRequest() {
+    clearTimeout(this.#offer);
+    const [first] = this.#board.requests;
+    if (!first || this.view instanceof RequestView) return;
+    if (performance.now() - this.#lastInput > busyTime && !this.view?.busy) {
+      this.#selected = keyOf(first);
+      return;
+    }
+    this.#offer = setTimeout(() => {
+      this.#offerFirstRequest();
+      this.#draw();
+    }, busyTime / 4);
   }
 
   #indexOf(key) {

@@ -33,7 +33,7 @@ function openTab(index) {
 }
 
 function drawLink({ host, up, problem }) {
-  return up ? el("p.up", say("{1} is connected", host)) : el("p.down", el("b", say("{1} is out of reach", host)), " ", problem);
+  return up ? el("p.up", say("{1} is connected", host)) : el("p.down", el("b", say("{1} is out of reach", host)), " · ", problem);
 }
 
 function showBoard(board) {
@@ -44,10 +44,7 @@ function showBoard(board) {
   waiting = new Set(requests.map(requestPath));
   showCount(requests);
   fill(count, requests.length > 0 && [" ", el(`span.count.${worst(requests)}`, String(requests.length))]);
-  redraw(links, board.links, () => {
-    fill(links, board.links.map(drawLink));
-    settle(); // what is beneath them has moved
-  });
+  redraw(links, board.links, () => fill(links, board.links.map(drawLink)));
   inbox.update(board);
 }
 
@@ -75,11 +72,9 @@ function onEvent({ board, notice }) {
   }
 }
 
-function settle() {
-  inbox.view?.answers?.settle();
-}
-
+const settle = () => inbox.view?.answers?.settle();
 addEventListener("visibilitychange", settle);
+new ResizeObserver(settle).observe(links); // the answers beneath them have moved
 listenToKeys(inbox, openTab);
 
 const brand = el("h1", el("img", { src: "/page/icon.svg", alt: "tyba" }), ornament("span", "tyba"));
