@@ -20,10 +20,12 @@ import (
 	"tyba/internal/proc"
 	"tyba/internal/scripted"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
-// patience bounds every wait. It is only reached by a test that is failing.
-const patience = 60 * time.Second
+const patience = testkit.Patience
+
+var must, await = testkit.Must, testkit.Await
 
 // A world is one user's machine in a scratch directory: a fresh home, a git
 // project in it, and an explicit environment.
@@ -58,13 +60,6 @@ func newWorld(t testing.TB) *world {
 	return w
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // path resolves a name against the project.
 func (w *world) path(name string) string {
 	if filepath.IsAbs(name) {
@@ -75,8 +70,7 @@ func (w *world) path(name string) string {
 
 func (w *world) write(name, content string) {
 	w.t.Helper()
-	must(w.t, os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
-	must(w.t, os.WriteFile(w.path(name), []byte(content), 0o644))
+	testkit.Write(w.t, w.path(name), content)
 }
 
 func (w *world) read(name string) string {
@@ -258,16 +252,6 @@ func contains(t testing.TB, text string, wanted ...string) {
 	for _, want := range wanted {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in:\n%s", want, text)
-		}
-	}
-}
-
-// await returns once a condition holds.
-func await(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > patience {
-			t.Fatalf("waited in vain for %s", what)
 		}
 	}
 }

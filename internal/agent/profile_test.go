@@ -1,8 +1,6 @@
 package agent_test
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/agent/claude"
 	"tyba/internal/agent/codex"
+	"tyba/internal/testkit"
 )
 
 // A setUp is a user's files and variables. In both, $ROOT is the directory that holds the files.
@@ -24,10 +23,7 @@ func (s setUp) program(t *testing.T) agent.Program {
 	t.Helper()
 	root := filepath.ToSlash(t.TempDir())
 	for name, text := range s.files {
-		path := filepath.Join(root, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(strings.ReplaceAll(text, "$ROOT", root)), 0o600)); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Write(t, filepath.Join(root, name), strings.ReplaceAll(text, "$ROOT", root))
 	}
 	return agent.Program{Dir: filepath.Join(root, "project"), Env: append(s.env, "CLAUDE_CONFIG_DIR="+root+"/home", "CODEX_HOME="+root+"/home")}
 }

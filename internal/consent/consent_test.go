@@ -1,14 +1,13 @@
 package consent
 
 import (
-	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"tyba/internal/project"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
 const (
@@ -38,10 +37,9 @@ func (f fixture) workTree(repository string) project.Project {
 // expect writes the file, reads it and checks its state.
 func (f fixture) expect(p project.Project, text string, want State) *File {
 	f.Helper()
-	dir := filepath.Join(p.Root, ".tyba")
-	err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "config.toml"), []byte(text), 0o600))
-	file, readErr := Read(f.db, p)
-	if err = errors.Join(err, readErr); err != nil || file.State != want {
+	testkit.Write(f, filepath.Join(p.Root, ".tyba", "config.toml"), text)
+	file, err := Read(f.db, p)
+	if err != nil || file.State != want {
 		f.Fatalf("%q is %s (%v), want %s", text, file.State, err, want)
 	}
 	if counts := len(file.Decided().Env.Allow) > 0; counts != (want == Trusted) {

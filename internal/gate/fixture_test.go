@@ -16,6 +16,7 @@ import (
 	"tyba/internal/project"
 	"tyba/internal/risk"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
 // A command of each colour. They are only classified.
@@ -37,10 +38,10 @@ func newFixture(t *testing.T, changes ...func(*gate.Config)) fixture {
 	t.Parallel()
 	dir, database := t.TempDir(), filepath.Join(t.TempDir(), "tyba.db")
 	history, err := store.Open(database)
-	must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _ = history.Close() })
 	id, err := history.BeginSession(store.Session{Gated: true})
-	must(t, err)
+	testkit.Must(t, err)
 	config := gate.Config{
 		Session: id, Agent: "claude", Dialect: claude.Agent{}, Project: project.Find(dir), History: history,
 		Classifier: risk.New(risk.Options{Dir: dir, Env: os.Environ()}),
@@ -51,13 +52,6 @@ func newFixture(t *testing.T, changes ...func(*gate.Config)) fixture {
 	f := fixture{Gate: gate.New(config), t: t}
 	t.Cleanup(f.Close)
 	return f
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func bash(name agent.EventName, command string) agent.Event {
@@ -80,15 +74,12 @@ func (f fixture) send(ctx context.Context, event agent.Event) <-chan hook.Reply 
 	return reply
 }
 
-// patience is only reached by a test that is failing.
-const patience = time.Minute
-
 func (f fixture) reply(replies <-chan hook.Reply) hook.Reply {
 	f.t.Helper()
 	select {
 	case reply := <-replies:
 		return reply
-	case <-time.After(patience):
+	case <-time.After(testkit.Patience):
 		f.t.Fatalf("no reply, with these pending: %+v", f.state().Pending)
 		return hook.Reply{}
 	}
@@ -126,7 +117,7 @@ func (f fixture) holdWhile(ctx context.Context, event agent.Event) held {
 func (f fixture) answer(h held, answer gate.Answer) hook.Reply {
 	f.t.Helper()
 	answer.Via = "cli"
-	must(f.t, f.Answer(h.ID, answer))
+	testkit.Must(f.t, f.Answer(h.ID, answer))
 	return f.reply(h.replies)
 }
 
@@ -147,7 +138,7 @@ func (f fixture) expect(reply hook.Reply, outcome store.Outcome, by store.Decide
 		f.t.Errorf("want %s, got pass %v with reason %q", outcome, reply.Pass, reply.Reason)
 	}
 	latest, err := f.History.History(store.Filter{Limit: 1})
-	must(f.t, err)
+	testkit.Must(f.t, err)
 	if len(latest) != 1 || latest[0].Outcome != outcome || !strings.HasPrefix(string(latest[0].By), string(by)) {
 		f.t.Errorf("want %s by %s in the history, got %+v", outcome, by, latest)
 	}

@@ -13,6 +13,7 @@ import (
 	"tyba/internal/gate"
 	"tyba/internal/risk"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
 func TestRulesDecideWithoutAPerson(t *testing.T) {
@@ -50,7 +51,7 @@ func TestTheFirstAnswerWins(t *testing.T) {
 	}
 	answers.Wait()
 	grants, err := f.History.Grants()
-	must(t, err)
+	testkit.Must(t, err)
 	won := allowed.Load() == 1
 	if reply := f.reply(h.replies); winners.Load() != 1 || reply.Pass != won || (len(grants) > 0) != won {
 		t.Errorf("%d answers won, %d of them allowing; the agent heard %v; grants: %v", winners.Load(), allowed.Load(), reply.Pass, grants)
@@ -73,8 +74,8 @@ func TestAGrantReleasesWhatItCoversAndNothingElse(t *testing.T) {
 		t.Errorf("pending: %+v", pending)
 	}
 	grants, err := f.History.Grants()
-	must(t, err)
-	must(t, f.History.Revoke(grants[0]))
+	testkit.Must(t, err)
+	testkit.Must(t, f.History.Revoke(grants[0]))
 	f.hold(preToolUse(yellow))
 }
 
@@ -149,7 +150,7 @@ func TestFaultsDenyAndAreToldToThePerson(t *testing.T) {
 	t.Run("history unwritable", func(t *testing.T) {
 		f := newFixture(t)
 		h := f.hold(preToolUse(yellow))
-		must(t, f.History.Close())
+		testkit.Must(t, f.History.Close())
 		if err := f.Answer(h.ID, gate.Answer{Allow: true}); err == nil || f.reply(h.replies).Pass {
 			t.Errorf("an approval that was not recorded reached the agent: %v", err)
 		}

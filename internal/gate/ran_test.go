@@ -11,6 +11,7 @@ import (
 	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
 // A watched gate counts the times that it asks for its agent to be stopped.
@@ -53,7 +54,7 @@ func (w watched) expectAfter(event agent.Event, lapse store.Decider, stopped boo
 	w.t.Helper()
 	reply := w.handle(event)
 	latest, err := w.History.History(store.Filter{Limit: 1})
-	must(w.t, err)
+	testkit.Must(w.t, err)
 	var recorded store.Decider
 	if len(latest) > 0 && strings.HasPrefix(string(latest[0].By), "bypass:") {
 		recorded = latest[0].By

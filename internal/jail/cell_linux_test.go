@@ -4,6 +4,8 @@ import (
 	"os"
 	"syscall"
 	"testing"
+
+	"tyba/internal/testkit"
 )
 
 const listing = "find . -path ./.git/objects -prune -o -print | sort"
@@ -19,11 +21,11 @@ func TestTheLastJailRemovesThePlaceholders(t *testing.T) {
 		t.Fatalf("git says %q of:\n%s", status, during)
 	}
 
-	must(t, first.Close())
+	testkit.Must(t, first.Close())
 	if got := h.outside(listing); got != during {
 		t.Errorf("the second jail is left with:\n%s", got)
 	}
-	must(t, second.Close())
+	testkit.Must(t, second.Close())
 	if got := h.outside(listing); got != before {
 		t.Errorf("the project is left with:\n%s", got)
 	}
@@ -37,7 +39,7 @@ func TestAPlaceholderThatWasPutToUseStays(t *testing.T) {
 	h := newHome(t)
 	e := h.enclose()
 	h.outside("echo mine >.tyba/config.toml; rm -r .mcp.json; echo {} >.mcp.json; echo '#' >.git/config.worktree; echo cache >.codex/.gitignore")
-	must(t, e.Close())
+	testkit.Must(t, e.Close())
 	const want = "?? .codex/.gitignore\n?? .mcp.json\n?? .tyba/config.toml\n#\n"
 	if got := h.outside("git status --porcelain -uall; cat .git/config.worktree"); got != want {
 		t.Errorf("the project is left with:\n%s", got)
@@ -51,13 +53,13 @@ func TestASweepClearsUpAfterACrashAlone(t *testing.T) {
 	before := h.outside(listing)
 	e := h.enclose()
 	h.write(e.Locate("/tmp/module/file"), "")
-	must(t, os.Chmod(e.Locate("/tmp/module"), 0o500))
-	if must(t, Sweep(h.Store)); !exists(h.path(".tyba")) {
+	testkit.Must(t, os.Chmod(e.Locate("/tmp/module"), 0o500))
+	if testkit.Must(t, Sweep(h.Store)); !exists(h.path(".tyba")) {
 		t.Fatal("a living jail was swept")
 	}
 
-	must(t, syscall.Flock(int(e.cell.alive.Fd()), syscall.LOCK_UN)) // as dying does
-	must(t, Sweep(h.Store))
+	testkit.Must(t, syscall.Flock(int(e.cell.alive.Fd()), syscall.LOCK_UN)) // as dying does
+	testkit.Must(t, Sweep(h.Store))
 	if got := h.outside(listing); got != before || exists(e.cell.dir) {
 		t.Errorf("the cell is there: %v; the project is left with:\n%s", exists(e.cell.dir), got)
 	}

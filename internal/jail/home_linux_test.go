@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"tyba/internal/agent"
 	"tyba/internal/lang"
 	"tyba/internal/needs"
+	"tyba/internal/testkit"
 )
 
 // A home is a scratch home directory with a git project at ~/project, and the options of the next jail there.
@@ -29,7 +29,7 @@ func newHome(t testing.TB) *home {
 	t.Helper()
 	needs.Program(t, "git")
 	binary, err := os.Executable() // which serves the stages, as tyba does
-	must(t, err)
+	testkit.Must(t, err)
 	h := &home{t: t, dir: filepath.Join(resolved(t.TempDir()), "home")}
 	h.Options = Options{
 		Dir: h.path("~/project"), Binary: resolved(binary), Store: h.path("~/.local/state/tyba/jail"),
@@ -41,13 +41,6 @@ func newHome(t testing.TB) *home {
 	h.write("README.md", "")
 	h.outside("git init -q -b main && git add -A && git commit -qm Start")
 	return h
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // path takes a name that starts with ~ or /, or is relative to ~/project.
@@ -66,8 +59,8 @@ func (h *home) setenv(variables ...string) {
 
 func (h *home) write(name, content string) {
 	h.t.Helper()
-	must(h.t, os.MkdirAll(filepath.Dir(h.path(name)), 0o755))
-	must(h.t, os.WriteFile(h.path(name), []byte(content), 0o755))
+	testkit.Must(h.t, os.MkdirAll(filepath.Dir(h.path(name)), 0o755))
+	testkit.Must(h.t, os.WriteFile(h.path(name), []byte(content), 0o755))
 }
 
 // touch makes the files of a list that is separated by white space.
@@ -105,7 +98,7 @@ type enclosure struct {
 // tryEnclose needs no bubblewrap.
 func (h *home) tryEnclose() (enclosure, error) {
 	j := &Jail{options: h.Options, bwrap: "/usr/bin/bwrap"}
-	h.t.Cleanup(func() { must(h.t, j.Close()) })
+	h.t.Cleanup(func() { testkit.Must(h.t, j.Close()) })
 	h.program.Dir = h.Dir
 	launch, err := j.Enclose(agent.Launch{Program: h.program})
 	return enclosure{j, h, launch}, err
@@ -114,7 +107,7 @@ func (h *home) tryEnclose() (enclosure, error) {
 func (h *home) enclose() enclosure {
 	h.t.Helper()
 	e, err := h.tryEnclose()
-	must(h.t, err)
+	testkit.Must(h.t, err)
 	return e
 }
 
@@ -154,14 +147,14 @@ func (h *home) enter() *inmate {
 	e.launch.Path, e.launch.Launcher = "/bin/sh", e.launcher(h.Dir)
 	i := &inmate{t: h.t, cmd: e.launch.Command(h.t.Context()), broken: make(chan lang.Phrase, 1)}
 	i.in, err = i.cmd.StdinPipe()
-	must(h.t, err)
+	testkit.Must(h.t, err)
 	out, err := i.cmd.StdoutPipe()
-	must(h.t, err)
+	testkit.Must(h.t, err)
 	i.out, i.cmd.Stderr = bufio.NewReader(out), i.cmd.Stdout
 	door, err := e.Hold(i.cmd)
-	must(h.t, err)
+	testkit.Must(h.t, err)
 	defer door.Close()
-	must(h.t, i.cmd.Start())
+	testkit.Must(h.t, i.cmd.Start())
 	h.t.Cleanup(func() { _ = i.cmd.Wait() })
 	if _, err := door.Admit(i.cmd.Process.Pid, func(cause lang.Phrase) { i.broken <- cause }); err != nil {
 		_ = i.cmd.Process.Kill()
@@ -174,7 +167,7 @@ func (h *home) enter() *inmate {
 func (i *inmate) try(script string) (output string, succeeded bool) {
 	i.t.Helper()
 	_, err := fmt.Fprintf(i.in, "(set -e; %s) </dev/null; printf '\\0%%s\\n' $?\n", script)
-	must(i.t, err)
+	testkit.Must(i.t, err)
 	output, _ = i.out.ReadString(0)
 	code, err := i.out.ReadString('\n')
 	if err != nil {
@@ -198,15 +191,6 @@ func (i *inmate) cannot(reason string, scripts ...string) {
 	for _, script := range scripts {
 		if output, succeeded := i.try(script); succeeded || !strings.Contains(output, reason) {
 			i.t.Errorf("%s did not fail with %q: %s", script, reason, output)
-		}
-	}
-}
-
-func await(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("waited in vain for %s", what)
 		}
 	}
 }

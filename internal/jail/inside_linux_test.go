@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tyba/internal/needs"
+	"tyba/internal/testkit"
 )
 
 const (
@@ -92,7 +93,7 @@ func TestALockReturnsAfterAChangeFromOutside(t *testing.T) {
 	i := h.enter()
 	h.outside("git config a.b outside; rm -r .tyba .git/hooks; mkdir .vscode")
 	for _, name := range []string{".git/config", ".tyba", ".git/hooks", ".vscode"} {
-		await(t, "a lock on "+name, func() bool {
+		testkit.Await(t, "a lock on "+name, func() bool {
 			output, _ := i.try("touch -c " + name)
 			return strings.Contains(output, readOnlyError)
 		})
@@ -122,7 +123,7 @@ func TestTheKernelsOtherWaysOutAreClosed(t *testing.T) {
 	h := newHome(t)
 	listen := func(network, address string) (dial string) {
 		listener, err := net.Listen(network, address)
-		must(t, err)
+		testkit.Must(t, err)
 		t.Cleanup(func() { _ = listener.Close() })
 		dial = fmt.Sprint(h.Binary, " ", network, " ", listener.Addr(), " dial")
 		h.outside(dial)
@@ -130,7 +131,7 @@ func TestTheKernelsOtherWaysOutAreClosed(t *testing.T) {
 	}
 	// The user's shell may have left a directory open.
 	open, err := unix.Open(h.dir, unix.O_RDONLY|unix.O_DIRECTORY, 0)
-	must(t, err)
+	testkit.Must(t, err)
 	defer unix.Close(open)
 
 	i := h.enter()

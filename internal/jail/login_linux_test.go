@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tyba/internal/agent/codex"
+	"tyba/internal/testkit"
 )
 
 func TestTheLoginIsKeptInStep(t *testing.T) {
@@ -28,9 +29,9 @@ func TestTheLoginIsKeptInStep(t *testing.T) {
 			h.write("~/secret", "9\n")
 			h.write("host", "1\n")
 			l := &login{host: h.path("host"), cellRoot: h.path("."), path: "/copy"}
-			must(t, l.reconcile())
+			testkit.Must(t, l.reconcile())
 			h.outside("file=host; " + c.outside + "\nfile=copy; " + c.inside)
-			must(t, l.reconcile())
+			testkit.Must(t, l.reconcile())
 			inside := h.outside("[ ! -f copy ] || cat copy")
 			if h.read("host") != c.wantOutside || inside != c.wantInside || h.read("~/secret") != "9\n" {
 				t.Errorf("outside %q, inside %q, the secret %q", h.read("host"), inside, h.read("~/secret"))
@@ -47,11 +48,11 @@ func TestARenewedLoginLeavesTheJailPrivately(t *testing.T) {
 	h.write(file, `"first"`)
 	e := h.enclose()
 	h.write(e.Locate(h.path(file)), `"second"`)
-	await(t, "the login to be copied out", func() bool { return h.read(file) == `"second"` })
+	testkit.Await(t, "the login to be copied out", func() bool { return h.read(file) == `"second"` })
 	h.write(e.Locate(h.path(file)), `"last"`)
-	must(t, e.Close())
+	testkit.Must(t, e.Close())
 	info, err := os.Stat(h.path(file))
-	if must(t, err); h.read(file) != `"last"` || info.Mode() != 0o600 {
+	if testkit.Must(t, err); h.read(file) != `"last"` || info.Mode() != 0o600 {
 		t.Errorf("the login is %s, with mode %v", h.read(file), info.Mode())
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/agent/claude"
 	"tyba/internal/agent/codex"
+	"tyba/internal/testkit"
 )
 
 func TestOnlyTheProjectIsWritable(t *testing.T) {
@@ -154,7 +155,7 @@ func TestRefusals(t *testing.T) {
 			if refusal, ok := errors.AsType[*agent.Refusal](err); !ok || !strings.Contains(refusal.Cause, cause) || refusal.Remedy == "" {
 				t.Errorf("got %v", err)
 			}
-			if must(t, e.Close()); exists(h.path(".tyba")) {
+			if testkit.Must(t, e.Close()); exists(h.path(".tyba")) {
 				t.Error("a placeholder was left")
 			}
 		})
@@ -209,7 +210,7 @@ func TestAWorktreeMadeInTheJailKeepsItsConversations(t *testing.T) {
 	first := h.enclose()
 	h.outside("git worktree add -q .claude/worktrees/fix")
 	h.write(first.Locate(talk), "said")
-	must(t, first.Close())
+	testkit.Must(t, first.Close())
 
 	if got := h.read(h.enclose().Locate(talk)); got != "said" || exists(talk) {
 		t.Errorf("the next jail has %q, and it is outside too: %v", got, exists(talk))
@@ -259,8 +260,8 @@ func TestOnlyAnswersOutlastADraft(t *testing.T) {
 			h.write(c.file, c.original)
 			first := h.enclose()
 			h.write(first.Locate(h.path(c.file)), c.saved)
-			must(t, first.Close())
-			must(t, h.enclose().Close())
+			testkit.Must(t, first.Close())
+			testkit.Must(t, h.enclose().Close())
 			if got := h.read(h.enclose().Locate(h.path(c.file))); got != c.want || h.read(c.file) != c.original {
 				t.Errorf("a later jail has:\n%s\nand the user:\n%s", got, h.read(c.file))
 			}
@@ -275,7 +276,7 @@ func TestResolveAgreesWithTheKernel(t *testing.T) {
 	for _, name := range []string{"relative", "chain/..", "chain/up/chain/./up", "a//b/"} {
 		path := h.path(".") + "/" + name
 		want, err := filepath.EvalSymlinks(path)
-		if must(t, err); resolved(path) != want {
+		if testkit.Must(t, err); resolved(path) != want {
 			t.Errorf("%s leads to %s, want %s", name, resolved(path), want)
 		}
 	}

@@ -2,19 +2,17 @@ package preview
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"tyba/internal/risk"
+	"tyba/internal/testkit"
 )
 
 func TestDiffShowsTheChangeInItsPlace(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "f"), []byte("one\ntwo\ntwo\n"), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Write(t, filepath.Join(dir, "f"), "one\ntwo\ntwo\n")
 	for _, test := range []struct{ tool, input, want string }{
 		{"Edit", `{"file_path":"f","old_string":"one","new_string":"1"}`, "-one\n+1\n two\n"},
 		{"Edit", `{"file_path":"f","old_string":"two","new_string":"2","replace_all":true}`, " one\n-two\n-two\n+2\n+2\n"},

@@ -22,6 +22,7 @@ import (
 	"tyba/internal/hook"
 	"tyba/internal/project"
 	"tyba/internal/risk"
+	"tyba/internal/testkit"
 )
 
 // A session ends every process below its own, so these tests do not run in parallel.
@@ -33,24 +34,17 @@ func (sleeper) Install(context.Context, agent.Launch) (args, env []string, err e
 	return []string{"-c", "exec sleep 600"}, nil, nil
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func openSleeper(t *testing.T, invocation agent.Invocation) (*Session, *control.Local) {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "session") // t.TempDir can be too long for a socket
-	must(t, err)
+	testkit.Must(t, err)
 	local, err := control.Open(filepath.Join(dir, "run"), filepath.Join(dir, "tyba.db"))
-	must(t, err)
+	testkit.Must(t, err)
 	s, err := Open(t.Context(), Options{
 		Agent: sleeper{}, Program: agent.Program{Path: "/bin/sh", Dir: dir}, Invocation: invocation, Binary: "/bin/sh",
 		Project: project.Find(dir), Classifier: risk.New(risk.Options{Dir: dir}), Local: local,
 	})
-	must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _, _, _ = s.Close(), local.Close(), os.RemoveAll(dir) })
 	return s, local
 }
@@ -70,7 +64,7 @@ func TestStalledPeersHoldUpNobodyAndLeaveNothing(t *testing.T) {
 	before := []goleak.Option{goleak.IgnoreCurrent(), goleak.IgnoreAnyFunction("tyba/internal/proc.reapOrphans")}
 	ctx, stopWatching := context.WithCancel(t.Context())
 	snapshots, err := local.Watch(ctx)
-	must(t, err)
+	testkit.Must(t, err)
 	var running sync.WaitGroup
 	running.Go(func() { _, _ = s.Run(Direct{}) })
 	for len((<-snapshots).Sessions) == 0 {
@@ -79,10 +73,10 @@ func TestStalledPeersHoldUpNobodyAndLeaveNothing(t *testing.T) {
 	// A hook that stops halfway through its event, and an inbox that reads nothing.
 	for address, said := range map[string]string{s.launch.Socket: "tyba\x01E\x00\x00\x01\x00{", channel.Address(s.slot.Dir(), "control"): `{"op":"watch"}`} {
 		stalled, err := channel.Dial(ctx, address)
-		must(t, err)
+		testkit.Must(t, err)
 		defer stalled.Close()
 		_, err = fmt.Fprintln(stalled, said)
-		must(t, err)
+		testkit.Must(t, err)
 	}
 	// Together these requests are larger than a socket's buffer.
 	event := `{"hook_event_name":"PreToolUse","tool_name":"mcp__notes__add","tool_input":{"text":"` + strings.Repeat("x", 100<<10) + `"}}`
@@ -98,12 +92,12 @@ func TestStalledPeersHoldUpNobodyAndLeaveNothing(t *testing.T) {
 		snapshot = <-snapshots
 	}
 	for _, request := range snapshot.Pending {
-		must(t, local.Answer(ctx, request.Session, request.ID, gate.Answer{Allow: true}))
+		testkit.Must(t, local.Answer(ctx, request.Session, request.ID, gate.Answer{Allow: true}))
 	}
 
-	must(t, local.Stop(ctx, s.ID()))
+	testkit.Must(t, local.Stop(ctx, s.ID()))
 	running.Wait()
-	must(t, s.Close())
+	testkit.Must(t, s.Close())
 	stopWatching()
 	goleak.VerifyNone(t, before...)
 }

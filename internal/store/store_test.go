@@ -13,19 +13,13 @@ import (
 	"time"
 
 	"tyba/internal/risk"
+	"tyba/internal/testkit"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func openAt(t testing.TB, path string) *Store {
 	t.Helper()
 	s, err := Open(path)
-	must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }
@@ -37,7 +31,7 @@ func scratchPath(t testing.TB) string {
 func (s *Store) all(t *testing.T, f Filter) (decisions []Decision) {
 	t.Helper()
 	for d, err := range s.AllHistory(f) {
-		must(t, err)
+		testkit.Must(t, err)
 		decisions = append(decisions, d)
 	}
 	return decisions
@@ -93,16 +87,16 @@ func TestTheFilesArePrivateAndHoldNoSecrets(t *testing.T) {
 	s := openAt(t, path)
 	call := someCall
 	call.Summary, call.Reasons, call.Input = "gh auth "+token, []string{"uses " + token}, json.RawMessage(`{"a":["`+token+`"]}`)
-	must(t, s.Record(call, Ruling{Outcome: Deny, By: ByPerson("cli"), Message: "not " + token}))
+	testkit.Must(t, s.Record(call, Ruling{Outcome: Deny, By: ByPerson("cli"), Message: "not " + token}))
 	_, err := s.Ask(call)
-	must(t, err)
+	testkit.Must(t, err)
 
 	files, err := os.ReadDir(filepath.Dir(path))
-	must(t, err)
+	testkit.Must(t, err)
 	var stored []byte
 	for _, file := range files {
 		info, err := file.Info()
-		must(t, err)
+		testkit.Must(t, err)
 		if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 			t.Errorf("%s has mode %v", file.Name(), info.Mode())
 		}
@@ -118,11 +112,11 @@ func TestHistoryFiltersAndPages(t *testing.T) {
 	s := openAt(t, scratchPath(t))
 	for i := range 120 {
 		call := Call{Session: SessionID(fmt.Sprint("s", i%2)), Summary: fmt.Sprint(i), Risk: risk.Green + risk.Level(i%3)}
-		must(t, s.Record(call, allowed))
+		testkit.Must(t, s.Record(call, allowed))
 	}
 	// Ties in time are what a cursor must get through.
 	_, err := s.db.Exec("UPDATE decisions SET time = (id - 1) / 40 * 1000000")
-	must(t, err)
+	testkit.Must(t, err)
 	for name, test := range map[string]struct {
 		filter      Filter
 		count       int
@@ -148,12 +142,12 @@ func TestHistoryFiltersAndPages(t *testing.T) {
 func TestASessionsEndSettlesItsRequestsAndGrants(t *testing.T) {
 	s := openAt(t, scratchPath(t))
 	id, err := s.BeginSession(Session{Gated: true})
-	must(t, err)
+	testkit.Must(t, err)
 	holder, call := Holder{Session: id, Project: "/p"}, someCall
 	call.Session = id
 	request, err := s.Ask(call)
-	must(t, err)
-	must(t, s.AddGrants(slices.Concat(holder.Grants(ScopeSession, "a"), holder.Grants(ScopeProject, "b"), holder.Grants(ScopeUser, "c"))))
+	testkit.Must(t, err)
+	testkit.Must(t, s.AddGrants(slices.Concat(holder.Grants(ScopeSession, "a"), holder.Grants(ScopeProject, "b"), holder.Grants(ScopeUser, "c"))))
 	holds := func(h Holder, want ...risk.Grant) {
 		t.Helper()
 		got, err := s.Held(h)
@@ -165,7 +159,7 @@ func TestASessionsEndSettlesItsRequestsAndGrants(t *testing.T) {
 	holds(Holder{Session: "s9", Project: "/p"}, "b", "c")
 	holds(Holder{Session: "s9", Project: "/p2"}, "c")
 
-	must(t, s.EndSession(id))
+	testkit.Must(t, s.EndSession(id))
 	holds(holder, "b", "c")
 	if got := s.all(t, Filter{Request: request}); len(got) != 1 || got[0].Outcome != Deny {
 		t.Errorf("what it left waiting: %+v", got)
@@ -182,13 +176,13 @@ func TestADatabaseThatCannotBeUsedIsLeftAlone(t *testing.T) {
 	path := scratchPath(t)
 	s := openAt(t, path)
 	_, err := s.db.Exec("PRAGMA user_version = 999")
-	must(t, err)
+	testkit.Must(t, err)
 	if _, err := Open(path); err == nil || !strings.Contains(err.Error(), "upgrade tyba") {
 		t.Errorf("a newer format: %v", err)
 	}
 
 	path, junk := filepath.Join(t.TempDir(), "tyba.db"), strings.Repeat("my notes\n", 100)
-	must(t, os.WriteFile(path, []byte(junk), 0o600))
+	testkit.Must(t, os.WriteFile(path, []byte(junk), 0o600))
 	if _, err := Open(path); err == nil || !strings.Contains(err.Error(), path) {
 		t.Errorf("another kind of file: %v", err)
 	}

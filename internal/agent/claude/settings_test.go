@@ -9,21 +9,14 @@ import (
 	"testing"
 
 	"tyba/internal/agent"
+	"tyba/internal/testkit"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func writeFiles(t *testing.T, files map[string]string) (dir string) {
 	t.Helper()
 	dir = t.TempDir()
 	for name, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
+		testkit.Write(t, filepath.Join(dir, name), content)
 	}
 	return dir
 }
@@ -32,14 +25,14 @@ func TestTheUsersSettingsLieUnderOurs(t *testing.T) {
 	dir := writeFiles(t, map[string]string{"mine.json": "\uFEFF" + `{"model":"opus","disableAllHooks":true,` + "\r\n" +
 		`"env":{"MINE":"1","TYBA_HOOK_SOCKET":"elsewhere"},"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"}]}]}}`})
 	rest, own, err := cutSettings([]string{"--settings={}", "-c", "--settings", "mine.json"})
-	must(t, err)
+	testkit.Must(t, err)
 	if !slices.Equal(rest, []string{"-c"}) {
 		t.Errorf("left for the agent: %q", rest)
 	}
 	s, err := readSettings(own, dir)
-	must(t, err)
+	testkit.Must(t, err)
 	path := filepath.Join(dir, "hooks.json")
-	must(t, s.write(path, agent.Launch{Hook: "/bin/tyba", Socket: "ours", Waiting: "Waiting…"}))
+	testkit.Must(t, s.write(path, agent.Launch{Hook: "/bin/tyba", Socket: "ours", Waiting: "Waiting…"}))
 
 	var got struct {
 		Model           string
@@ -48,8 +41,8 @@ func TestTheUsersSettingsLieUnderOurs(t *testing.T) {
 		Hooks           map[agent.EventName][]hookGroup
 	}
 	data, err := os.ReadFile(path)
-	must(t, err)
-	must(t, json.Unmarshal(data, &got))
+	testkit.Must(t, err)
+	testkit.Must(t, json.Unmarshal(data, &got))
 	if got.Model != "opus" || got.Env["MINE"] != "1" || got.Hooks[agent.PreToolUse][0].Hooks[0].Command != "lint" {
 		t.Errorf("the user's settings are lost: %s", data)
 	}

@@ -2,13 +2,13 @@ package codex
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
 	"tyba/internal/agent"
+	"tyba/internal/testkit"
 )
 
 func TestArgumentsThatLoseTheHooksAreRefused(t *testing.T) {
@@ -46,10 +46,7 @@ func TestParse(t *testing.T) {
 func homeWith(t *testing.T, name, content string) agent.Program {
 	t.Helper()
 	home := t.TempDir()
-	path := filepath.Join(home, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Write(t, filepath.Join(home, name), content)
 	return agent.Program{Env: []string{"CODEX_HOME=" + home}}
 }
 

@@ -13,16 +13,17 @@ import (
 	"tyba/internal/gate"
 	"tyba/internal/risk"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
 // Machine returns the client of a scratch runtime directory and database.
 func Machine(t testing.TB) *control.Local {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "tyba-") // a socket's path must be short
-	must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	local, err := control.Open(filepath.Join(dir, "run"), filepath.Join(dir, "tyba.db"))
-	must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _ = local.Close() })
 	return local
 }
@@ -42,10 +43,10 @@ type Session struct {
 func Start(t testing.TB, local *control.Local, agent, project string) *Session {
 	t.Helper()
 	slot, err := local.Reserve(true)
-	must(t, err)
+	testkit.Must(t, err)
 	s := &Session{ID: slot.ID, changed: make(chan struct{}), answers: map[store.RequestID]gate.Answer{}}
 	s.state.Session = control.Session{ID: slot.ID, Agent: agent, Project: project, Status: gate.Running, Gated: true, TakesPrompts: true, Started: time.Now()}
-	must(t, slot.Serve(s))
+	testkit.Must(t, slot.Serve(s))
 	t.Cleanup(func() { _ = slot.Release() })
 	return s
 }
@@ -121,11 +122,4 @@ func (s *Session) Send(text string) error {
 func (s *Session) Stop() error {
 	s.Change(func(state *control.State) { state.Session.Status, state.Pending = gate.Exited, nil })
 	return nil
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
