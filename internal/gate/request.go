@@ -43,6 +43,9 @@ type Request struct {
 	Grave bool `json:"grave"`
 }
 
+// Is reports whether both are the same request. Sessions with different databases can give out the same id.
+func (r Request) Is(other Request) bool { return r.ID == other.ID && r.Session == other.Session }
+
 // An Answer settles a request. The zero value denies.
 type Answer struct {
 	Allow bool `json:"allow"`

@@ -191,6 +191,21 @@ func TestSelectionStaysOnItsRequest(t *testing.T) {
 	})
 }
 
+// Sessions with different databases count their requests apart.
+func TestRequestsWithTheSameIDAreToldApart(t *testing.T) {
+	atDesk(t, func(t *testing.T, d *desk) {
+		pending := requests(2)
+		pending[1].ID, pending[1].Session = pending[0].ID, "s2"
+		d.push(sessions(2), pending...)
+		d.typed("j")
+		d.push(sessions(2), pending...)
+		d.wait()
+		d.shows(t, "$ make 2")
+		d.typed(allow)
+		d.called(t, "answer s2 1 true")
+	})
+}
+
 func TestLongRequestLeavesTheListsReadable(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		all, pending := sessions(20), requests(9)

@@ -95,7 +95,7 @@ func (v *live) findAsker() {
 
 // show replaces the rows, keeping the selection on what it was on.
 func (v *live) show(next control.Snapshot) {
-	track(&v.requests, v.Pending, next.Pending, func(a, b gate.Request) bool { return a.ID == b.ID })
+	track(&v.requests, v.Pending, next.Pending, gate.Request.Is)
 	track(&v.sessions, v.Sessions, next.Sessions, func(a, b control.Session) bool { return a.ID == b.ID })
 	v.Snapshot, v.loaded = next, true
 	v.onSessions = len(next.Pending) == 0 || v.onSessions && len(next.Sessions) > 0
@@ -185,7 +185,7 @@ func (v *live) move(key string) {
 
 func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
 	l := m.Language
-	at := slices.IndexFunc(m.all.Pending, func(r gate.Request) bool { return r.ID == msg.ID })
+	at := slices.IndexFunc(m.all.Pending, gate.Request{Session: msg.Session, ID: msg.ID}.Is)
 	if at < 0 {
 		m.report(l.Say("That request was already settled."), nil)
 		return nil
@@ -198,7 +198,7 @@ func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
 	return m.call(func(ctx context.Context) error {
 		return m.client.Answer(ctx, r.Session, r.ID, msg.Answer)
 	}, func(err error) tea.Cmd {
-		if err != nil && m.request.ID() == r.ID {
+		if err != nil && m.request.Shows(r) {
 			m.request.Fail(r.ID, err)
 			return nil
 		}

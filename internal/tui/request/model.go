@@ -27,8 +27,9 @@ const (
 
 // An AnswerMsg is the person's answer, which the parent delivers to the session.
 type AnswerMsg struct {
-	ID     store.RequestID
-	Answer gate.Answer
+	Session store.SessionID
+	ID      store.RequestID
+	Answer  gate.Answer
 }
 
 // Options configure a [Model].
@@ -99,7 +100,7 @@ func (m *Model) SetSize(width, height int) { m.width, m.height = width, height }
 
 // Show puts a request on screen. Showing the same one again changes nothing.
 func (m *Model) Show(request gate.Request) tea.Cmd {
-	if m.ID() == request.ID && m.request != nil {
+	if m.Shows(request) {
 		return nil
 	}
 	m.Clear()
@@ -120,6 +121,9 @@ func (m *Model) Clear() {
 	}
 	m.request, m.page, m.note, m.settled = nil, page{}, "", false
 }
+
+// Shows reports whether the request is on screen.
+func (m *Model) Shows(request gate.Request) bool { return m.request != nil && m.request.Is(request) }
 
 // ID returns the id of the request on screen, or "".
 func (m *Model) ID() store.RequestID {
@@ -249,7 +253,7 @@ func (m *Model) allow(always store.Scope) tea.Cmd {
 
 func (m *Model) answer(answer gate.Answer) tea.Cmd {
 	m.stage, answer.Via = answered, m.options.Via
-	msg := AnswerMsg{ID: m.request.ID, Answer: answer}
+	msg := AnswerMsg{Session: m.request.Session, ID: m.request.ID, Answer: answer}
 	return func() tea.Msg { return msg }
 }
 
