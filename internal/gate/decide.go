@@ -30,7 +30,7 @@ func (g *Gate) decide(ctx context.Context, event agent.Event, verdict risk.Verdi
 		reasons := strings.Join(lang.English(verdict.Reasons()), "; ")
 		return g.rule(event, verdict, deny(byRules(verdict), "tyba never allows this call: "+reasons+". Do not try it another way."))
 	}
-	if parent, ok := g.ledger.find(event.ParentToolUseID); ok && parent.approved && parent.level >= verdict.Level() {
+	if parent, ok := g.ledger.find(event.ParentToolUseID); ok && event.Tool == "apply_patch" && parent.approved && parent.level >= verdict.Level() {
 		// The person has read this patch inside the command that carries it.
 		return g.ruleAsApproved(event, verdict, parent)
 	}

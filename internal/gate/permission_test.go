@@ -102,4 +102,8 @@ func TestAPatchInsideAnApprovedCommandDoesNotAskAgain(t *testing.T) {
 	f.expect(f.handle(inner), store.Allow, "person:cli")
 	inner.ParentToolUseID = "call-2"
 	f.hold(inner)
+
+	other := preToolUse(yellow)
+	other.ParentToolUseID = command.ToolUseID
+	f.hold(other)
 }
