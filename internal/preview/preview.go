@@ -3,8 +3,11 @@ package preview
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,17 +68,23 @@ func Arguments(call risk.Call) string {
 }
 
 func writeDiff(cwd string, change fileChange) string {
-	old, _ := read(cwd, change.Path)
-	if len(change.Content) > maxCompared {
-		return fmt.Sprintf("--- %s\n+++ %[1]s\n@@ the whole file @@\n+%s", change.Path, strings.ReplaceAll(change.Content, "\n", "\n+"))
+	old, err := read(cwd, change.Path)
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if (err == nil || isNew) && len(change.Content) <= maxCompared {
+		return udiff.Unified(change.Path, change.Path, old, change.Content)
 	}
-	return udiff.Unified(change.Path, change.Path, old, change.Content)
+	hunk := "replaces the whole file"
+	if isNew {
+		hunk = "the whole file"
+	}
+	added := strings.ReplaceAll(strings.TrimSuffix(change.Content, "\n"), "\n", "\n+")
+	return fmt.Sprintf("--- %s\n+++ %[1]s\n@@ %s @@\n+%s\n", change.Path, hunk, added)
 }
 
 // editDiff shows the edits in their place in the file, or by themselves if they cannot be placed.
 func editDiff(cwd, path string, edits ...edit) string {
-	old, found := read(cwd, path)
-	edited := old
+	old, err := read(cwd, path)
+	edited, found := old, err == nil
 	for _, e := range edits {
 		count := 1
 		if e.All {
@@ -96,15 +105,15 @@ func editDiff(cwd, path string, edits ...edit) string {
 }
 
 // read returns a file that is small enough to compare. A pipe or a device is never opened.
-func read(cwd, path string) (text string, ok bool) {
+func read(cwd, path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(cwd, path)
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxCompared {
-		return "", false
+		return "", cmp.Or(err, errors.ErrUnsupported)
 	}
 	data, err := os.ReadFile(path)
-	return string(data), err == nil
+	return string(data), err
 }
 
 func limit(text string) string {

@@ -40,3 +40,12 @@ func TestWhatIsCutSaysSo(t *testing.T) {
 		}
 	}
 }
+
+func TestReplacingALargeFileDoesNotLookLikeMakingOne(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Write(t, filepath.Join(dir, "big"), strings.Repeat("x", maxCompared+1))
+	got := Diff(risk.Call{Tool: "Write", Cwd: dir, Input: json.RawMessage(`{"file_path":"big","content":"hi\n"}`)})
+	if want := "--- big\n+++ big\n@@ replaces the whole file @@\n+hi\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
