@@ -21,7 +21,7 @@ func JSON(encoded string) string {
 	var out strings.Builder
 	out.Grow(len(encoded))
 	for _, r := range encoded {
-		if r == '\n' || unicode.IsGraphic(r) {
+		if r == '\n' || isVisible(r) {
 			out.WriteRune(r)
 			continue
 		}
@@ -52,7 +52,7 @@ func escape(text, kept string) string {
 		switch {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&out, `\x%02x`, text[0])
-		case unicode.IsGraphic(r) || strings.ContainsRune(kept, r):
+		case isVisible(r) || strings.ContainsRune(kept, r):
 			out.WriteRune(r)
 		default:
 			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
@@ -60,4 +60,12 @@ func escape(text, kept string) string {
 		text = text[size:]
 	}
 	return out.String()
+}
+
+// isVisible leaves out the letters and marks that are drawn as nothing, but for the two that choose an emoji's form.
+func isVisible(r rune) bool {
+	if r <= unicode.MaxLatin1 || r == '\ufe0e' || r == '\ufe0f' {
+		return unicode.IsGraphic(r)
+	}
+	return unicode.IsGraphic(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }

@@ -10,6 +10,8 @@ func TestControlsAreSpelledOut(t *testing.T) {
 		{"\x1b[2J", `\x1b[2J`, `\x1b[2J`},
 		{"\u009b1m", `\u009b1m`, `\u009b1m`},
 		{"a\u202eb\u200bc\u2028", `a\u202eb\u200bc\u2028`, `a\u202eb\u200bc\u2028`},
+		{"a\u3164b\u034f\U000e0100", `a\u3164b\u034f\U000e0100`, `a\u3164b\u034f\U000e0100`},
+		{"⚠\ufe0f", "⚠\ufe0f", "⚠\ufe0f"},
 		{"\xff\x9b", `\xff\x9b`, `\xff\x9b`},
 	} {
 		if got := Line(c.in); got != c.line {
