@@ -145,6 +145,8 @@ func (s *Slot) Serve(backend Backend) error {
 
 // Release sends watchers the last state, closes the channel and removes the session's files and grants.
 func (s *Slot) Release() error {
+	// First, since a session that is listed and does not respond is taken for suspended.
+	unlisted := os.RemoveAll(s.place.entry())
 	s.stopServing()
-	return errors.Join(s.place.remove(), s.local.store.EndSession(s.ID))
+	return errors.Join(unlisted, s.place.remove(), s.local.store.EndSession(s.ID))
 }
