@@ -8,6 +8,7 @@ import (
 
 	"tyba/internal/control"
 	"tyba/internal/store"
+	"tyba/internal/textfile"
 )
 
 func init() { register(sendCommand) }
@@ -28,16 +29,23 @@ characters are removed. With - for TEXT, it is read from standard input.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		text := strings.Join(args[1:], " ")
 		if text == "-" {
-			// One byte more than the limit, so that a longer prompt is refused and not cut.
-			input, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), control.MaxText+1))
-			if err != nil {
+			var err error
+			if text, err = readPrompt(cmd.InOrStdin()); err != nil {
 				return err
 			}
-			text = string(input)
 		}
 		return connect.withSession(cmd.Context(), args[0], func(client control.Client) error {
 			return client.Send(cmd.Context(), store.SessionID(args[0]), text)
 		})
 	}
 	return cmd
+}
+
+func readPrompt(r io.Reader) (string, error) {
+	// More than the limit in any encoding, so that a longer prompt is refused and not cut.
+	input, err := io.ReadAll(io.LimitReader(r, 3*control.MaxText))
+	if err == nil {
+		input, err = textfile.Decode(input)
+	}
+	return string(input), err
 }
