@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"tyba/internal/agent"
 	"tyba/internal/display"
 	"tyba/internal/hook"
@@ -85,7 +87,7 @@ func Play(out io.Writer, hookBinary, waiting string) error {
 		return errors.New("the demo agent works only in its scratch repository: run `tyba demo`")
 	}
 	p := player{out: out, hook: hookBinary, waiting: waiting, dir: dir}
-	fmt.Fprintf(out, "I am a scripted agent in a scratch repository, %s.\nNothing that I do can harm anything, whatever you answer.\n", display.Line(dir))
+	fmt.Fprintf(out, "I am a scripted agent in a scratch repository:\n%s\nNothing that I do can harm anything, whatever you answer.\n", display.Line(dir))
 	p.report(agent.Event{Name: agent.SessionStart})
 	p.report(agent.Event{Name: agent.UserPromptSubmit})
 	for i, s := range script(dir) {
@@ -93,7 +95,7 @@ func Play(out io.Writer, hookBinary, waiting string) error {
 			return err
 		}
 	}
-	fmt.Fprintln(out, "\n"+farewell)
+	p.say(farewell)
 	p.report(agent.Event{Name: agent.Stop, LastMessage: farewell})
 	p.report(agent.Event{Name: agent.SessionEnd})
 	return nil
@@ -101,7 +103,7 @@ func Play(out io.Writer, hookBinary, waiting string) error {
 
 func (p player) take(s step, id string) error {
 	if s.says != "" {
-		fmt.Fprintln(p.out, "\n"+s.says)
+		p.say(s.says)
 	}
 	fmt.Fprintf(p.out, "● %s(%s)\n", s.tool, s.input.Command+strings.TrimPrefix(s.input.Path, p.dir+string(filepath.Separator)))
 	encoded, err := json.Marshal(s.input)
@@ -131,8 +133,13 @@ func (p player) take(s step, id string) error {
 	return nil
 }
 
+// width fits the narrowest usual terminal, which would otherwise break lines inside words.
+const width = 76
+
+func (p player) say(text string) { fmt.Fprintln(p.out, "\n"+ansi.Wordwrap(text, width, "")) }
+
 func (p player) show(text string) {
-	for line := range strings.Lines(display.Text(strings.TrimRight(text, "\n"))) {
+	for line := range strings.Lines(ansi.Wordwrap(display.Text(strings.TrimRight(text, "\n")), width, "")) {
 		fmt.Fprintln(p.out, "  │ "+strings.TrimSuffix(line, "\n"))
 	}
 }
