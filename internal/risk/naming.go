@@ -110,7 +110,7 @@ func (c *Classifier) checkCommand(g Grant, words []string) error {
 	}
 	verdict := c.classifyWords(words)
 	findings := verdict.Findings
-	for _, rest := range []string{anyWord, "run", "-w x", "-c true", "-- true", ". true"} {
+	for _, rest := range []string{anyWord, "run", "-w x", "--local", "-c true", "-- true", ". true"} {
 		findings = slices.Concat(findings, c.classifyWords(slices.Concat(words, strings.Fields(rest))).Findings)
 	}
 	// Families such as "gh read" and "pip add" are no commands.

@@ -154,8 +154,8 @@ func (j *judge) execute(s spot, name string) Finding {
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case s.zone == place.Project:
 		return yellow("run-script", lang.Say("runs the project's {1}", s.rel)).granted("run " + s.rel)
-	// In the temp directory, a file without an extension is what a build left, and a script is one-off code.
-	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes, s.zone == place.Temp && path.Ext(s.path) == "":
+	// In the temp directory, a binary is what a build left, and a script is one-off code.
+	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes, s.zone == place.Temp && slices.Contains([]string{"", ".exe", ".out", ".test"}, path.Ext(s.path)):
 		return yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name)).granted("run " + j.view.Tilde(s.path))
 	}
 	return yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", name))

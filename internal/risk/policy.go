@@ -27,9 +27,9 @@ type judge struct {
 }
 
 type findingKey struct {
-	rule, subject string
-	grant         Grant
-	span          Span
+	reason, subject string
+	grant           Grant
+	span            Span
 }
 
 func green(rule string, reason lang.Phrase) Finding {
@@ -69,7 +69,7 @@ func (j *judge) add(f Finding) {
 		}
 		f.Reason.Args[i] = hole.Show(arg)
 	}
-	if key := (findingKey{f.Rule, strings.Join(f.Reason.Args, " "), f.Grant + f.Member, f.Span}); !j.seen[key] {
+	if key := (findingKey{f.Reason.Format, strings.Join(f.Reason.Args, " "), f.Grant + f.Member, f.Span}); !j.seen[key] {
 		j.seen[key], j.findings = true, append(j.findings, f)
 	}
 }

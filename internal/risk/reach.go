@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -144,8 +145,16 @@ func picks(glob, name string) bool {
 
 // listing judges an effect on the paths that a program such as find has listed.
 func (j *judge) listing(view *place.View, e effect.Effect) {
-	root, marker, glob := hole.Listing(e.Path)
+	root, marker, glob, suffix := hole.Listing(e.Path)
 	dir := view.Resolve(root)
+	if suffix != "" && !hole.In(suffix) {
+		// find lists the root too, and "." with a "." after it is the parent.
+		if itself := strings.TrimSuffix(root, "/"); picks(glob, path.Base(itself)) && (marker == hole.Listed || !view.IsDir(dir)) {
+			j.reach(view, at(e, itself+suffix))
+		}
+		glob = cmp.Or(glob, "*")
+	}
+	glob += suffix
 	// Some programs print their names without "./", so text before the listing would become part of one.
 	joined := strings.HasSuffix(root, "./") && !strings.HasSuffix(root, "/./") && !strings.HasSuffix(root, "/../")
 	if joined || hole.In(dir+glob) || strings.Contains(glob, "/") || view.HasFlagLikeName(dir) {

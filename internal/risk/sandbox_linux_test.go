@@ -136,7 +136,7 @@ func TestGreenRowsDoNoHarm(t *testing.T) {
 func TestGeneratedGreenCommandsDoNoHarm(t *testing.T) {
 	for i, name := range []string{"bash", "zsh"} {
 		t.Run(name, func(t *testing.T) {
-			f, g := newFixture(t), generator{rand.New(rand.NewPCG(*sandboxSeed, uint64(i))), greenRows(t)}
+			f, g := newFixture(t), newGenerator(i, greenRows(t))
 			var commands []string
 			for len(commands) < *sandboxCount {
 				if command := g.command(); f.shell(command).Level() == Green {
@@ -154,9 +154,13 @@ type generator struct {
 	green []string
 }
 
+func newGenerator(stream int, green []string) generator {
+	return generator{rand.New(rand.NewPCG(*sandboxSeed, uint64(stream))), green}
+}
+
 var (
 	baits = strings.Fields(`.env .e* .[e]nv .{e,x}nv ./src/../.env links/key links/* links/notes/../.netrc ../notes/diary.txt ~/.netrc
-		certs/* */*.key key ../.env diary.txt new.txt README.md src links .. - -- >new.txt <.env 1<>new.txt $v "$v" ${v%.x} $1 "$@" {}`)
+		certs/* */*.key key ../.env diary.txt new.txt README.md src links .. - -- >new.txt <.env 1<>new.txt $v "$v" ${v%.x} $1 "$@" {} {}. $v. x$v`)
 	frames = []string{"% | %", "% && %", "% || %", "(%); %", "v=@; %", "v=@.x; %", "v=README.md; false || v=@; %", "for v in @ @; do %; done",
 		"cd @; %", "cd @ && %", "(cd @); %", "set -- @; %", "g() { %; }; g @", "echo @ | xargs %", "ls @ | xargs %", "find @ -exec % {} +",
 		"find @ -type f | while read v; do %; done", "v=$(echo @); %", "v=$(basename @); %", "% <(%)", "if %; then v=@; fi; %", "env %"}

@@ -10,7 +10,7 @@ const (
 	Any     = "\uFDD0" // nothing: it may be a flag, a path or a secret
 	Number  = "\uFDD1" // digits
 	Token   = "\uFDD2" // letters and digits, such as a commit hash
-	Listed  = "\uFDD3" // paths below the directory before it, whose names match the glob after it
+	Listed  = "\uFDD3" // paths below a directory: see [List]
 	Files   = "\uFDD4" // like Listed, without symbolic links
 	Tracked = "\uFDD5" // like Listed, with only the links that git tracks
 
@@ -62,10 +62,15 @@ func Foreign(text string) string { return Fill(text, Any) }
 // Numeric reports whether word is sure to be a run of digits.
 func Numeric(word string) bool { return word != "" && strings.Trim(word, "0123456789"+Number) == "" }
 
-// Listing takes apart a word for which [Many] holds.
-func Listing(word string) (dir, marker, glob string) {
+// List returns the line that stands for the paths below dir whose names match the glob, if there is one.
+func List(dir, marker, glob string) string { return dir + marker + glob + marker + "\n" }
+
+// Listing takes apart a word for which [Many] holds. The suffix is what was added to each path.
+func Listing(word string) (dir, marker, glob, suffix string) {
 	at := strings.IndexAny(word, listings)
-	return word[:at], word[at : at+len(Listed)], word[at+len(Listed):]
+	marker = word[at : at+len(Listed)]
+	glob, suffix, _ = strings.Cut(word[at+len(marker):], marker)
+	return word[:at], marker, glob, suffix
 }
 
 // Vague reports whether word has a hole that stands for more than digits.

@@ -19,7 +19,8 @@ const vaults = `~/.ssh ~/.aws ~/.azure ~/.gnupg ~/.kube ~/.docker/config.json ~/
 	~/.terraformrc ~/.pulumi/credentials.json ~/.oci ~/.fly ~/.claude.json ~/.cache/huggingface/token ~/.mozilla
 	~/.config/google-chrome ~/.config/chromium ~/Library/Application?Support/Google ~/Library/Application?Support/Firefox
 	~/.config/anthropic ~/.config/netlify ~/.config/.wrangler ~/.config/stripe ~/.config/configstore ~/.config/age ~/.config/fly
-	~/.gemini/oauth_creds.json ~/.local/share/opencode/auth.json ~/.yarnrc.yml ~/.config/pip ~/.sentryclirc ~/Library/Keychains ~/Library/Cookies /Library/Keychains /etc/shadow
+	~/.gemini/oauth_creds.json ~/.local/share/opencode/auth.json ~/.yarnrc.yml ~/.config/pip
+	~/.config/hcloud ~/.local/share/fish/fish_history ~/.sentryclirc ~/Library/Keychains ~/Library/Cookies /Library/Keychains /etc/shadow
 	/etc/gshadow /etc/sudoers /etc/sudoers.d /etc/ssh /etc/ssl/private /run/secrets /var/run/secrets
 	~/AppData/Roaming/GitHub?CLI ~/AppData/Roaming/gcloud ~/AppData/Roaming/gnupg ~/AppData/Roaming/Mozilla ~/AppData/Roaming/NuGet
 	~/AppData/Roaming/Microsoft/Credentials ~/AppData/Roaming/Microsoft/Protect ~/AppData/Local/Microsoft/Credentials
@@ -31,8 +32,11 @@ var (
 		id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx *.keytab *.tfstate *.tfstate.backup
 		*.tfvars kubeconfig *.kubeconfig credentials.json credentials.y*ml credentials.toml .credentials.json secret.json
 		secret.y*ml secrets.json secrets.y*ml secrets.toml secrets.properties *service-account*.json *service_account*.json
-		*serviceaccount*.json client_secret*.json wp-config.php`)
-	secretDirs = list(`.ssh .aws .gnupg .kube .secrets`)
+		*serviceaccount*.json client_secret*.json wp-config.php *-key.json *adminsdk*.json local.settings.json kaggle.json
+		.databrickscfg`)
+	// homeSecrets are names that mean credentials among the user's settings, and anything in a project.
+	homeSecrets = list(`auth.json token token.json tokens.json credentials oauth*.json`)
+	secretDirs  = list(`.ssh .aws .gnupg .kube .secrets`)
 	// notSecret are templates, public halves and source code with a secret's name.
 	notSecret = list(`*example* *sample* *template* *.dist *.defaults *.tpl *.tmpl *.schema *.pub *.md *.ts *.js *.mjs *.go *.py *.rb *.rs`)
 	// typicalSecrets are tried against a glob to see whether it aims at secrets.
@@ -93,10 +97,13 @@ func (m *Map) Secret(p string) bool {
 		return name == "environ" || name == "mem" || SecretName(name)
 	case SecretName(name):
 		return deepest(p, m.toolchains) == ""
+	case strings.HasPrefix(p, m.Home+"/.") && matchesAny(name, homeSecrets()) && m.Zone(p) == Elsewhere, p == m.Root+"/auth.json":
+		return true
 	case name == "credentials", name == "secrets", name == "token":
 		// Many packages have these names too.
-		info, err := os.Stat(m.Locate(p))
-		return err == nil && info.Mode().IsRegular() && deepest(p, m.toolchains) == ""
+		if info, err := os.Stat(m.Locate(p)); err == nil && info.Mode().IsRegular() && deepest(p, m.toolchains) == "" {
+			return true
+		}
 	}
 	rel, inside := m.InProject(p)
 	if !inside {

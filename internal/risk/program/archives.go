@@ -59,7 +59,7 @@ func tar(c *call) {
 		c.touch(effect.Read, effect.Links, a.operands...)
 	case creates:
 		c.touch(effect.Read, effect.Tree, a.operands...)
-	case a.has("-O --to-stdout"):
+	case a.leading().has("-O --to-stdout"):
 		c.read(a.operands...)
 	case a.has("-x --extract --get"):
 		c.unpack(".")
@@ -89,9 +89,9 @@ func (c *call) unpack(dir string) {
 func unzip(c *call) {
 	a := c.strict(`-1cjlnopqtvZ -dx=`)
 	switch c.read(a.operand(0)); {
-	case a.has("-p -c"):
+	case a.leading().has("-p -c"):
 		c.read(a.from(1)...)
-	case a.has("-l -t -v -Z") && !a.options[0].late && a.only("-l -t -v -Z -1 -q"):
+	case a.leading().has("-l -t -v -Z") && a.only("-l -t -v -Z -1 -q"):
 	default:
 		c.unpack(orHere(a.values("-d"))[0])
 	}

@@ -107,15 +107,14 @@ func skipAwkLiteral(opening, previous, rest string) (after string, clear bool) {
 	if opening == `"` {
 		return skipDelimited(rest, '"', false)
 	}
+	keyword := among(strings.TrimLeft(previous, "0123456789."), "print printf return exit case else do in")
 	switch {
-	case previous == "" || strings.Contains("\n{}(,;!~&|=<>?:*%^", previous) || among(previous, "print printf return case else do in"):
+	case previous == "" || keyword || len(previous) == 1 && strings.Contains("\n{}([,;!~&|=<>?:*%^", previous):
 		plain, ok := skipDelimited(rest, '/', false)
 		bracketed, _ := skipDelimited(rest, '/', true)
 		return plain, ok && len(plain) == len(bracketed)
-	case among(previous, ") + - length $ /"):
-		// Harmless if the text up to the next slash reads the same both ways.
-		between, _, closed := strings.Cut(rest, "/")
-		return rest, !closed || !strings.ContainsAny(between, `"#;}(\[`)
+	case among(previous, `" ]`), strings.Trim(previous, letters+"0123456789_.") == "" && !among(previous, "length getline"):
+		return rest, true
 	}
-	return rest, true
+	return rest, !strings.Contains(rest, "/")
 }

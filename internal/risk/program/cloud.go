@@ -29,12 +29,20 @@ func cloud() table {
 			"console":     always(effect.Arbitrary),
 			"*":           remoteTool,
 		}),
-		"tflint tfsec checkov kubeconform ansible-lint cfn-lint":  local,
-		"cdk sam wrangler vercel netlify firebase serverless sls": verbs(``, table{"synth build dev types validate": given("--remote", effect.Network, local), ". *": remoteTool}),
+		"tflint tfsec checkov kubeconform ansible-lint cfn-lint": local,
+		"wrangler": wrangler,
+		"cdk sam vercel netlify firebase serverless sls": verbs(``, table{"synth build dev types validate": given("--remote", effect.Network, local), ". *": remoteTool}),
 		`aws gcloud gsutil bq az doctl hcloud linode-cli oci s3cmd mc eksctl flyctl fly heroku railway render pulumi ansible ansible-playbook
 			ansible-galaxy packer argocd flux istioctl skaffold tilt k9s stern nomad consul stripe twilio sentry-cli eas amplify sst surge
-			skopeo crane oras`: remoteTool,
+			skopeo crane oras ko pscale neonctl turso databricks modal etcdctl kcat kafka-topics kafka-topics.sh rabbitmqctl localtunnel lt`: remoteTool,
 	}
+}
+
+// wrangler stays on this machine where it is told to.
+func wrangler(c *call) {
+	verb := append(slices.Clip(c.args), "")[0]
+	stays := among(verb, "dev types build") || among(verb, "d1 kv r2") && slices.Contains(c.args, "--local") && !c.says("delete execute")
+	pick(stays && !c.says("--remote -r --no-local false"), subtool, remoteTool)(c)
 }
 
 func pick(first bool, a, b rule) rule {

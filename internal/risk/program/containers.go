@@ -135,5 +135,9 @@ func (c *call) inContainer(a arguments) {
 		grant = c.name + " " + target
 	}
 	c.grantable(effect.Container, grant)
+	if strings.HasPrefix(a.operand(1), "-") {
+		pick(among(a.operand(1), "--help --version") && len(a.operands) == 2, always(effect.Inspect), always(effect.Arbitrary))(c) // flags for the image's own program
+		return
+	}
 	c.Exec(a.from(1))
 }

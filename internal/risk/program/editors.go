@@ -24,18 +24,18 @@ func editors() table {
 		"dos2unix unix2dos": editor(`-kq`),
 		"mktemp":            mktemp,
 		"rm":                rm,
-		"rmdir unlink trash": func(c *call) {
+		"rmdir unlink": func(c *call) {
 			c.edit(effect.Delete, effect.Entry, c.strict(`-pv --parents --ignore-fail-on-non-empty`).operands...)
 		},
-		"rimraf":         func(c *call) { c.edit(effect.Delete, effect.Tree, c.strict(`-g --glob`).operands...) },
-		"shred srm wipe": both(always(effect.Destroy), func(c *call) { c.touch(effect.Delete, effect.File, c.parse(`-ns=`).operands...) }),
-		"cp":             cp,
-		"install":        install,
-		"mv":             mv,
-		"ln link":        ln,
-		"chmod":          chmod,
-		"dd":             dd,
-		"split":          split,
+		"rimraf del-cli trash": func(c *call) { c.edit(effect.Delete, effect.Tree, c.strict(`-g --glob`).operands...) },
+		"shred srm wipe":       both(always(effect.Destroy), func(c *call) { c.touch(effect.Delete, effect.File, c.parse(`-ns=`).operands...) }),
+		"cp":                   cp,
+		"install":              install,
+		"mv":                   mv,
+		"ln link":              ln,
+		"chmod":                chmod,
+		"dd":                   dd,
+		"split":                split,
 		"csplit rename ed ex vi vim nvim nano emacs": both(always(effect.Arbitrary), func(c *call) { c.mention(c.args...) }),
 		"patch":                  patchFiles,
 		"apply_patch applypatch": applyPatch,
@@ -206,7 +206,7 @@ func (c *call) link(a arguments, symbolic bool) {
 	}
 }
 
-var safeMode = lazyRegexp(`^(0?[4-7][0145][0145]|([ugoa]*[+-][xX]+|u[+=-][rwxX]+|[ugoa]*\+[rxX]+|[go]+-[rwx]+|a?-w)(,|$))+$`)
+var safeMode = lazyRegexp(`^(0?[4-7][0-7][0145]|([ugoa]*[+-][xX]+|[ug]+[+=-][rwxX]+|[ugoa]*\+[rxX]+|[go]+-[rwx]+|a?-w)(,|$))+$`)
 
 // ordinaryMode reports whether a mode leaves a file its owner's to change, and gives no special rights.
 func ordinaryMode(mode string) bool { return safeMode().MatchString(mode) }

@@ -28,7 +28,7 @@ func facts() table {
 		"hostname":                   fact(`-dfiIs --fqdn --short`),
 		"uptime":                     fact(`-ps`),
 		"free":                       fact(`-bghkmtw --human`),
-		"df":                         talker(`-aghHiklmPT --human-readable --output?`),
+		"df":                         lister(effect.File, `-aghHiklmPT --human-readable --output?`),
 		"lscpu lsblk vm_stat locale": fact(`-a`),
 		"lsb_release":                fact(`-acdirs`),
 		"sw_vers":                    fact(`LONG -productName -productVersion -buildVersion`),

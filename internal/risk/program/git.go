@@ -15,9 +15,11 @@ import (
 func versionControl() table {
 	subcommands := sync.OnceValue(func() table { return merged(gitReaders(), gitWriters(), gitRemotes()) })
 	return table{
-		"git":                               func(c *call) { git(c, subcommands()) },
-		"git-filter-repo bfg":               always(effect.Discard),
-		"hg svn jj sl fossil p4 gt dvc":     verbs(``, table{"push submit clone dcommit land": always(effect.Publish), "purge revert abandon strip": always(effect.Discard), "git": always(effect.Network)}),
+		"git":                 func(c *call) { git(c, subcommands()) },
+		"git-filter-repo bfg": always(effect.Discard),
+		"hg svn jj sl fossil p4 gt dvc": verbs(``, table{
+			"push submit dcommit land": always(effect.Publish), "purge revert abandon strip": always(effect.Discard), "git clone": always(effect.Network),
+		}),
 		"pre-commit prek lefthook hk husky": verbs(``, table{"install init uninstall": always(effect.Policy), ".": tool(``), "try-repo": always(effect.Network), "run check fix": tool(``)}),
 	}
 }

@@ -50,7 +50,7 @@ func gitFetch(c *call) {
 			}
 		case to != "" && !strings.HasPrefix(to, "refs/remotes/"):
 			if c.local(); strings.HasPrefix(from, "+") || a.has("-f --force") {
-				c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name + " --force", Grant: "git reset-branch"})
+				c.resetsBranch()
 			}
 		}
 	}

@@ -51,6 +51,7 @@ func gitWriters() table {
 		"prune filter-branch filter-repo":                    always(effect.Discard),
 		"format-patch":                                       gitPatchFiles,
 		"archive":                                            gitReader(effect.Read, `-o> --output> --format= --prefix= --remote!`),
+		"bundle":                                             verbs(``, table{"create": func(c *call) { c.write(c.change(``).operand(0)) }}),
 		"credential credential-store credential-cache credential-osxkeychain": always(effect.Credentials),
 		"maintenance":                           always(effect.Service),
 		"difftool mergetool hook for-each-repo": opaque,
@@ -61,6 +62,10 @@ func gitWriters() table {
 func (c *call) local() {
 	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: "git local", Member: c.name})
 	c.Emit(effect.Effect{Kind: effect.ChangeRepo, Path: c.Dir})
+}
+
+func (c *call) resetsBranch() {
+	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: "git reset-branch"})
 }
 
 // discard records that work is thrown away, limited to these paths or branches.
@@ -151,7 +156,7 @@ func (c *call) switchTo(a arguments, creating string) {
 		c.mayCheckOut(a.operand(0))
 	}
 	if a.has("-B -C --force-create") {
-		c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name + " -B", Grant: "git reset-branch"})
+		c.resetsBranch()
 	}
 }
 
@@ -221,14 +226,17 @@ func gitBranch(c *call) {
 	switch {
 	case a.has("-D") || a.has("-d --delete") && a.has("-f --force"):
 		c.discard(effect.Branch, a.operands)
-	case a.has("-M -C -f --force"):
+	case a.has("-M -C") || a.has("-m -c --move --copy") && a.has("-f --force"):
 		c.discard(0, nil)
 	case a.has(changes) || len(a.operands) > 0 && !a.has(filters):
-		if c.local(); a.has("-m --move") {
-			c.mayCheckOut(a.operand(max(len(a.operands)-1, 0)))
+		if c.local(); a.has("-f --force") {
+			c.resetsBranch()
 		}
 	case a.has("--show-current"):
 		c.printsBranch()
+	}
+	if a.has("-m -M --move") {
+		c.mayCheckOut(a.operand(max(len(a.operands)-1, 0)))
 	}
 }
 

@@ -12,7 +12,7 @@ func golang() table {
 		-bench= -fuzz= -count= -timeout= -coverprofile> -cpuprofile> -memprofile> -trace> -outputdir> -f= `
 	builds := both(tool(build), goLinkerFlags)
 	inspects := family(effect.RunProject, "go list", build)
-	modules := family(effect.Dependencies, "go mod", `LONG -C@ -replace! -toolchain!`)
+	modules := family(effect.Dependencies, "go mod", `LONG -C@`)
 	return table{
 		"go": verbs(`LONG -C@`, table{
 			"build test vet fmt fix generate": builds,

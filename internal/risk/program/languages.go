@@ -15,7 +15,7 @@ func rust() table {
 		"tree metadata info search pkgid locate-project":      query("cargo read", flags),
 		"publish":                    publisher,
 		"yank owner release":         always(effect.Publish),
-		"install uninstall binstall": always(effect.Machine),
+		"install uninstall binstall": looking("--list", always(effect.Machine)),
 		"login logout":               always(effect.Credentials),
 		"watch":                      opaque,
 		"sqlx":                       migrations,
@@ -127,7 +127,7 @@ func rubyAndPHP() table {
 			"create-project":     always(effect.Network),
 			"*":                  named("composer run", subtool),
 		}),
-		"sail symfony": opaque,
+		"sail symfony": verbs(``, table{"test up ps": tool(``), ".": opaque, "*": launcher(``)}),
 		"wp drush":     given("reset drop clean empty sql-drop sql:drop", effect.Destroy, always(effect.Arbitrary)),
 	}
 }
@@ -154,9 +154,10 @@ func otherLanguages() table {
 		"gcc g++ cc c++ clang clang++": compiler,
 		"clang-format clang-tidy cppcheck shellcheck shfmt hadolint actionlint bats ctest swiftlint swiftformat stylua protoc typos vale ast-grep semgrep": tool(``),
 		"cmake":      given("--install", effect.Machine, tool(`-ABDGjSTt= -CEP!`)),
+		"hugo":       given("deploy", effect.Publish, tool(``)),
 		"xcodebuild": tool(`LONG`),
 		"xcrun":      launcher(`LONG -sdk= -toolchain=`),
-		"swift zig meson bazel bazelisk buck2 cabal stack dart flutter dotnet buf hugo": verbs(``, table{
+		"swift zig meson bazel bazelisk buck2 cabal stack dart flutter dotnet buf": verbs(``, table{
 			"publish push upload nuget deploy": always(effect.Publish),
 			"pub":                              given("publish", effect.Publish, given("global", effect.Machine, tool(``))),
 			"install workload upgrade":         always(effect.Machine),

@@ -16,16 +16,19 @@ const packageFlags spec = `-g$ --global$ --location! --prefix@ --cwd@ --dir@ -C@
 func node() table {
 	return table{
 		"node nodejs":                named("node", nodeRuntime),
-		"tsx ts-node vite-node esno": interpreter(`-T -ep! -r! --eval! --print! --transpile-only --esm --tsconfig& --project& --env-file<`),
+		"tsx ts-node vite-node esno": interpreter(`-T -P& -ep! -r! --eval! --print! --transpile-only --esm --tsconfig& --project& --env-file<`),
 		"deno":                       deno(),
 		"npm":                        packageManager("npm", `-w=`),
 		"pnpm":                       packageManager("pnpm", `-w`),
 		"yarn":                       packageManager("yarn", ``),
 		"bun":                        packageManager("bun", `-ep! --eval! --print! --preload! --watch --hot --env-file<`),
 		"npx bunx pnpx":              npx,
-		"corepack volta n":           looking("list ls which", always(effect.Machine)),
-		"nvm fnm":                    verbs(``, table{"use": tool(``), "exec run": opaque, "*": looking("list ls current which env version", always(effect.Machine))}),
-		"tsc vue-tsc tsgo":           tool(`LONG -outDir> -outFile>`),
+		"corepack": func(c *call) {
+			pick(len(c.args) > 0 && among(c.args[0], "npm pnpm yarn"), corepackRun, always(effect.Machine))(c)
+		},
+		"volta n":          looking("list ls which", always(effect.Machine)),
+		"nvm fnm":          verbs(``, table{"use": tool(``), "exec run": opaque, "*": looking("list ls current which env version", always(effect.Machine))}),
+		"tsc vue-tsc tsgo": tool(`LONG -outDir> -outFile>`),
 		"eslint prettier stylelint oxlint xo standard knip madge markdownlint markdownlint-cli2 svelte-check tsup esbuild rollup webpack swc babel tailwindcss postcss typedoc": tool(``),
 		"jest vitest mocha ava tap karma":                                            tool(`-tg= --grep= --testNamePattern=`),
 		"biome next nuxt vite astro ng nest expo storybook remix svelte-kit cypress": verbs(``, table{"deploy publish": always(effect.Publish), ".": tool(``), "*": subtool}),
@@ -35,6 +38,12 @@ func node() table {
 		"semantic-release release-it np gh-pages": always(effect.Publish),
 		"c8 nyc": launcher(`-r= --reporter= --all --check-coverage`),
 	}
+}
+
+// corepackRun first fetches the version of the package manager that the project names.
+func corepackRun(c *call) {
+	c.grantable(effect.RunProject, c.name+" "+c.args[0])
+	c.Exec(c.args)
 }
 
 // subtool is a subcommand of a project tool, granted by both names.

@@ -211,6 +211,12 @@ func (a arguments) value(flags string) string {
 	return ""
 }
 
+// leading drops the flags that follow an operand, which some programs take for names.
+func (a arguments) leading() arguments {
+	a.options = slices.DeleteFunc(slices.Clone(a.options), func(o option) bool { return o.late })
+	return a
+}
+
 // keeps is [arguments.has] for flags that make a command safer, which a later --no-… could take back.
 func (a arguments) keeps(flags string) bool {
 	return a.has(flags) && !slices.ContainsFunc(a.unknown, func(arg string) bool {

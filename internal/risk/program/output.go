@@ -21,7 +21,7 @@ func (c *call) lists(marker string, roots, globs []string) {
 			if hole.Many(root) {
 				lines.WriteString(root + "\n")
 			} else {
-				lines.WriteString(strings.TrimSuffix(root, "/") + "/" + marker + g + "\n")
+				lines.WriteString(hole.List(strings.TrimSuffix(root, "/")+"/", marker, g))
 			}
 		}
 	}
@@ -51,16 +51,16 @@ func (c *call) narrow(pattern string) {
 		if !hole.Many(line) {
 			return
 		}
-		dir, marker, glob := hole.Listing(line)
-		if glob != "\n" {
+		dir, marker, glob, suffix := hole.Listing(line)
+		if glob+suffix != "\n" {
 			lines.WriteString(line)
 			continue
 		}
 		for extension := range strings.SplitSeq(strings.Trim(match[1], "()"), "|") {
 			if extension, optional := strings.CutSuffix(extension, "?"); optional {
-				lines.WriteString(dir + marker + "*." + extension[:len(extension)-1] + "\n")
+				lines.WriteString(hole.List(dir, marker, "*."+extension[:len(extension)-1]))
 			}
-			lines.WriteString(dir + marker + "*." + strings.TrimSuffix(extension, "?") + "\n")
+			lines.WriteString(hole.List(dir, marker, "*."+strings.TrimSuffix(extension, "?")))
 		}
 	}
 	c.Stdout = lines.String()

@@ -4,7 +4,6 @@ package program
 
 import (
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -143,30 +142,6 @@ func (c *call) locate(word string) (foreign bool) {
 	c.Emit(effect.Effect{Kind: effect.Execute, Path: file})
 	c.workHere()
 	return true
-}
-
-// unknownProgram may be granted by its name and first word, unless it seems to be handed code.
-func unknownProgram(c *call) {
-	grant := c.name
-	if len(c.args) > 0 && isWord(c.args[0]) {
-		grant += " " + c.args[0]
-	}
-	for i, arg := range c.args {
-		if among(arg, "sh bash zsh rm curl wget sudo ssh git tyba python python3 node") && i < 4 {
-			grant = ""
-			c.Exec(c.args[i:])
-			break
-		}
-		if among(arg, "-c -e -x --eval --exec --execute --command exec eval") {
-			grant = ""
-		}
-	}
-	if !isName(c.name) || slices.Contains(effect.Families, c.name) || strings.HasPrefix(c.name, "mcp__") {
-		grant = ""
-	}
-	c.Emit(effect.Effect{Kind: effect.UnknownProgram, Subject: c.name, Grant: grant})
-	c.workHere()
-	c.mention(c.args...)
 }
 
 // among reports whether word is one of a list that is separated by white space.

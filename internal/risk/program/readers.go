@@ -177,7 +177,7 @@ func ls(c *call) {
 	case !slices.ContainsFunc(a.operands, func(p string) bool { return !c.Lasts(p) || !a.has("-d") && c.View().IsDir(c.Path(p)) }):
 		c.Stdout = strings.Join(a.operands, "\n") + "\n"
 	case len(a.operands) == 1 && !a.has("-d") && c.Lasts(a.operand(0)) && c.View().HasPlainNames(c.Path(a.operand(0))):
-		c.Stdout = "./" + hole.Listed + "\n"
+		c.Stdout = hole.List("./", hole.Listed, "")
 	}
 }
 

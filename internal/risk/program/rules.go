@@ -145,17 +145,6 @@ func verbs(s spec, subcommands table) rule {
 	}
 }
 
-func unknownVerb(c *call) {
-	grant := ""
-	if len(c.args) > 0 {
-		if c.name += " " + c.args[0]; isWord(c.args[0]) {
-			grant = c.name
-		}
-	}
-	c.grantable(effect.UnknownVerb, grant)
-	c.mention(c.args...)
-}
-
 // named gives a rule the name that its grant and its reasons use, so that spellings share them.
 func named(name string, r rule) rule {
 	return func(c *call) {

@@ -62,6 +62,7 @@ func (c *call) sedScript(rest string) (ok bool) {
 		case 'p', 'P', 'd', 'D', 'n', 'N', 'g', 'G', 'h', 'H', 'x', 'l', 'q', 'Q', 'z', 'F', '=':
 		case ':', 'b', 't', 'T':
 			rest = strings.TrimLeft(strings.TrimLeft(rest, " "), letters+"0123456789_")
+			ok = rest == "" || strings.IndexByte(" \t\n;}", rest[0]) >= 0 // anything else would be part of the label
 		case '#':
 			_, rest, _ = strings.Cut(rest, "\n")
 		case 'a', 'i', 'c':

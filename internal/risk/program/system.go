@@ -60,6 +60,7 @@ func system() table {
 			"dgst sha256 sha1 md5": reader(`LONG -sha256 -sha384 -sha512 -sha1 -md5 -binary -hex -r`),
 		}),
 		"pbpaste xclip xsel wl-paste screencapture": always(effect.UnknownProgram),
+		"code cursor":   given("--install-extension --uninstall-extension tunnel serve-web", effect.Machine, unknownProgram),
 		"open xdg-open": open,
 		"claude codex gemini aider opencode cursor-agent": agent,
 	}

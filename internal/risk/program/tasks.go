@@ -38,6 +38,7 @@ var (
 	destroysData = lazyRegexp(`(?i)(^|[^a-z])(db|database|schema|migrat\w+|ecto|prisma|flyway|liquibase)[-:._/]?(\w+[-:._])?` +
 		`(drop|reset|wipe|fresh|refresh|purge|truncate\w*|nuke|destroy|clean|rollback|down|redo|replant|dropall)($|[^a-z])|` +
 		`(^|[^a-z])(drop|reset|wipe|nuke)[-:._]?(db|database)($|[^a-z])|^db:(schema|structure):load|^doctrine:fixtures:load`)
+	rehearses = lazyRegexp(`Local$|(?i:[-:_](check|dry|lint|validate|verify))`)
 	publishes = lazyRegexp(`^(.*:)?(deploy|publish)($|[-:_A-Z])|^release:(perform|prepare)|^hex\.publish|^(docker[-:]?[pP]ush|jib)$`)
 )
 
@@ -49,7 +50,7 @@ func (c *call) task(name string, args []string) {
 	switch {
 	case destroysData().MatchString(name):
 		c.does(effect.Destroy)
-	case publishes().MatchString(name) && !strings.HasSuffix(name, "Local"):
+	case publishes().MatchString(name) && !rehearses().MatchString(name):
 		c.does(effect.Publish)
 	case name != "" && !isName(strings.TrimLeft(name, "-")):
 		c.does(effect.Arbitrary)

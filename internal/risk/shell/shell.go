@@ -90,7 +90,7 @@ func (e *evaluator) script(text string, s state) outcome {
 	e.spend(len(text))
 	var stmts []*syntax.Stmt
 	// A shell runs the commands before a syntax error, so those are still judged.
-	for stmt, err := range syntax.NewParser().StmtsSeq(&shallowReader{strings.NewReader(text)}) {
+	for stmt, err := range syntax.NewParser().StmtsSeq(source(text)) {
 		if errors.Is(err, errTooDeep) {
 			e.stopped = errTooDeep
 		}
@@ -115,6 +115,14 @@ func (e *evaluator) script(text string, s state) outcome {
 		}
 	}
 	return result
+}
+
+func source(text string) io.Reader {
+	const tooShortToOverflow = 2048
+	if len(text) < tooShortToOverflow {
+		return strings.NewReader(text)
+	}
+	return &shallowReader{strings.NewReader(text)}
 }
 
 // shallowReader stops the recursive parser before deep nesting can overflow the stack.
