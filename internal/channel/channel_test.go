@@ -167,7 +167,7 @@ func TestAChannelWithoutAListenerIsAbandoned(t *testing.T) {
 func TestADeadlineEndsAReadButNotTheConnection(t *testing.T) {
 	read := func(conn net.Conn) error {
 		_ = conn.SetReadDeadline(time.Now().Add(10 * time.Millisecond))
-		defer conn.SetReadDeadline(time.Time{})
+		defer func() { _ = conn.SetReadDeadline(time.Time{}) }()
 		_, err := conn.Read(make([]byte, 1))
 		return err
 	}

@@ -13,7 +13,9 @@ import (
 	"go/token"
 	"go/types"
 	"log"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis/checker"
@@ -56,6 +58,8 @@ func (s source) vet(platform string) error {
 	if len(roots) == 0 {
 		return errors.New("there are no packages")
 	}
+	// A test's generated main package has nothing of the module's in it.
+	roots = slices.DeleteFunc(roots, func(pkg *packages.Package) bool { return strings.HasSuffix(pkg.ID, ".test") })
 	for pkg := range packages.Postorder(roots) {
 		pkg.Fset, pkg.TypesSizes = s.fset, types.SizesFor("gc", goarch)
 		if err := s.check(pkg); err != nil {
@@ -73,12 +77,14 @@ func (s source) vet(platform string) error {
 	return errors.New(strings.TrimSpace(findings.String()))
 }
 
+func isOwn(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Main }
+
 // check gives a package its types, and one of the module's own its syntax too.
 func (s source) check(pkg *packages.Package) error {
 	if len(pkg.Errors) > 0 {
 		return pkg.Errors[0]
 	}
-	own := pkg.Module != nil && pkg.Module.Main
+	own := isOwn(pkg)
 	files, err := s.parse(pkg.GoFiles, own)
 	if err != nil {
 		return err
@@ -88,12 +94,12 @@ func (s source) check(pkg *packages.Package) error {
 		Importer: imports(pkg.Imports), Sizes: pkg.TypesSizes, IgnoreFuncBodies: !own,
 		Error: func(err error) { errs = append(errs, err) },
 	}
-	pkg.TypesInfo = newInfo()
-	var recorded *types.Info
 	if own {
-		config.GoVersion, pkg.Syntax, recorded = "go"+pkg.Module.GoVersion, files, pkg.TypesInfo
+		config.GoVersion, pkg.Syntax, pkg.TypesInfo = "go"+pkg.Module.GoVersion, files, newInfo()
 	}
-	pkg.Types, _ = config.Check(pkg.PkgPath, s.fset, files, recorded) // all errors are in errs
+	pkg.Types, _ = config.Check(pkg.PkgPath, s.fset, files, pkg.TypesInfo) // all errors are in errs
+	// Analyzers follow imports to learn from function bodies, and other modules' have been dropped.
+	maps.DeleteFunc(pkg.Imports, func(_ string, imported *packages.Package) bool { return !isOwn(imported) })
 	return errors.Join(errs...)
 }
 
