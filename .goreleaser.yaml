@@ -1,4 +1,4 @@
-# goreleaser release --snapshot --clean   builds everything into dist/ and publishes nothing.
+# goreleaser release --snapshot --clean   builds everything into dist/.
 version: 2
 project_name: tyba
 
@@ -62,5 +62,6 @@ checksum:
 changelog:
   disable: true
 
+# What is in dist/ is published by hand, so a build needs neither a forge nor a token.
 release:
-  draft: true
+  disable: true
