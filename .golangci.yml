@@ -19,6 +19,8 @@ linters:
     presets:
       - std-error-handling
   settings:
+    errcheck:
+      exclude-functions: [syscall.CloseHandle, golang.org/x/sys/windows.CloseHandle]
     misspell:
       mode: restricted
 

@@ -10,8 +10,8 @@ import (
 
 // What package syscall has no name for.
 const (
-	errBusy                 syscall.Errno = 231
-	queryLimitedInformation               = 0x1000
+	errBusy                 = syscall.Errno(231)
+	queryLimitedInformation = 0x1000
 	// anonymous keeps the server from acting as its client.
 	anonymous = 0x00100000
 )
