@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -161,10 +162,21 @@ func (l *launch) attend(ctx context.Context, s *session.Session) (code int, err 
 	if err != nil {
 		return 0, err
 	}
-	defer l.narrate(s)()
+	defer l.narrate(ctx, s)()
 	defer l.prune(ctx)()
 	defer l.notify(ctx, s)()
 	return s.Run(console)
+}
+
+// inBackground runs work until stop is called, which waits for it to return.
+func inBackground(ctx context.Context, work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	working.Go(func() { work(ctx) })
+	return func() {
+		cancel()
+		working.Wait()
+	}
 }
 
 func parseGrants(classifier *risk.Classifier, names []string) ([]risk.Grant, error) {

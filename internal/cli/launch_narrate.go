@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/signal"
@@ -21,26 +22,20 @@ type narrator struct {
 
 // narrate reports on a session until finish is called. While the agent has the
 // screen it keeps quiet, and gives the notices at the end.
-func (l *launch) narrate(s *session.Session) (finish func()) {
+func (l *launch) narrate(ctx context.Context, s *session.Session) (finish func()) {
 	n := narrator{requests: map[store.RequestID]bool{}, notices: map[string]bool{}}
 	// A reader of standard error that has gone away must not take the gate with it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ended, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for !l.interactive {
-			state, changed := s.Gate().State()
-			n.tell(state)
-			select {
-			case <-changed:
-			case <-ended:
-				return
-			}
+	stop := inBackground(ctx, func(ctx context.Context) {
+		if l.interactive {
+			return
 		}
-	}()
+		for state := range s.Gate().Follow(ctx) {
+			n.tell(state)
+		}
+	})
 	return func() {
-		close(ended)
-		<-done
+		stop()
 		state, _ := s.Gate().State()
 		n.tell(state)
 		if !l.interactive {

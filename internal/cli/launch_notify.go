@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"tyba/internal/config"
 	"tyba/internal/control"
+	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/notify"
 	"tyba/internal/session"
@@ -19,27 +19,20 @@ func (l *launch) notify(ctx context.Context, s *session.Session) (stop func()) {
 			s.Gate().Notify(notify.Failure(err))
 		}
 	}))
-	observe := func() (changed <-chan struct{}) {
-		state, changed := s.Gate().State()
+	observe := func(state gate.State) {
 		notifier.Observe(control.Session{
 			ID: s.ID(), Agent: l.agent.Name(), Project: l.project.Root, Status: state.Status, LastMessage: state.LastMessage, Notice: state.Cause,
 		}, state.Pending)
-		return changed
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	var watching sync.WaitGroup
-	watching.Go(func() {
-		for ctx.Err() == nil {
-			select {
-			case <-observe():
-			case <-ctx.Done():
-			}
+	stopFollowing := inBackground(ctx, func(ctx context.Context) {
+		for state := range s.Gate().Follow(ctx) {
+			observe(state)
 		}
 	})
 	return func() {
-		cancel()
-		watching.Wait()
-		observe()
+		stopFollowing()
+		last, _ := s.Gate().State()
+		observe(last)
 		notifier.Close()
 	}
 }

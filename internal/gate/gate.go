@@ -6,6 +6,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -174,6 +175,22 @@ func (g *Gate) State() (State, <-chan struct{}) {
 		state.Status, state.Pending = AwaitingApproval, append(state.Pending, p.Request)
 	}
 	return state, g.changed
+}
+
+// Follow yields the state now and after every change, until ctx ends. A slow reader skips to the latest.
+func (g *Gate) Follow(ctx context.Context) iter.Seq[State] {
+	return func(yield func(State) bool) {
+		for ctx.Err() == nil {
+			state, changed := g.State()
+			if !yield(state) {
+				return
+			}
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			}
+		}
+	}
 }
 
 func (g *Gate) setStatus(status Status) {

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,18 +25,24 @@ type Hosted struct {
 	// NewCard is nil for a session that shows no card.
 	NewCard func(*terminal.Host) Card
 
-	host   *terminal.Host
-	closed chan struct{}
+	host *terminal.Host
+	// stopShowing is nil until Start.
+	stopShowing context.CancelFunc
 }
 
 // Start implements [Console].
 func (h *Hosted) Start(cmd *exec.Cmd) (_ Process, err error) {
-	h.closed = make(chan struct{})
+	showing, stop := context.WithCancel(context.Background())
+	h.stopShowing = stop
 	options := terminal.Options{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
 	if h.NewCard != nil {
 		options.Listener = func(host *terminal.Host) terminal.Listener {
 			card := h.NewCard(host)
-			go h.showPending(card)
+			go func() {
+				for state := range h.Gate.Follow(showing) {
+					card.Show(state.Pending)
+				}
+			}()
 			return card
 		}
 	}
@@ -45,25 +52,13 @@ func (h *Hosted) Start(cmd *exec.Cmd) (_ Process, err error) {
 	return hostedProcess{h.host}, nil
 }
 
-func (h *Hosted) showPending(card Card) {
-	for {
-		state, changed := h.Gate.State()
-		card.Show(state.Pending)
-		select {
-		case <-changed:
-		case <-h.closed:
-			return
-		}
-	}
-}
-
 // Send implements [Prompter]. The prompt goes straight to the agent, so a card never sees it.
 func (h *Hosted) Send(text string) error { return h.host.Prompt(text) }
 
 // Close implements [Console].
 func (h *Hosted) Close() error {
-	if h.closed != nil {
-		close(h.closed)
+	if h.stopShowing != nil {
+		h.stopShowing()
 	}
 	return nil
 }
