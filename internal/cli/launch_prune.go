@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"sync"
 	"time"
 )
 
@@ -12,21 +11,10 @@ func (l *launch) prune(ctx context.Context) (finish func()) {
 	if days == 0 {
 		return func() {}
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	var pruning sync.WaitGroup
 	var err error
-	pruning.Go(func() {
-		const pause = 20 * time.Millisecond // for the writes of running sessions
-		for before := time.Now().AddDate(0, 0, -days); ; time.Sleep(pause) {
-			var more bool
-			if more, err = l.local.Store().Prune(before); !more || ctx.Err() != nil {
-				return
-			}
-		}
-	})
+	stop := inBackground(ctx, func(ctx context.Context) { err = l.local.Store().Prune(ctx, time.Now().AddDate(0, 0, -days)) })
 	return func() {
-		cancel()
-		if pruning.Wait(); err != nil {
+		if stop(); err != nil {
 			tell("could not delete old history: %v", err)
 		}
 	}

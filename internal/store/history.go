@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -100,14 +101,19 @@ func scanDecision(rows *sql.Rows) (d Decision, err error) {
 	return d, err
 }
 
-// Prune deletes the oldest decisions from before a time. It deletes a bounded
-// number, so that it never keeps running sessions from recording theirs.
-func (s *Store) Prune(before time.Time) (more bool, err error) {
-	const batch = 2000
-	result, err := s.db.Exec("DELETE FROM decisions WHERE id IN (SELECT id FROM decisions WHERE time < ? ORDER BY time LIMIT ?)", before.UnixMicro(), batch)
-	if err != nil {
-		return false, err
+// pruneBatch is few enough decisions that deleting them keeps no session from recording its own.
+const pruneBatch = 2000
+
+// Prune deletes the decisions from before a time, the oldest first. It stops after the batch in which ctx ends.
+func (s *Store) Prune(ctx context.Context, before time.Time) error {
+	const pause = 20 * time.Millisecond // for the writes of running sessions
+	for ; ; time.Sleep(pause) {
+		result, err := s.db.Exec("DELETE FROM decisions WHERE id IN (SELECT id FROM decisions WHERE time < ? ORDER BY time LIMIT ?)", before.UnixMicro(), pruneBatch)
+		if err != nil {
+			return err
+		}
+		if deleted, err := result.RowsAffected(); err != nil || deleted < pruneBatch || ctx.Err() != nil {
+			return err
+		}
 	}
-	deleted, err := result.RowsAffected()
-	return deleted == batch, err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -188,5 +189,30 @@ func TestADatabaseThatCannotBeUsedIsLeftAlone(t *testing.T) {
 	}
 	if after, _ := os.ReadFile(path); string(after) != junk {
 		t.Error("the file was changed")
+	}
+}
+
+func TestPruneDeletesWhatIsOlderABatchAtATime(t *testing.T) {
+	s, err := Open(filepath.Join(t.TempDir(), "tyba.db"))
+	testkit.Must(t, err)
+	defer s.Close()
+	const count = 2*pruneBatch + 10
+	_, err = s.db.Exec("WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < ?) INSERT INTO decisions ("+decisionColumns+
+		") SELECT i, 's1', NULL, 'Bash', 'ls', 'green', '{}', 'allow', 'rule:', '' FROM n", count)
+	testkit.Must(t, err)
+	oldestAfterPruning := func(ctx context.Context) int64 {
+		testkit.Must(t, s.Prune(ctx, time.UnixMicro(count)))
+		page, err := s.History(Filter{OldestFirst: true, Limit: 1})
+		testkit.Must(t, err)
+		return page[0].Time.UnixMicro()
+	}
+
+	ended, end := context.WithCancel(t.Context())
+	end()
+	if got := oldestAfterPruning(ended); got != pruneBatch+1 {
+		t.Errorf("after one batch the oldest is %d", got)
+	}
+	if got := oldestAfterPruning(t.Context()); got != count {
+		t.Errorf("in the end the oldest is %d", got)
 	}
 }
