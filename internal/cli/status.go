@@ -13,9 +13,7 @@ import (
 	"tyba/internal/control"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/gate"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
 )
 
 func init() { register(statusCommand) }
@@ -44,7 +42,7 @@ func statusCommand() *cobra.Command {
 			return printJSON(cmd.OutOrStdout(), snapshot.Sessions)
 		case short:
 			settings, _ := loadSettings() // a status line has no room for the error, which every launch gives
-			_, err := io.WriteString(cmd.OutOrStdout(), statusLine(snapshot, lang.Choose(settings.Language, os.Getenv)))
+			_, err := io.WriteString(cmd.OutOrStdout(), describe.StatusLine(lang.Choose(settings.Language, os.Getenv), snapshot))
 			return err
 		case len(snapshot.Sessions) == 0:
 			tell("no session is running\nstart one with `tyba claude`, `tyba codex` or `tyba demo`")
@@ -83,55 +81,4 @@ func guard(s control.Session) string {
 		return "gated, jailed"
 	}
 	return "gated"
-}
-
-// statusLine counts what needs a person first. It has no outside text, since tmux would obey a "#[…]" in it.
-func statusLine(snapshot control.Snapshot, l lang.Language) string {
-	var red, input, running, idle, suspended, ungated, down int
-	for _, r := range snapshot.Pending {
-		if r.Risk >= risk.Red {
-			red++
-		}
-	}
-	for _, s := range snapshot.Sessions {
-		switch {
-		case !s.Gated && s.Agent == "", s.Status.Ended():
-		case !s.Gated:
-			ungated++
-		case s.Suspended:
-			suspended++
-		case s.Status == gate.AwaitingInput:
-			input++
-		case s.Status == gate.Idle:
-			idle++
-		case s.Status != gate.AwaitingApproval:
-			running++
-		}
-	}
-	for _, link := range snapshot.Links {
-		if !link.Up {
-			down++
-		}
-	}
-	waiting := l.Say("{1} waiting", strconv.Itoa(len(snapshot.Pending)))
-	if red > 0 {
-		waiting += " (" + l.Say("{1} red", strconv.Itoa(red)) + ")"
-	}
-	var counts []string
-	add := func(count int, text string) {
-		if count > 0 {
-			counts = append(counts, text)
-		}
-	}
-	add(len(snapshot.Pending), waiting)
-	add(input, l.Say("{1} awaiting input", strconv.Itoa(input)))
-	add(running, l.Say("{1} running", strconv.Itoa(running)))
-	add(idle, l.Say("{1} idle", strconv.Itoa(idle)))
-	add(suspended, l.Say("{1} suspended", strconv.Itoa(suspended)))
-	add(ungated, l.Say("{1} with no gate", strconv.Itoa(ungated)))
-	add(down, l.Say("{1} offline", strconv.Itoa(down)))
-	if len(counts) == 0 {
-		return ""
-	}
-	return "tyba: " + strings.Join(counts, ", ") + "\n"
 }
