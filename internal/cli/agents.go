@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
@@ -13,9 +11,14 @@ import (
 // agents are those that tyba can gate.
 var agents = []agent.Agent{claude.Agent{}, codex.Agent{}}
 
-// agentNamed returns the agent of a name that a config file has accepted.
+// agentNamed is nil for a name that is no agent's. A config file has no such name.
 func agentNamed(name string) agent.Agent {
-	return agents[slices.IndexFunc(agents, func(a agent.Agent) bool { return a.Name() == name })]
+	for _, a := range agents {
+		if a.Name() == name {
+			return a
+		}
+	}
+	return nil
 }
 
 func init() {

@@ -37,7 +37,7 @@ type doctorReport struct {
 
 func (r doctorReport) summary() string {
 	proven := slices.ContainsFunc(r.Findings, func(f doctor.Finding) bool {
-		return f.Status == doctor.OK && slices.ContainsFunc(agents, func(a agent.Agent) bool { return a.Name() == f.Check })
+		return f.Status == doctor.OK && agentNamed(f.Check) != nil
 	})
 	verdict := "The gate holds."
 	if !r.OK {

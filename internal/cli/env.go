@@ -63,7 +63,7 @@ func explainVariables(shared environ.Policy, program agent.Program) []variable {
 	for i, name := range names {
 		variables[i] = variable{Name: name, Agents: []string{}, Why: "not on any list"}
 		if environ.Reserved(name) {
-			variables[i].Why = reservedReason
+			variables[i].Why = environ.WhyReserved
 		}
 	}
 	for _, a := range agents {
@@ -76,8 +76,6 @@ func explainVariables(shared environ.Policy, program agent.Program) []variable {
 	}
 	return variables
 }
-
-const reservedReason = "it is tyba's own, or turns hooks off"
 
 // printVariables lists what passes, then what does not. Added are the rules beyond the base list,
 // whose patterns are shown even if nothing matches them now, so that none is forgotten.
@@ -168,7 +166,7 @@ func parsePatterns(texts []string) (patterns []environ.Pattern, err error) {
 			return nil, err
 		}
 		if environ.Reserved(string(pattern)) {
-			return nil, fmt.Errorf("%s can never be passed: %s", pattern, reservedReason)
+			return nil, fmt.Errorf("%s can never be passed: %s", pattern, environ.WhyReserved)
 		}
 		patterns = append(patterns, pattern)
 	}

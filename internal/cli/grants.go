@@ -85,11 +85,7 @@ func (f *grantFlags) resolve() (scope store.Scope, holder store.Holder, classifi
 	if (scope == store.ScopeSession) != (f.session != "") {
 		return "", holder, nil, usagef("the session scope and --session ID go together")
 	}
-	settings, err := loadSettings()
-	if err != nil {
-		return "", holder, nil, err
-	}
-	dir, err := os.Getwd()
+	settings, dir, err := settingsHere()
 	if err != nil {
 		return "", holder, nil, err
 	}

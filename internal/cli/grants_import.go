@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -28,11 +27,7 @@ func grantsImportCommand() *cobra.Command {
 Rules for red calls or arbitrary code are listed and dropped. The agents' files are only read.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := loadSettings()
-			if err != nil {
-				return err
-			}
-			dir, err := os.Getwd()
+			settings, dir, err := settingsHere()
 			if err != nil {
 				return err
 			}
@@ -42,14 +37,12 @@ Rules for red calls or arbitrary code are listed and dropped. The agents' files 
 					return err
 				}
 				plan.print(cmd.OutOrStdout())
-				switch {
-				case len(plan.grants) == 0:
+				if len(plan.grants) == 0 {
 					tell("there is nothing new to import")
 					return nil
-				case !yes && !onTerminal():
-					return errors.New("nothing was imported, since there is no terminal to confirm on\nrepeat with --yes")
-				case !yes && !plan.confirm():
-					return errors.New("nothing was imported")
+				}
+				if err := requireYes(yes, importQuestion, "nothing was imported"); err != nil {
+					return err
 				}
 				return plan.apply(cmd.Context(), local)
 			})
@@ -59,6 +52,8 @@ Rules for red calls or arbitrary code are listed and dropped. The agents' files 
 	return cmd
 }
 
+const importQuestion = "Store the grants above?"
+
 // offerGrantsImport asks the person at the terminal whether to import, if there is anything to.
 func offerGrantsImport(ctx context.Context, local *control.Local, settings config.Config, dir string) error {
 	plan, err := planImport(local, settings, dir)
@@ -66,7 +61,7 @@ func offerGrantsImport(ctx context.Context, local *control.Local, settings confi
 		return err
 	}
 	plan.print(os.Stderr)
-	if !plan.confirm() {
+	if !confirm(importQuestion) {
 		tell("`tyba grants import` can do it later")
 		return nil
 	}
@@ -150,8 +145,6 @@ func (p importPlan) print(w io.Writer) {
 		fmt.Fprintln(w, display.Line(fmt.Sprintf("  %s: %v", display.Clip(permission.Text, 100), permission.Problem)))
 	}
 }
-
-func (p importPlan) confirm() bool { return confirm("Store the grants above?") }
 
 func (p importPlan) apply(ctx context.Context, local *control.Local) error {
 	grants := make([]store.Grant, len(p.grants))

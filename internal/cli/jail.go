@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -49,10 +48,7 @@ There is no gate. The exit code is the command's.`,
 				}
 				inside.Path = args[0]
 				code, err := session.RunJailed(j, inside.Command(cmd.Context(), args[1:]...), func(cause lang.Phrase) { tell("%s", cause) })
-				if err == nil && code != 0 {
-					return exitCode(code)
-				}
-				return err
+				return exitAs(code, err)
 			})
 		},
 	}
@@ -72,12 +68,10 @@ func jailWithoutSession(cmd *cobra.Command, local *control.Local, agentName stri
 	if err != nil {
 		return nil, agent.Program{}, err
 	}
-	agentName = cmp.Or(agentName, string(l.settings.Agent.Default))
-	at := slices.IndexFunc(agents, func(a agent.Agent) bool { return a.Name() == agentName })
-	if at < 0 {
+	agentName = cmp.Or(agentName, l.settings.Agent.Default)
+	if l.agent, l.local = agentNamed(agentName), local; l.agent == nil {
 		return nil, agent.Program{}, usagef("there is no agent %q; use claude or codex", agentName)
 	}
-	l.agent, l.local = agents[at], local
 	l.program.Path, _ = agent.Find(l.agent) // a command can be tried without one
 	if err := cmp.Or(l.consent(cmd.Context()), l.chooseEnvironment(cmd.Context())); err != nil {
 		return nil, agent.Program{}, err

@@ -118,10 +118,7 @@ func (l *launch) run(ctx context.Context, steps ...func(context.Context) error) 
 		if closeErr := s.Close(); closeErr != nil {
 			tell("could not clear up session %s: %v", s.ID(), closeErr)
 		}
-		if err == nil && code != 0 {
-			return exitCode(code)
-		}
-		return err
+		return exitAs(code, err)
 	})
 }
 

@@ -35,6 +35,6 @@ func (l *launch) newJail(ctx context.Context) (*jail.Jail, error) {
 	return jail.New(ctx, jail.Options{
 		Resident: resident, Dir: l.workDir, AddDirs: l.addDirs,
 		Read: l.settings.JailPaths.Read, Write: l.settings.JailPaths.Write,
-		Binary: binary, Hidden: []string{dirs.Runtime(), dirs.State(), dirs.Config()}, Store: dirs.Jails(), Warn: tell,
+		Binary: binary, Hidden: ownDirs(), Store: dirs.Jails(), Warn: tell,
 	})
 }

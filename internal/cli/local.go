@@ -56,9 +56,12 @@ func sweepCommand() *cobra.Command {
 	}
 }
 
+// ownDirs hold what no agent may change.
+func ownDirs() []string { return []string{dirs.Runtime(), dirs.State(), dirs.Config()} }
+
 // riskOptions describes the directory dir to the classifier, with this process's environment.
 func riskOptions(settings config.Config, dir string) risk.Options {
-	guarded := []string{dirs.Runtime(), dirs.State(), dirs.Config()}
+	guarded := ownDirs()
 	if binary, err := dirs.Binary(); err == nil {
 		guarded = append(guarded, binary)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -68,4 +69,16 @@ func prompt(question string) (string, error) {
 func confirm(question string) bool {
 	answer, err := prompt(question + " [y/N]")
 	return err == nil && (strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"))
+}
+
+// requireYes fails unless the person confirms or has passed --yes. Otherwise says what then stays undone.
+func requireYes(yes bool, question, otherwise string) error {
+	switch {
+	case yes:
+	case !onTerminal():
+		return errors.New(otherwise + ", since there is no terminal to confirm on\nrepeat with --yes")
+	case !confirm(question):
+		return errors.New(otherwise)
+	}
+	return nil
 }

@@ -18,9 +18,5 @@ func passThrough(program agent.Program, args []string) error {
 	if err != nil {
 		return fmt.Errorf("run %s: %w", program.Path, err)
 	}
-	code, err := process.Wait()
-	if err != nil {
-		return err
-	}
-	return exitCode(code)
+	return exitAs(process.Wait())
 }

@@ -33,6 +33,14 @@ type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
+// exitAs is the error of a command that has run a program, and exits with its code.
+func exitAs(code int, err error) error {
+	if err == nil && code != 0 {
+		return exitCode(code)
+	}
+	return err
+}
+
 // A usageError is a mistake on the command line.
 type usageError struct{ error }
 

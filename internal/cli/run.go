@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -21,11 +20,7 @@ func runCommand() *cobra.Command {
 else that of your own settings, else Claude Code. The arguments are the agent's.`,
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := loadSettings()
-			if err != nil {
-				return err
-			}
-			dir, err := os.Getwd()
+			settings, dir, err := settingsHere()
 			if err != nil {
 				return err
 			}

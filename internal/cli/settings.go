@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"sync"
 
 	"tyba/internal/config"
@@ -12,6 +13,14 @@ var loadSettings = sync.OnceValues(func() (config.Config, error) {
 	tellAll(warnings)
 	return settings, err
 })
+
+// settingsHere returns the user's config and the current directory.
+func settingsHere() (settings config.Config, dir string, err error) {
+	if settings, err = loadSettings(); err == nil {
+		dir, err = os.Getwd()
+	}
+	return settings, dir, err
+}
 
 func tellAll(messages []string) {
 	for _, message := range messages {

@@ -31,11 +31,7 @@ or codex, the inbox lists it and can send it prompts. It has no gate: for that, 
 				name = args[0]
 			}
 			return withLocal(cmd.Context(), func(local *control.Local) error {
-				code, err := session.RunShell(cmd.Context(), local, name)
-				if err == nil && code != 0 {
-					return exitCode(code)
-				}
-				return err
+				return exitAs(session.RunShell(cmd.Context(), local, name))
 			})
 		},
 	}

@@ -41,14 +41,12 @@ and pass variables to agents, and nothing else. Consent is for these exact bytes
 			}
 			tellAll(file.Warnings)
 			describeFile(cmd.OutOrStdout(), file)
-			switch {
-			case file.State == consent.Trusted:
+			if file.State == consent.Trusted {
 				tell("it is trusted already")
 				return nil
-			case !yes && !onTerminal():
-				return errors.New("it is not trusted, since there is no terminal to confirm on\nrepeat with --yes")
-			case !yes && !confirm(trustQuestion):
-				return errors.New("it is not trusted")
+			}
+			if err := requireYes(yes, trustQuestion, "it is not trusted"); err != nil {
+				return err
 			}
 			if err := file.Answer(local.Store(), true); err != nil {
 				return err

@@ -102,7 +102,7 @@ func parse(path string, text []byte) (config Config, warnings []string, err erro
 	config.Agent.Default = cmp.Or(config.Agent.Default, defaults().Agent.Default)
 	for _, pattern := range config.Agent.Env.Allow {
 		if environ.Reserved(string(pattern)) {
-			warnings = append(warnings, fmt.Sprintf("%s: %s is ignored: it is tyba's own, or turns hooks off", path, pattern))
+			warnings = append(warnings, fmt.Sprintf("%s: %s is ignored: %s", path, pattern, environ.WhyReserved))
 		}
 	}
 	return config, warnings, nil

@@ -18,6 +18,9 @@ const sensitive = `
 	RIPGREP_CONFIG_PATH GREP_OPTIONS TAR_OPTIONS
 	CLAUDE_* CODEX_*`
 
+// WhyReserved tells a person why a variable is [Reserved].
+const WhyReserved = "it is tyba's own, or turns hooks off"
+
 // Reserved reports whether nothing can pass the variable to an agent.
 func Reserved(name string) bool { return listed(reserved, name) }
 
