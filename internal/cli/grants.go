@@ -196,3 +196,14 @@ func revoke(cmd *cobra.Command, local *control.Local, spellings []risk.Grant, me
 	}
 	return nil
 }
+
+func parseGrants(classifier *risk.Classifier, names []string) ([]risk.Grant, error) {
+	grants := make([]risk.Grant, len(names))
+	for i, name := range names {
+		var err error
+		if grants[i], err = classifier.ParseGrant(name); err != nil {
+			return nil, fmt.Errorf("cannot grant %q: %w", name, err)
+		}
+	}
+	return grants, nil
+}

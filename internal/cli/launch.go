@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -174,15 +173,4 @@ func inBackground(ctx context.Context, work func(context.Context)) (stop func())
 		cancel()
 		working.Wait()
 	}
-}
-
-func parseGrants(classifier *risk.Classifier, names []string) ([]risk.Grant, error) {
-	grants := make([]risk.Grant, len(names))
-	for i, name := range names {
-		var err error
-		if grants[i], err = classifier.ParseGrant(name); err != nil {
-			return nil, fmt.Errorf("cannot grant %q: %w", name, err)
-		}
-	}
-	return grants, nil
 }

@@ -85,11 +85,3 @@ func (l *launch) listDenials(id store.SessionID) {
 	}
 	tell("%s", strings.Join(lines, "\n"))
 }
-
-// callLine names a call on one line.
-func callLine(tool, summary string) string {
-	if !strings.HasPrefix(summary, tool) {
-		summary = tool + ": " + summary
-	}
-	return display.Line(summary)
-}

@@ -9,12 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tyba/internal/config"
 	"tyba/internal/control"
 	"tyba/internal/dirs"
 	"tyba/internal/jail"
 	"tyba/internal/proc"
-	"tyba/internal/risk"
+	"tyba/internal/project"
 	"tyba/internal/session"
 )
 
@@ -31,6 +30,17 @@ func withLocal(ctx context.Context, run func(*control.Local) error) error {
 		tell("could not clear up after a session that died: %v", err)
 	}
 	return run(local)
+}
+
+// inProject makes a command that works on the project around the current directory.
+func inProject(run func(*cobra.Command, []string, *control.Local, project.Project) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		dir, err := os.Getwd()
+		if err != nil {
+			return err
+		}
+		return withLocal(cmd.Context(), func(local *control.Local) error { return run(cmd, args, local, project.Find(dir)) })
+	}
 }
 
 // sweepCommand is what a session's watchdog runs.
@@ -53,21 +63,5 @@ func sweepCommand() *cobra.Command {
 			}
 			return withLocal(cmd.Context(), func(*control.Local) error { return nil })
 		},
-	}
-}
-
-// ownDirs hold what no agent may change.
-func ownDirs() []string { return []string{dirs.Runtime(), dirs.State(), dirs.Config()} }
-
-// riskOptions describes the directory dir to the classifier, with this process's environment.
-func riskOptions(settings config.Config, dir string) risk.Options {
-	guarded := ownDirs()
-	if binary, err := dirs.Binary(); err == nil {
-		guarded = append(guarded, binary)
-	}
-	return risk.Options{
-		Dir: dir, Env: os.Environ(), Guarded: guarded,
-		ProtectedBranches: settings.Risk.ProtectedBranches, SecretPaths: settings.Risk.SecretPaths,
-		RedCommands: settings.Risk.Red, RefusedCommands: settings.Risk.Refused,
 	}
 }

@@ -76,3 +76,11 @@ func explain(r gate.Request) []string {
 	}
 	return lines
 }
+
+// callLine names a call on one line.
+func callLine(tool, summary string) string {
+	if !strings.HasPrefix(summary, tool) {
+		summary = tool + ": " + summary
+	}
+	return display.Line(summary)
+}

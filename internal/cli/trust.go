@@ -78,17 +78,6 @@ func untrustCommand() *cobra.Command {
 	}
 }
 
-// inProject makes a command that works on the project around the current directory.
-func inProject(run func(*cobra.Command, []string, *control.Local, project.Project) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		dir, err := os.Getwd()
-		if err != nil {
-			return err
-		}
-		return withLocal(cmd.Context(), func(local *control.Local) error { return run(cmd, args, local, project.Find(dir)) })
-	}
-}
-
 const trustQuestion = "Trust this file?"
 
 // describeFile shows a file, or what has changed in it, and says in plain words what it would do.

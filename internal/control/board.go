@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tyba/internal/gate"
+	"tyba/internal/lang"
 	"tyba/internal/store"
 )
 
@@ -14,6 +15,15 @@ type board map[store.SessionID]State
 func (b board) apply(u update) {
 	kept := slices.DeleteFunc(b[u.Session.ID].Pending, func(r gate.Request) bool { return slices.Contains(u.Removed, r.ID) })
 	b[u.Session.ID] = State{Session: u.Session, Pending: append(kept, u.Added...)}
+}
+
+// end marks a session that has hung up. If it gave no last status, it has died.
+func (b board) end(id store.SessionID) {
+	session := b[id].Session
+	if session.TakesPrompts, session.Suspended = false, false; !session.Status.Ended() {
+		session.Status, session.Notice = gate.Failed, lang.Say("the session's process died, and what it had pending was denied")
+	}
+	b[id] = State{Session: session}
 }
 
 func (b board) snapshot() Snapshot {

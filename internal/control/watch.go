@@ -11,8 +11,6 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"tyba/internal/dirs"
-	"tyba/internal/gate"
-	"tyba/internal/lang"
 	"tyba/internal/store"
 )
 
@@ -165,13 +163,4 @@ func (w *watch) change(edit func()) {
 	case w.changed <- struct{}{}:
 	default:
 	}
-}
-
-// end marks a session that has hung up. If it gave no last status, it has died.
-func (b board) end(id store.SessionID) {
-	session := b[id].Session
-	if session.TakesPrompts, session.Suspended = false, false; !session.Status.Ended() {
-		session.Status, session.Notice = gate.Failed, lang.Say("the session's process died, and what it had pending was denied")
-	}
-	b[id] = State{Session: session}
 }

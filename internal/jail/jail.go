@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"tyba/internal/agent"
@@ -160,28 +159,4 @@ func (j *Jail) Close() (err error) {
 	}
 	j.cleanups = nil
 	return err
-}
-
-// under reports whether the clean path is dir or lies below it.
-func under(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// entries returns the paths in a directory, if it is one.
-func entries(dir string) (paths []string) {
-	found, _ := os.ReadDir(dir)
-	for _, entry := range found {
-		paths = append(paths, filepath.Join(dir, entry.Name()))
-	}
-	return paths
 }

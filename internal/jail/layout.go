@@ -2,7 +2,6 @@ package jail
 
 import (
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -121,22 +120,6 @@ func (l *layout) build() (err error) {
 	return err
 }
 
-// createFile makes a file and its directory, unless there is one.
-func createFile(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(content)
-	return errors.Join(err, file.Close())
-}
-
 func (l *layout) arguments() (args []string) {
 	for _, m := range l.sorted() {
 		flag := "--ro-bind"
@@ -149,30 +132,4 @@ func (l *layout) arguments() (args []string) {
 		}
 	}
 	return args
-}
-
-// resolve follows the links in an absolute path, which need not exist, and returns them too.
-func resolve(path string) (end string, trail []link) {
-	const maxLinks = 40 // as in Linux
-	end = "/"
-	for rest := path; rest != ""; {
-		var name string
-		name, rest, _ = strings.Cut(rest, "/")
-		next := filepath.Join(end, name)
-		target, err := os.Readlink(next)
-		if err != nil || len(trail) == maxLinks {
-			end = next
-			continue
-		}
-		trail, rest = append(trail, link{next, target}), target+"/"+rest
-		if filepath.IsAbs(target) {
-			end = "/"
-		}
-	}
-	return end, trail
-}
-
-func resolved(path string) string {
-	end, _ := resolve(path)
-	return end
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"tyba/internal/agent"
@@ -112,14 +111,6 @@ func seed(dir, from, pattern string) error {
 		}
 	}
 	return nil
-}
-
-// matches returns the paths in dir whose names match a well-formed pattern.
-func matches(dir, pattern string) []string {
-	return slices.DeleteFunc(entries(dir), func(path string) bool {
-		matched, _ := filepath.Match(pattern, filepath.Base(path))
-		return !matched
-	})
 }
 
 // addSetting mounts what path leads to in its place, where a link could be replaced, and reports whether there is anything.

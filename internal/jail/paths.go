@@ -1,0 +1,96 @@
+package jail
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// under reports whether the clean path is dir or lies below it.
+func under(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// entries returns the paths in a directory, if it is one.
+func entries(dir string) (paths []string) {
+	found, _ := os.ReadDir(dir)
+	for _, entry := range found {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths
+}
+
+// subdirectories leaves out links, which could lead in a circle.
+func subdirectories(dir string) []string {
+	return slices.DeleteFunc(entries(resolved(dir)), func(path string) bool { return resolved(path) != path || !isDir(path) })
+}
+
+// matches returns the paths in dir whose names match a well-formed pattern.
+func matches(dir, pattern string) []string {
+	return slices.DeleteFunc(entries(dir), func(path string) bool {
+		matched, _ := filepath.Match(pattern, filepath.Base(path))
+		return !matched
+	})
+}
+
+func absolute(base, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(base, path)
+}
+
+// resolve follows the links in an absolute path, which need not exist, and returns them too.
+func resolve(path string) (end string, trail []link) {
+	const maxLinks = 40 // as in Linux
+	end = "/"
+	for rest := path; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(end, name)
+		target, err := os.Readlink(next)
+		if err != nil || len(trail) == maxLinks {
+			end = next
+			continue
+		}
+		trail, rest = append(trail, link{next, target}), target+"/"+rest
+		if filepath.IsAbs(target) {
+			end = "/"
+		}
+	}
+	return end, trail
+}
+
+func resolved(path string) string {
+	end, _ := resolve(path)
+	return end
+}
+
+// createFile makes a file and its directory, unless there is one.
+func createFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Close())
+}
