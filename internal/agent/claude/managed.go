@@ -11,8 +11,8 @@ import (
 	"tyba/internal/agent"
 )
 
-// ManagedDir returns where an administrator's settings are, which outrank tyba's.
-func ManagedDir() string {
+// managedDir returns where an administrator's settings are, which outrank tyba's.
+func managedDir() string {
 	switch runtime.GOOS {
 	case "darwin":
 		return "/Library/Application Support/ClaudeCode"
@@ -22,8 +22,8 @@ func ManagedDir() string {
 	return "/etc/claude-code"
 }
 
-// CheckManaged returns an [agent.Refusal] if the managed settings in dir forbid tyba's hooks.
-func CheckManaged(dir string) error {
+// checkManaged returns an [agent.Refusal] if the managed settings in dir forbid tyba's hooks.
+func checkManaged(dir string) error {
 	forbiddenBy := map[string]string{}
 	for _, path := range managedFiles(dir) {
 		for key, on := range managedSwitches(path) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
@@ -13,21 +12,9 @@ import (
 	"tyba/internal/agent"
 )
 
-// Home returns the directory of Claude Code's own configuration.
-func Home(p agent.Program) string {
-	if dir := p.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
-		return dir
-	}
-	return filepath.Join(p.HomeDir(), ".claude")
-}
-
 // Permissions implements [agent.Importer].
 func (Agent) Permissions(p agent.Program, root string) (permissions []agent.Permission, err error) {
-	for i, file := range []string{
-		filepath.Join(Home(p), "settings.json"),
-		filepath.Join(root, ".claude", "settings.json"),
-		filepath.Join(root, ".claude", "settings.local.json"),
-	} {
+	for i, file := range settingsFiles(p, root) {
 		rules, readErr := allowRules(file)
 		if readErr != nil && !errors.Is(readErr, fs.ErrNotExist) {
 			err = errors.Join(err, fmt.Errorf("%s: %w", file, readErr))

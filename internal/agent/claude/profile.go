@@ -34,7 +34,7 @@ func (Agent) Variables(p agent.Program, args []string) []string {
 	}
 	_, own, _ := cutSettings(args) // Parse and Install report what is wrong with them
 	given, _ := readSettings(own, p.Dir)
-	for _, file := range append(managedFiles(ManagedDir()), filepath.Join(Home(p), "settings.json")) {
+	for _, file := range append(managedFiles(managedDir()), filepath.Join(Home(p), "settings.json")) {
 		readLeniently(file, &configured)
 	}
 	names := strings.Fields(ownVariables)

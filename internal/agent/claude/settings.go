@@ -42,7 +42,7 @@ type handler struct {
 
 // Install implements [agent.Agent].
 func (a Agent) Install(ctx context.Context, launch agent.Launch) (args, env []string, err error) {
-	if err := CheckManaged(ManagedDir()); err != nil {
+	if err := checkManaged(managedDir()); err != nil {
 		return nil, nil, err
 	}
 	args, own, err := cutSettings(launch.Invocation.Args)

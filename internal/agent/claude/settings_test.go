@@ -73,7 +73,7 @@ func TestManagedPolicy(t *testing.T) {
 		{map[string]string{dropIn: `{"env":{"CLAUDE_CODE_SAFE_MODE":1}}`}, "10-team.json sets env.CLAUDE_CODE_SAFE_MODE"},
 		{map[string]string{main: `{"disableAllHooks":true}`, dropIn: `{"disableAllHooks":false}`}, ""},
 	} {
-		err := CheckManaged(writeFiles(t, test.files))
+		err := checkManaged(writeFiles(t, test.files))
 		if (err != nil) != (test.forbids != "") || err != nil && !strings.Contains(err.Error(), test.forbids) {
 			t.Errorf("%v: got %v, want %q", test.files, err, test.forbids)
 		}

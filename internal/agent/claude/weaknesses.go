@@ -13,15 +13,10 @@ import (
 
 // Weaknesses implements [agent.Profile].
 func (Agent) Weaknesses(p agent.Program, root string) (found []agent.Weakness) {
-	if refusal, ok := errors.AsType[*agent.Refusal](CheckManaged(ManagedDir())); ok {
+	if refusal, ok := errors.AsType[*agent.Refusal](checkManaged(managedDir())); ok {
 		found = append(found, agent.Weakness(*refusal))
 	}
-	// From the lowest rank to the highest. The first two are one file when the project is the home directory.
-	files := slices.Compact(append([]string{
-		filepath.Join(Home(p), "settings.json"),
-		filepath.Join(root, ".claude", "settings.json"),
-		filepath.Join(root, ".claude", "settings.local.json"),
-	}, managedFiles(ManagedDir())...))
+	files := append(settingsFiles(p, root), managedFiles(managedDir())...)
 	enabled := map[string]bool{}
 	for _, file := range files {
 		var settings struct {

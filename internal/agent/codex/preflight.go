@@ -12,8 +12,8 @@ import (
 	"tyba/internal/agent"
 )
 
-// A ListedHook is a hook as Codex reports it.
-type ListedHook struct {
+// A listedHook is a hook as Codex reports it.
+type listedHook struct {
 	Key         string `json:"key"`
 	Event       string `json:"eventName"`
 	Command     string `json:"command"`
@@ -23,7 +23,7 @@ type ListedHook struct {
 
 // preflight confirms that Codex will run the hooks. With one that it does not trust, it runs ungated and says nothing.
 func preflight(ctx context.Context, p agent.Program, overrides []string) error {
-	listed, err := ListHooks(ctx, p, overrides)
+	listed, err := listHooks(ctx, p, overrides)
 	if err != nil {
 		return &agent.Refusal{
 			Cause:  "Codex could not confirm tyba's hooks: " + err.Error(),
@@ -31,7 +31,7 @@ func preflight(ctx context.Context, p agent.Program, overrides []string) error {
 		}
 	}
 	for _, e := range eventHooks {
-		at := slices.IndexFunc(listed, func(h ListedHook) bool { return h.Key == e.trustKey() })
+		at := slices.IndexFunc(listed, func(h listedHook) bool { return h.Key == e.trustKey() })
 		switch {
 		case at < 0 || !listed[at].Enabled:
 			return &agent.Refusal{
@@ -48,8 +48,8 @@ func preflight(ctx context.Context, p agent.Program, overrides []string) error {
 	return nil
 }
 
-// ListHooks asks Codex's app server which hooks it has in the program's directory.
-func ListHooks(ctx context.Context, p agent.Program, overrides []string) ([]ListedHook, error) {
+// listHooks asks Codex's app server which hooks it has in the program's directory.
+func listHooks(ctx context.Context, p agent.Program, overrides []string) ([]listedHook, error) {
 	ctx, cancel := context.WithTimeout(ctx, agent.AnswerTimeout)
 	defer cancel()
 	cmd := p.Command(ctx, append(slices.Clone(overrides), "app-server")...)
@@ -83,7 +83,7 @@ func ListHooks(ctx context.Context, p agent.Program, overrides []string) ([]List
 	return nil, fmt.Errorf("%w: %.1000s", err, strings.TrimSpace(complaints.String()))
 }
 
-func askForHooks(requests io.Writer, responses io.Reader, dir string) ([]ListedHook, error) {
+func askForHooks(requests io.Writer, responses io.Reader, dir string) ([]listedHook, error) {
 	const listID = "1"
 	dirs, _ := json.Marshal([]string{dir}) // strings always encode
 	// A server that has quit already is reported by the read below.
@@ -97,7 +97,7 @@ func askForHooks(requests io.Writer, responses io.Reader, dir string) ([]ListedH
 			ID     json.RawMessage `json:"id"`
 			Result struct {
 				Data []struct {
-					Hooks  []ListedHook `json:"hooks"`
+					Hooks  []listedHook `json:"hooks"`
 					Errors []problem    `json:"errors"`
 				} `json:"data"`
 			} `json:"result"`

@@ -20,8 +20,8 @@ const (
 	keyConfirm = 'c'
 )
 
-// AsideName is how screens name the key that [IsAside] recognises.
-const AsideName = `ctrl+\`
+// asideName is how screens name the key that [IsAside] recognises.
+const asideName = `ctrl+\`
 
 // IsAside reports whether the key puts the card aside or brings it back. A [Model] never consumes it.
 func IsAside(key tea.KeyPressMsg) bool { return isChord(key, '\\') || isBare(key, tea.KeyF6) }

@@ -103,7 +103,7 @@ func (m *Model) answers() []string {
 		lines = append(lines, look.Flow(m.indent(), always, m.width)...)
 	}
 	if m.options.Aside {
-		lines = append(lines, " "+look.Hint(AsideName, " "+l.Say("put aside, and bring back")))
+		lines = append(lines, " "+look.Hint(asideName, " "+l.Say("put aside, and bring back")))
 	}
 	return lines
 }
