@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -171,11 +172,11 @@ func grantsRevokeCommand() *cobra.Command {
 
 // projectKey also names a project that has been deleted.
 func projectKey(path string) (string, error) {
-	dir, err := os.Getwd()
-	if _, statErr := os.Stat(path); statErr != nil {
-		return absolute(dir, path), err
+	dir, err := filepath.Abs(path)
+	if _, statErr := os.Stat(dir); statErr != nil {
+		return dir, err
 	}
-	return project.Find(absolute(dir, path)).Key(), err
+	return project.Find(dir).Key(), err
 }
 
 // revoke removes the grants that are meant and go by one of the spellings.

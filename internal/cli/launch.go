@@ -19,6 +19,7 @@ import (
 	"tyba/internal/demo"
 	"tyba/internal/dirs"
 	"tyba/internal/lang"
+	"tyba/internal/paths"
 	"tyba/internal/project"
 	"tyba/internal/risk"
 	"tyba/internal/session"
@@ -85,19 +86,12 @@ func newLaunch(cmd *cobra.Command, a agent.Agent, program agent.Program, invocat
 		return nil, err
 	}
 	l.language = lang.Choose(l.settings.Language, os.Getenv)
-	l.workDir = absolute(program.Dir, invocation.Dir)
+	l.workDir = filepath.Clean(paths.Absolute(program.Dir, invocation.Dir))
 	for _, dir := range invocation.AddDirs {
-		l.addDirs = append(l.addDirs, absolute(l.workDir, dir))
+		l.addDirs = append(l.addDirs, filepath.Clean(paths.Absolute(l.workDir, dir)))
 	}
 	l.project = project.Find(l.workDir)
 	return l, nil
-}
-
-func absolute(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(base, path)
 }
 
 // run takes the preparing steps in order, then runs the session to its end.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tyba/internal/paths"
 	"tyba/internal/project"
 )
 
@@ -38,18 +39,18 @@ func submoduleTree(gitDir string) string {
 	if tree == "" {
 		return ""
 	}
-	return resolved(absolute(gitDir, tree))
+	return resolved(paths.Absolute(gitDir, tree))
 }
 
 func (p *plan) lockRepository(repo project.Project) {
 	p.lockPointer(repo.Root)
 	p.lockGitDir(repo.CommonDir)
 	config := repo.Config(p.home)
-	if hooks := config.Get("core.hookspath"); hooks != "" && resolved(absolute(repo.Root, p.expand(hooks))) != repo.Root {
-		p.lockDir(absolute(repo.Root, p.expand(hooks)), emptyDir)
+	if hooks := config.Get("core.hookspath"); hooks != "" && resolved(paths.Absolute(repo.Root, p.expand(hooks))) != repo.Root {
+		p.lockDir(paths.Absolute(repo.Root, p.expand(hooks)), emptyDir)
 	}
 	for _, file := range includes(config) {
-		if file = absolute(repo.CommonDir, p.expand(file)); isDir(filepath.Dir(file)) {
+		if file = paths.Absolute(repo.CommonDir, p.expand(file)); isDir(filepath.Dir(file)) {
 			p.lock(file, emptyFile)
 		}
 	}
@@ -110,7 +111,7 @@ func (p *plan) addGitSettings() {
 	own := project.Project{}.Config(p.home)
 	files := slices.Concat(includes(own), own["core.excludesfile"], own["core.attributesfile"], own["commit.template"], []string{".gitconfig"})
 	for _, file := range files {
-		p.show(absolute(p.home, p.expand(file)))
+		p.show(paths.Absolute(p.home, p.expand(file)))
 	}
 	p.show(p.expand(own.Get("core.hookspath")))
 	p.show(p.launch.Getenv("GIT_CONFIG_GLOBAL"))

@@ -13,6 +13,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/lang"
 	"tyba/internal/needs"
+	"tyba/internal/paths"
 	"tyba/internal/testkit"
 )
 
@@ -48,7 +49,7 @@ func (h *home) path(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~"); ok {
 		return filepath.Join(h.dir, rest)
 	}
-	return absolute(h.dir+"/project", name)
+	return paths.Absolute(h.dir+"/project", name)
 }
 
 func (h *home) setenv(variables ...string) {

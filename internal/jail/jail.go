@@ -137,8 +137,7 @@ func (j *Jail) Locate(path string) string {
 
 // A Place is a path in the jail, and what becomes of reads and writes there and below.
 type Place struct {
-	Path   string `json:"path"`
-	Access string `json:"access"`
+	Path, Access string
 }
 
 // Places lists what an enclosing jail has, in order of path.

@@ -46,13 +46,6 @@ func matches(dir, pattern string) []string {
 	})
 }
 
-func absolute(base, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(base, path)
-}
-
 // resolve follows the links in an absolute path, which need not exist, and returns them too.
 func resolve(path string) (end string, trail []link) {
 	const maxLinks = 40 // as in Linux

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/paths"
 )
 
 // addAgentFiles gives the agent a private directory with its own files mounted in it.
@@ -19,7 +20,7 @@ func (p *plan) addAgentFiles() {
 		return
 	}
 	files := p.Resident.Files(p.launch, p.dirs)
-	if files.Dir = filepath.Clean(absolute(p.launch.Dir, files.Dir)); p.tooWide(resolved(files.Dir)) {
+	if files.Dir = filepath.Clean(paths.Absolute(p.launch.Dir, files.Dir)); p.tooWide(resolved(files.Dir)) {
 		p.check(&agent.Refusal{
 			Cause:  "the agent's files are in " + files.Dir + ", where they cannot be told from yours",
 			Remedy: "give it a directory of its own",
@@ -30,7 +31,7 @@ func (p *plan) addAgentFiles() {
 	dir := p.private(files.Dir, writable)
 	// A name may start with "..", which means the directory as named and not what it links to.
 	at := func(name string) string {
-		path := absolute(files.Dir, name)
+		path := paths.Absolute(files.Dir, name)
 		if below, ok := strings.CutPrefix(path, files.Dir+"/"); ok {
 			return filepath.Join(dir, below)
 		}

@@ -9,12 +9,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"tyba/internal/display"
+	"tyba/internal/paths"
 	"tyba/internal/risk"
 )
 
@@ -106,9 +106,7 @@ func editDiff(cwd, path string, edits ...edit) string {
 
 // read returns a file that is small enough to compare. A pipe or a device is never opened.
 func read(cwd, path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(cwd, path)
-	}
+	path = paths.Absolute(cwd, path)
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxCompared {
 		return "", cmp.Or(err, errors.ErrUnsupported)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/hook"
+	"tyba/internal/paths"
 	"tyba/internal/textfile"
 )
 
@@ -88,10 +89,7 @@ type settings struct {
 func readSettings(fileOrJSON, dir string) (s settings, err error) {
 	data := []byte(cmp.Or(fileOrJSON, "{}"))
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		if !filepath.IsAbs(fileOrJSON) {
-			fileOrJSON = filepath.Join(dir, fileOrJSON)
-		}
-		if data, err = readJSONFile(fileOrJSON); err != nil {
+		if data, err = readJSONFile(paths.Absolute(dir, fileOrJSON)); err != nil {
 			return s, err
 		}
 	}
