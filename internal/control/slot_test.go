@@ -1,12 +1,14 @@
 package control
 
 import (
+	"context"
 	"net"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"tyba/internal/channel"
+	"tyba/internal/gate"
 	"tyba/internal/testkit"
 )
 
@@ -17,16 +19,35 @@ type silent struct {
 
 func (s silent) State() (State, <-chan struct{}) { return State{Session: s.session}, nil }
 
-func TestASessionThatIsEndingIsNotTakenForSuspended(t *testing.T) {
+func scratch(t *testing.T) string {
+	t.Helper()
 	dir, err := os.MkdirTemp("", "tyba-") // a socket's path must be short
 	testkit.Must(t, err)
-	defer os.RemoveAll(dir)
-	local, err := Open(filepath.Join(dir, "run"), filepath.Join(dir, "tyba.db"))
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+func openAt(t *testing.T, dir, database string) *Local {
+	t.Helper()
+	local, err := Open(filepath.Join(dir, "run"), filepath.Join(dir, database))
 	testkit.Must(t, err)
-	defer local.Close()
+	t.Cleanup(func() { _ = local.Close() })
+	return local
+}
+
+func announce(t *testing.T, local *Local, agent string) *Slot {
+	t.Helper()
 	slot, err := local.Reserve(true)
 	testkit.Must(t, err)
-	testkit.Must(t, slot.Serve(silent{session: slot.Describe()}))
+	session := slot.Describe()
+	session.Agent, session.Status = agent, gate.Idle
+	testkit.Must(t, slot.Serve(silent{session: session}))
+	return slot
+}
+
+func TestASessionThatIsEndingIsNotTakenForSuspended(t *testing.T) {
+	local := openAt(t, scratch(t), "tyba.db")
+	slot := announce(t, local, "claude")
 
 	// A client that has been greeted and says nothing draws the ending out.
 	dial := func() (net.Conn, error) { return channel.Dial(t.Context(), slot.place.control()) }
@@ -49,4 +70,30 @@ func TestASessionThatIsEndingIsNotTakenForSuspended(t *testing.T) {
 	}
 	_ = stalled.Close()
 	testkit.Must(t, <-released)
+}
+
+func TestAWatchFollowsANewSessionWithAnEndedOnesID(t *testing.T) {
+	dir := scratch(t)
+	local := openAt(t, dir, "tyba.db")
+	ctx, cancel := context.WithTimeout(t.Context(), linger/2)
+	defer cancel()
+	snapshots, err := local.Watch(ctx)
+	testkit.Must(t, err)
+	await := func(agent string, status gate.Status) {
+		t.Helper()
+		for s := range snapshots {
+			if len(s.Sessions) == 1 && s.Sessions[0].ID == "s1" && s.Sessions[0].Agent == agent && s.Sessions[0].Status == status {
+				return
+			}
+		}
+		t.Fatalf("%s was never %s", agent, status)
+	}
+
+	first := announce(t, local, "claude")
+	await("claude", gate.Idle)
+	testkit.Must(t, first.Release())
+	await("claude", gate.Failed)
+	second := announce(t, openAt(t, dir, "another.db"), "codex")
+	await("codex", gate.Idle)
+	testkit.Must(t, second.Release())
 }

@@ -24,9 +24,10 @@ type watch struct {
 	// changed holds at most one signal, so that changes pile up in the board and not in a queue.
 	changed chan struct{}
 
-	mu       sync.Mutex
-	board    board
-	followed map[store.SessionID]bool
+	mu    sync.Mutex
+	board board
+	// followed has the latest session of each id. Another database can give out the id of one that lingers.
+	followed map[store.SessionID]*entry
 }
 
 // Watch implements [Client].
@@ -39,7 +40,7 @@ func (l *Local) Watch(ctx context.Context) (<-chan Snapshot, error) {
 		_ = files.Close()
 		return nil, fmt.Errorf("watch for sessions: %w", err)
 	}
-	w := &watch{Local: l, changed: make(chan struct{}, 1), board: board{}, followed: map[store.SessionID]bool{}}
+	w := &watch{Local: l, changed: make(chan struct{}, 1), board: board{}, followed: map[store.SessionID]*entry{}}
 	snapshots := make(chan Snapshot)
 	go func() {
 		defer close(snapshots)
@@ -111,21 +112,22 @@ func (w *watch) start(ctx context.Context, e entry) <-chan struct{} {
 	report := sync.OnceFunc(func() { close(reported) })
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.followed[e.Session.ID] {
+	if known := w.followed[e.Session.ID]; known != nil && known.Session.Started.Equal(e.Session.Started) {
 		report()
 		return reported
 	}
-	w.followed[e.Session.ID] = true
+	w.followed[e.Session.ID] = &e
+	delete(w.board, e.Session.ID)
 	w.followers.Go(func() {
-		seen := w.follow(ctx, e, report)
+		seen := w.follow(ctx, &e, report)
 		if report(); seen {
-			w.change(func() { w.board.end(e.Session.ID) })
+			w.change(&e, func() { w.board.end(e.Session.ID) })
 			select {
 			case <-time.After(linger):
 			case <-ctx.Done():
 			}
 		}
-		w.change(func() {
+		w.change(&e, func() {
 			delete(w.board, e.Session.ID)
 			delete(w.followed, e.Session.ID)
 		})
@@ -134,9 +136,9 @@ func (w *watch) start(ctx context.Context, e entry) <-chan struct{} {
 }
 
 // follow applies a session's updates until it hangs up, and reports whether there were any.
-func (w *watch) follow(ctx context.Context, e entry, report func()) (seen bool) {
+func (w *watch) follow(ctx context.Context, e *entry, report func()) (seen bool) {
 	if seen = e.Process.Suspended(); seen {
-		w.change(func() { w.board.apply(e.unresponsive()) })
+		w.change(e, func() { w.board.apply(e.unresponsive()) })
 		report()
 	}
 	session, err := w.call(ctx, e.Session.ID, call{Op: opWatch})
@@ -149,15 +151,18 @@ func (w *watch) follow(ctx context.Context, e entry, report func()) (seen bool) 
 		if session.receive(&u) != nil {
 			return seen
 		}
-		w.change(func() { w.board.apply(u) })
+		w.change(e, func() { w.board.apply(u) })
 		report()
 		seen = true
 	}
 }
 
-func (w *watch) change(edit func()) {
+// change edits the board for a session, unless another has its id by now.
+func (w *watch) change(e *entry, edit func()) {
 	w.mu.Lock()
-	edit()
+	if w.followed[e.Session.ID] == e {
+		edit()
+	}
 	w.mu.Unlock()
 	select {
 	case w.changed <- struct{}{}:
