@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"tyba/internal/store"
@@ -54,8 +55,12 @@ func TestGrantsTakeEffectAtOnce(t *testing.T) {
 	w.awaitRequest("go test")
 	w.run("grants", "revoke", "go test").exits(1, "no grant")
 	for _, never := range []string{"curl", "bash", "python -c"} {
-		w.run("grants", "add", never).exits(1, "cannot grant")
+		if said := w.run("grants", "add", never).exits(1).stderr.String(); strings.Count(said, "cannot grant") != 1 {
+			t.Errorf("%s: %s", never, said)
+		}
 	}
+	w.run("grants", "add", "--session", "", "edit").exits(2, "--session needs")
+	w.run("grants", "add", "--scope", "", "edit").exits(2, "is no scope")
 }
 
 func TestImportKeepsOnlyWhatCanBeGranted(t *testing.T) {

@@ -75,8 +75,12 @@ func (f *grantFlags) add(cmd *cobra.Command, scopeHelp string) {
 }
 
 // resolve returns the scope, which is empty if the flags name none, with the holder and the classifier for the current directory.
-func (f *grantFlags) resolve() (scope store.Scope, holder store.Holder, classifier *risk.Classifier, err error) {
-	if f.scope != "" {
+func (f *grantFlags) resolve(cmd *cobra.Command) (scope store.Scope, holder store.Holder, classifier *risk.Classifier, err error) {
+	// A script's empty variable must not widen the grant to the project.
+	if cmd.Flags().Changed("session") && f.session == "" {
+		return "", holder, nil, usagef("--session needs a session's id")
+	}
+	if cmd.Flags().Changed("scope") {
 		if scope, err = store.ParseScope(f.scope); err != nil {
 			return "", holder, nil, usageError{err}
 		}
@@ -103,7 +107,7 @@ func grantsAddCommand() *cobra.Command {
 		Example: "  tyba grants add edit 'go test'\n  tyba grants add --scope user 'npm run lint'",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			scope, holder, classifier, err := flags.resolve()
+			scope, holder, classifier, err := flags.resolve(cmd)
 			if err != nil {
 				return err
 			}
@@ -146,7 +150,7 @@ func grantsRevokeCommand() *cobra.Command {
 	flags.add(cmd, "only from the `scope` session, project or user")
 	otherProject := cmd.Flags().String("project", "", "from the project at this `path` instead of the current one")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		scope, holder, classifier, err := flags.resolve()
+		scope, holder, classifier, err := flags.resolve(cmd)
 		if err != nil {
 			return err
 		}
@@ -203,7 +207,7 @@ func parseGrants(classifier *risk.Classifier, names []string) ([]risk.Grant, err
 	for i, name := range names {
 		var err error
 		if grants[i], err = classifier.ParseGrant(name); err != nil {
-			return nil, fmt.Errorf("cannot grant %q: %w", name, err)
+			return nil, err
 		}
 	}
 	return grants, nil
