@@ -82,8 +82,8 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	if count, isDays := strings.CutSuffix(text, "d"); isDays {
-		if days, err := strconv.Atoi(count); err == nil && days >= 0 {
-			return now.AddDate(0, 0, -days), nil
+		if days, err := strconv.ParseUint(count, 10, 20); err == nil { // millennia, and short of an overflow
+			return now.AddDate(0, 0, -int(days)), nil
 		}
 	}
 	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {

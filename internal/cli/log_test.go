@@ -18,7 +18,7 @@ func TestParseTime(t *testing.T) {
 			t.Errorf("%s: got %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"yesterday", "-1h", "d", "7", "2026-13-01"} {
+	for _, text := range []string{"yesterday", "-1h", "d", "-1d", "99999999999999999d", "7", "2026-13-01"} {
 		if got, err := parseTime(text, now); err == nil {
 			t.Errorf("%s was read as %v", text, got)
 		}
