@@ -96,7 +96,7 @@ func (l *Local) Answer(ctx context.Context, session store.SessionID, request sto
 // NotPending returns the error for a request that is not waiting, which says what became of it.
 func NotPending(ctx context.Context, c Client, request store.RequestID) error {
 	decisions, err := c.History(ctx, store.Filter{Request: request})
-	if err != nil || len(decisions) == 0 {
+	if err != nil || len(decisions) == 0 || request == "" { // an empty id selects every decision
 		return notPending(fmt.Sprintf("no request %s is waiting\n`tyba pending` lists those that are", request))
 	}
 	d := decisions[0]
