@@ -18,6 +18,8 @@ const vaults = `~/.ssh ~/.aws ~/.azure ~/.gnupg ~/.kube ~/.docker/config.json ~/
 	~/.gem/credentials ~/.bundle/config ~/.m2/settings.xml ~/.gradle/gradle.properties ~/.terraform.d/credentials.tfrc.json
 	~/.terraformrc ~/.pulumi/credentials.json ~/.oci ~/.fly ~/.claude.json ~/.cache/huggingface/token ~/.mozilla
 	~/.config/google-chrome ~/.config/chromium ~/Library/Application?Support/Google ~/Library/Application?Support/Firefox
+	~/.config/mozilla ~/.config/BraveSoftware ~/.config/microsoft-edge ~/snap/firefox ~/snap/chromium ~/Library/Safari
+	~/Library/Application?Support/BraveSoftware ~/Library/Application?Support/Microsoft?Edge
 	~/.config/anthropic ~/.config/netlify ~/.config/.wrangler ~/.config/stripe ~/.config/configstore ~/.config/age ~/.config/fly
 	~/.gemini/oauth_creds.json ~/.local/share/opencode/auth.json ~/.yarnrc.yml ~/.config/pip
 	~/.config/hcloud ~/.local/share/fish/fish_history ~/.sentryclirc ~/Library/Keychains ~/Library/Cookies /Library/Keychains /etc/shadow
