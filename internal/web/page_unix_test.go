@@ -142,7 +142,7 @@ func testNextRequest(_ *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Press("F2")
 	replace("2", "3")
 	page.Press("y")
-	page.Await(`/that key did nothing|Answers start with/.test(document.body.innerText)`) // the second if the leader has lapsed
+	page.Await(`/that key did nothing|Answers start with/.test(document.body.innerText)`)               // the second if the leader has lapsed
 	page.Eval(`document.querySelector(".allow").dispatchEvent(new MouseEvent("click", { detail: 1 }))`) // the end of that early press
 	page.ClickAt(page.Find("Allow once"), 2)
 
