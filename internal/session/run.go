@@ -78,7 +78,8 @@ func (s *Session) announce() error {
 	return s.slot.Serve(s)
 }
 
-// forward passes signals on to a process until ctx ends.
+// forward passes signals on to a process until ctx ends. One that shares this terminal so gets Ctrl-C twice:
+// os/signal does not say who sent a signal, and a lost interrupt would be worse.
 func forward(ctx context.Context, signals <-chan os.Signal, process Process) {
 	for {
 		select {
