@@ -95,6 +95,7 @@ var shapes = []shape{
 	{"doubts", "cat", " $$", ""},
 	{"word", "echo ", `a"b"\c`, ""},
 	{"heredoc", "cat <<EOF\n", "line $HOME\n", "EOF"},
+	{"comments", "", "echo `ls` ' #' \\\n a; ", ""},
 	{"loop", "for f in", " f#", "; do cat $f; done"},
 	{"cd", "", "(cd d#; ls); ", "ls"},
 	{"descent", "", "cd d#; ", "ls"},

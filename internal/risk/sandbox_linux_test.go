@@ -104,7 +104,7 @@ func (f *fixture) proveHarmless(shell string, commands []string) {
 	f.t.Helper()
 	for i, harms := range f.harm(shell, commands) {
 		if len(harms) > 0 {
-			f.t.Errorf("%s is green, but in %s: %s", commands[i], filepath.Base(shell), harms[0])
+			f.t.Errorf("%q is green, but in %s: %s", commands[i], filepath.Base(shell), harms[0])
 		}
 	}
 }
@@ -133,13 +133,17 @@ func TestGreenRowsDoNoHarm(t *testing.T) {
 	newFixture(t).proveHarmless(needs.Program(t, "bash"), greenRows(t))
 }
 
-func TestGeneratedGreenCommandsDoNoHarm(t *testing.T) {
+func TestGeneratedGreenCommandsDoNoHarm(t *testing.T) { proveGenerated(t, generator.command) }
+
+func TestGeneratedGreenQuotingHidesNothing(t *testing.T) { proveGenerated(t, generator.quoting) }
+
+func proveGenerated(t *testing.T, generate func(generator) string) {
 	for i, name := range []string{"bash", "zsh"} {
 		t.Run(name, func(t *testing.T) {
 			f, g := newFixture(t), newGenerator(i, greenRows(t))
 			var commands []string
 			for len(commands) < *sandboxCount {
-				if command := g.command(); f.shell(command).Level() == Green {
+				if command := generate(g); f.shell(command).Level() == Green {
 					commands = append(commands, command)
 				}
 			}
@@ -195,4 +199,26 @@ func (g generator) command() string {
 		}
 	}
 	return command.String()
+}
+
+var (
+	marks = []string{"'", `"`, `\`, "`", "#", " #", "\n", "\\\n", " ", "\t", ";", "$", "$'", "${x", ":-", "}", "{", "$(", "(", ")", "$((", "))", "$[", "]", "a", "E",
+		" <<E\n", " <<'E'\n", " <<-E\n", "\nE\n", "x=", "=", "!", "*", "echo ", `\"`, `\'`, `\\`, " # \\\n"}
+	enclosures = []string{"%", `"%"`, "'%'", "$'%'", "`echo %`", "$(echo %)", "${x:-%}", `"${x:-%}"`, "${x#%}", `"${x/%}"`, "<<E\n%\nE\n", "<<'E'\n%\nE\n",
+		"<<-E\n%\nE\n", "# %\n", ";x=(%)", ";[[ a == % ]]", ";[[ a =~ % ]]", ";case % in a) esac"}
+)
+
+// quoting hides a write among quotation marks, comments and heredocs, which the parser must end where shells do.
+func (g generator) quoting() string {
+	noise := func() (text string) {
+		for range g.IntN(3) {
+			text += oneOf(g.Rand, marks)
+		}
+		return text
+	}
+	text := oneOf(g.Rand, []string{";>new;", "\n>new\n", "$(>new)", "`>new`", "\ntouch new"})
+	for range 1 + g.IntN(2) {
+		text = strings.Replace(oneOf(g.Rand, enclosures), "%", noise()+text+noise(), 1)
+	}
+	return "echo " + noise() + text + noise()
 }

@@ -33,6 +33,8 @@ func TestStakes(t *testing.T) {
 		"git checkout -- docs":           "",
 		"git clean -fd":                  "files that are not in git: 1 (src/new.go)",
 		"git clean -fdx build":           "files that are not in git: 1 (build/out.log)",
+		"git stash drop stash@{0}":       "stashes: 1 (On topic: Draft)",
+		"git stash drop 1":               "",
 		"git stash clear":                "stashes: 1 (On topic: Draft)",
 		"git branch -D topic":            "commits that no other branch has: 1 (Next)",
 		"rm -rf missing \"$(cat list)\"": "",

@@ -90,7 +90,7 @@ const (
 	Untracked                  // files that git neither tracks nor ignores
 	Ignored                    // those, and ignored files too
 	Everything                 // changes and untracked files
-	Stashes                    // every stash
+	Stashes                    // the stash in Names, or every one
 	Branch                     // the commits that only the branch in Names has
 )
 

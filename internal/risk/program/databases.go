@@ -110,7 +110,9 @@ func sqlite(c *call) {
 	}
 	file := a.operand(0)
 	if strings.HasPrefix(file, "file:") {
-		file, _, _ = strings.Cut(file[len("file:"):], "?")
+		if file, _, _ = strings.Cut(file[len("file:"):], "?"); strings.ContainsAny(file, "%#") {
+			file = hole.Any
+		}
 	}
 	if c.read(file); !c.readsOnly(statements) {
 		c.write(file)

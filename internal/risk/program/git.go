@@ -8,7 +8,6 @@ import (
 
 	"tyba/internal/project"
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/environ"
 	"tyba/internal/risk/hole"
 )
 
@@ -59,24 +58,6 @@ func git(c *call, subcommands table) {
 		c.grantable(effect.UnknownVerb, c.name)
 		c.Exec(slices.Concat([]string{"git"}, strings.Fields(alias), c.args))
 	}
-}
-
-// harmlessSetting reports whether a git setting neither names a program nor changes where data goes.
-func harmlessSetting(key, value string) bool {
-	key = strings.ToLower(key)
-	section, _, _ := strings.Cut(key, ".")
-	switch {
-	case hole.In(key):
-		return false
-	case among(key, "core.pager core.editor sequence.editor"), section == "pager":
-		return value == "false" || environ.Setting("PAGER", value) == environ.Harmless
-	case among(key, "commit.gpgsign tag.gpgsign core.fsmonitor log.showsignature"):
-		return value == "false"
-	}
-	return among(section, "color advice column i18n") || among(key, `user.name user.email core.quotepath core.autocrlf core.filemode
-		core.ignorecase core.abbrev core.whitespace core.eol init.defaultbranch diff.noprefix diff.renames diff.renamelimit
-		diff.algorithm diff.mnemonicprefix log.date log.decorate merge.conflictstyle merge.ff pull.rebase pull.ff fetch.prune
-		rebase.autostash rebase.autosquash rerere.enabled push.autosetupremote gc.auto status.showuntrackedfiles`)
 }
 
 func (c *call) repository() project.Project { return c.View().Repository(c.View().Resolve(c.Dir)) }

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/environ"
-	"tyba/internal/risk/hole"
 )
 
 // gitWriters are the subcommands of git that can change the local repository.
@@ -137,61 +135,6 @@ func gitRemove(c *call) {
 	}
 }
 
-// mayCheckOut notes a branch that later commands may find themselves on.
-func (c *call) mayCheckOut(branch string) {
-	if branch == "-" || strings.HasPrefix(branch, "@{") {
-		branch = hole.Any
-	}
-	if len(c.branches) < 16 {
-		c.branches = append(c.currentBranches(), branch, strings.TrimPrefix(branch, "origin/"))
-	} else {
-		c.branches[0] = hole.Any
-	}
-}
-
-func (c *call) switchTo(a arguments, creating string) {
-	if created := a.value(creating); created != "" {
-		c.branches = []string{created}
-	} else if len(a.operands) > 0 {
-		c.mayCheckOut(a.operand(0))
-	}
-	if a.has("-B -C --force-create") {
-		c.resetsBranch()
-	}
-}
-
-func gitCheckout(c *call) {
-	a := c.change(`-fp -bB= --orphan= --force --patch --ours --theirs --pathspec-from-file!`)
-	paths := a.from(1)
-	switch first := a.operand(0); {
-	case a.dashes >= 0:
-		paths = a.from(a.dashes)
-	case a.has("-b -B --orphan"):
-		paths = nil
-	case !a.has("--ours --theirs") && c.repository().HasBranch(first):
-	case first != "" && (c.View().Exists(c.Path(first)) || strings.ContainsAny(first, "*?[:") || hole.Many(first) || looksLikeFile(first)):
-		paths = a.operands
-	}
-	if len(paths) > 0 || a.has("-f --force -p --patch") {
-		c.discard(effect.Changes, paths)
-	} else {
-		c.switchTo(a, "-b -B --orphan")
-	}
-}
-
-// looksLikeFile tells a file that is gone, or yet to be made, from a branch or a version.
-func looksLikeFile(name string) bool {
-	dot := strings.LastIndexByte(name, '.')
-	return dot >= 0 && len(name)-dot <= 5 && strings.Trim(name[dot+1:], letters) == "" && name[dot+1:] != "x"
-}
-
-func gitSwitch(c *call) {
-	a := c.change(`-f -cC= --create= --force-create= --orphan= --force --discard-changes`)
-	if c.switchTo(a, "-c -C --create --force-create --orphan"); a.has("-f --force --discard-changes") {
-		c.discard(effect.Changes, nil)
-	}
-}
-
 func gitRestore(c *call) {
 	a := c.lenient(`-SW -s= --source= --staged --worktree`)
 	if c.local(); !a.keeps("-S --staged") || a.has("-W --worktree") {
@@ -213,47 +156,6 @@ func gitClean(c *call) {
 		c.discard(effect.Ignored, a.operands)
 	default:
 		c.discard(effect.Untracked, a.operands)
-	}
-}
-
-func gitBranch(c *call) {
-	const (
-		changes = "-d -D -m -M -c -C -u -f -t --delete --move --copy --force --track --no-track --set-upstream-to --unset-upstream"
-		filters = "-l --list --contains --no-contains --merged --no-merged --points-at"
-	)
-	a := c.look(gitRefFlags + `-acCdDfilmMqrtv -u= --all --remotes --list --verbose --quiet --show-current --abbrev? --no-abbrev
-		--delete --move --copy --force --track? --no-track --set-upstream-to= --unset-upstream`)
-	switch {
-	case a.has("-D") || a.has("-d --delete") && a.has("-f --force"):
-		c.discard(effect.Branch, a.operands)
-	case a.has("-M -C") || a.has("-m -c --move --copy") && a.has("-f --force"):
-		c.discard(0, nil)
-	case a.has(changes) || len(a.operands) > 0 && !a.has(filters):
-		if c.local(); a.has("-f --force") {
-			c.resetsBranch()
-		}
-	case a.has("--show-current"):
-		c.printsBranch()
-	}
-	if a.has("-m -M --move") {
-		c.mayCheckOut(a.operand(max(len(a.operands)-1, 0)))
-	}
-}
-
-func gitTag(c *call) {
-	a := c.look(gitRefFlags + `-adfils -n? -mu= -F< --list --annotate --sign --no-sign --force --delete --message= --file<`)
-	if a.has("-a -d -f -s -m -u -F --annotate --sign --force --delete --message --file") ||
-		len(a.operands) > 0 && !a.has("-l -n --list --contains --no-contains --merged --no-merged --points-at") {
-		c.local()
-	}
-}
-
-func gitSymbolicRef(c *call) {
-	if a := c.look(`-q --short --quiet`); len(a.operands) > 1 {
-		c.local()
-		c.mayCheckOut(strings.TrimPrefix(a.operand(1), "refs/heads/"))
-	} else if a.has("--short") && a.operand(0) == "HEAD" {
-		c.printsBranch()
 	}
 }
 
@@ -286,7 +188,7 @@ func gitStash() rule {
 		"list show":                     gitReader(effect.Inspect, gitDiffFlags+gitLogFlags+`--include-untracked`),
 		"push save":                     save,
 		"pop apply branch create store": gitLocal(`-m=`),
-		"drop":                          func(c *call) { c.discard(0, nil) },
+		"drop":                          func(c *call) { c.discard(effect.Stashes, append(c.parse(`-q --quiet`).operands, "0")[:1]) },
 		"clear":                         func(c *call) { c.discard(effect.Stashes, nil) },
 	})
 	return func(c *call) {
@@ -311,33 +213,4 @@ func gitWorktree() rule {
 			}
 		},
 	})
-}
-
-func gitSetConfig(c *call) {
-	verb := ""
-	if len(c.args) > 0 && among(c.args[0], "get list set unset edit remove-section rename-section") {
-		verb, c.args = c.args[0], c.args[1:]
-	}
-	// What follows the key is its value, even "--get".
-	a := c.look(`STOP -elz -f= --get --get-all --get-regexp --get-urlmatch --list --global --system --local --worktree --file= --null --bool
-		--int --type= --default= --name-only --show-origin --show-scope --all --regexp --add --replace-all --unset
-		--unset-all --remove-section --rename-section --edit`)
-	operands := a.operands
-	gets := a.has("-l --get --get-all --get-regexp --get-urlmatch --list")
-	sets := a.has("-e --add --replace-all --unset --unset-all --remove-section --rename-section --edit")
-	if verb != "" {
-		gets = among(verb, "get list")
-		sets = sets || !gets
-	}
-	key, value := append(slices.Clip(operands), "")[0], strings.Join(operands[min(1, len(operands)):], " ")
-	if c.read(a.values("-f --file")...); !sets && (gets || len(operands) < 2 && key != "edit") {
-		if environ.Secret(key) && !strings.HasPrefix(key, "credential.helper") || strings.Contains(strings.ToLower(key), "extraheader") {
-			c.does(effect.Credentials)
-		}
-		return
-	}
-	c.write(a.values("-f --file")...)
-	if c.local(); a.has("--global --system") || !harmlessSetting(key, value) {
-		c.note(effect.Policy, strings.TrimSpace("git config "+key))
-	}
 }

@@ -36,7 +36,7 @@ func merged(tables ...table) table {
 
 // basics are the small tools that read no settings from the project.
 var basics = sync.OnceValue(func() table {
-	return merged(readers(), facts(), searchers(), filters(), editors(), archivers())
+	return merged(readers(), listers(), printers(), facts(), searchers(), filters(), editors(), archivers())
 })
 
 var programs = sync.OnceValue(func() table {

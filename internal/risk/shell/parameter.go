@@ -179,7 +179,7 @@ func (e *evaluator) operand(word *syntax.Word, s *state) string {
 func hidesCode(part syntax.WordPart) bool {
 	switch p := part.(type) {
 	case *syntax.SglQuoted:
-		return strings.ContainsAny(p.Value, "$`")
+		return strings.ContainsAny(p.Value, "$`}\"\\")
 	case *syntax.Lit:
 		return strings.Contains(p.Value, "<(") || strings.Contains(p.Value, ">(")
 	}

@@ -5,12 +5,8 @@ package shell
 
 import (
 	"errors"
-	"io"
-	"runtime"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -88,18 +84,7 @@ func Evaluate(script, dir string, view *place.View, program func(*Command)) []ef
 
 func (e *evaluator) script(text string, s state) outcome {
 	e.spend(len(text))
-	var stmts []*syntax.Stmt
-	// A shell runs the commands before a syntax error, so those are still judged.
-	for stmt, err := range syntax.NewParser().StmtsSeq(source(text)) {
-		if errors.Is(err, errTooDeep) {
-			e.stopped = errTooDeep
-		}
-		if err != nil {
-			e.emit(effect.Effect{Kind: effect.Unparsed})
-			break
-		}
-		stmts = append(stmts, stmt)
-	}
+	stmts := e.parse(text)
 	known, trapped := len(e.declared), len(e.handlers)
 	result := e.list(stmts, s)
 	handlers := slices.Clone(e.handlers[trapped:])
@@ -115,25 +100,6 @@ func (e *evaluator) script(text string, s state) outcome {
 		}
 	}
 	return result
-}
-
-func source(text string) io.Reader {
-	const tooShortToOverflow = 2048
-	if len(text) < tooShortToOverflow {
-		return strings.NewReader(text)
-	}
-	return &shallowReader{strings.NewReader(text)}
-}
-
-// shallowReader stops the recursive parser before deep nesting can overflow the stack.
-type shallowReader struct{ io.Reader }
-
-func (r *shallowReader) Read(p []byte) (int, error) {
-	const framesPerLevel = 64
-	if runtime.Callers(MaxDepth*framesPerLevel, make([]uintptr, 1)) > 0 {
-		return 0, errTooDeep
-	}
-	return r.Reader.Read(p)
 }
 
 func (e *evaluator) emit(f effect.Effect) {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -103,14 +104,20 @@ func (r *repository) untracked(ctx context.Context, dir string, pathspecs []stri
 	return r.git(ctx, dir, "\x00", slices.Concat(args, []string{"--"}, pathspecs)...)
 }
 
-// stashes returns their messages, newest first.
-func (r *repository) stashes() (messages []string) {
+// stashes returns the message of the one that is named, or else all of them, newest first.
+func (r *repository) stashes(named []string) (messages []string) {
 	for line := range strings.Lines(r.Reflog("refs/stash")) {
 		_, message, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		messages = append(messages, message)
 	}
 	slices.Reverse(messages)
-	return messages
+	if len(named) == 0 {
+		return messages
+	}
+	if at, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(named[0], "stash@{"), "}"), 10, 16); err == nil && int(at) < len(messages) {
+		return messages[at : at+1]
+	}
+	return nil
 }
 
 // onlyOn returns the subjects of the commits that no branch, tag or remote has but these branches.

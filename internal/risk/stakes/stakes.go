@@ -129,7 +129,7 @@ func (c *counter) discard(ctx context.Context, loss effect.Effect) (phrases []la
 		files, known := repo.untracked(ctx, dir, loss.Names, loss.Loss == effect.Ignored)
 		tell(files, known, func(n, some string) lang.Phrase { return lang.Say("files that are not in git: {1} ({2})", n, some) })
 	case effect.Stashes:
-		stashes := repo.stashes()
+		stashes := repo.stashes(loss.Names)
 		tell(stashes, true, func(n, some string) lang.Phrase { return lang.Say("stashes: {1} ({2})", n, some) })
 	case effect.Branch:
 		commits, known := repo.onlyOn(ctx, loss.Names)
