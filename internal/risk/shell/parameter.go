@@ -109,8 +109,8 @@ func (e *evaluator) operate(p *syntax.ParamExp, s *state) string {
 			e.arithmetic(p.Slice.Offset, s)
 			e.arithmetic(p.Slice.Length, s)
 		} else {
-			e.text(p.Repl.Orig, s)
-			e.text(p.Repl.With, s)
+			e.operand(p.Repl.Orig, s)
+			e.operand(p.Repl.With, s)
 		}
 		return hole.Any
 	}
