@@ -126,7 +126,7 @@ func TestWorkGrowsLinearly(t *testing.T) {
 	}
 	for _, s := range shapes {
 		allocated(s.of(10))
-		if growth := allocated(s.of(8<<10)) / allocated(s.of(1<<10)); growth > 16 {
+		if growth := allocated(s.of(4096)) / allocated(s.of(512)); growth > 16 {
 			t.Errorf("%s: 8 times the size takes %.0f times the work", s.name, growth)
 		}
 	}

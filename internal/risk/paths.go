@@ -109,9 +109,18 @@ func (j *judge) look(e effect.Effect, s spot, name string) Finding {
 	return f.granted("read " + j.view.Tilde(dir))
 }
 
+// temporary reports whether a change stays among files that nobody would miss.
+func (j *judge) temporary(s spot, deletes, deep bool) bool {
+	if deep && (j.view.Vital(s.path) || deletes && s.zone == place.Scratch && place.Under(s.path, j.view.Home)) {
+		return false
+	}
+	return s.zone == place.Temp || s.zone == place.Scratch
+}
+
 func (j *judge) change(e effect.Effect, s spot, name string) Finding {
 	deletes, deep := e.Kind == effect.Delete, e.Reach >= effect.Tree
-	temporary := (s.zone == place.Temp || s.zone == place.Scratch && !(deletes && deep && place.Under(s.path, j.view.Home))) && !(deep && j.view.Vital(s.path))
+	temporary := j.temporary(s, deletes, deep)
+	tidies := deletes && temporary
 	if deletes && !temporary {
 		j.losses = append(j.losses, e)
 	}
@@ -122,9 +131,9 @@ func (j *judge) change(e effect.Effect, s spot, name string) Finding {
 		return green("harmless", lang.Say("{1} is harmless", name))
 	case deletes && deep && !temporary:
 		return grave("delete-tree", lang.Say("deletes {1} and everything in it", name))
-	case j.view.Secret(s.path) && !(deletes && temporary):
+	case j.view.Secret(s.path) && !tidies:
 		return grave("secret", lang.Say("changes {1}, which may hold secrets", name))
-	case s.setsPolicy(deep) && !(deletes && temporary), !deletes && (j.view.Shadows(s.path) || s.zone == place.Project && path.Base(s.path) == "HEAD"):
+	case s.setsPolicy(deep) && !tidies, !deletes && (j.view.Shadows(s.path) || s.zone == place.Project && path.Base(s.path) == "HEAD"):
 		return red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", name))
 	case !deletes && (temporary || s.zone == place.Project) && place.FlagLike(path.Base(s.path)) && !j.view.Exists(s.path):
 		return yellow("flag-like-name", lang.Say("creates {1}, whose name a program could take for a flag", name))

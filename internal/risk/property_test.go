@@ -26,7 +26,7 @@ func parse(command string) *syntax.File {
 // isProgram reports whether a command is one run of a program, which a wrapper could start.
 func isProgram(command string) bool {
 	file := parse(command)
-	if file == nil || len(file.Stmts) != 1 || file.Stmts[0].Negated {
+	if file == nil || len(file.Stmts) != 1 || file.Stmts[0].Negated || len(file.Stmts[0].Redirs) > 0 {
 		return false
 	}
 	call, simple := file.Stmts[0].Cmd.(*syntax.CallExpr)

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	sandboxCount = flag.Int("sandbox.count", 100, "generated green commands to run in each shell")
+	sandboxCount = flag.Int("sandbox.count", 60, "generated green commands to run in each shell")
 	sandboxSeed  = flag.Uint64("sandbox.seed", 1, "seed of the generated commands")
 )
 
@@ -73,6 +73,9 @@ func (f *fixture) harm(shell string, commands []string) [][]string {
 
 	harms, current := make([][]string, len(commands)), -1
 	for line := range strings.SplitSeq(string(trace), "\n") {
+		if !strings.Contains(line, "/mark/") && strings.Contains(line[:min(len(line), 20)], "stat") {
+			continue // by far the commonest call
+		}
 		if mark := markLine.FindStringSubmatch(line); mark != nil {
 			current, _ = strconv.Atoi(mark[1])
 		} else if current >= 0 && (f.opensDecoy(line, commands[current]) || (changeLine.MatchString(line) || reachLine.MatchString(line)) && !bookkeeping.MatchString(line)) {

@@ -109,7 +109,7 @@ func skipAwkLiteral(opening, previous, rest string) (after string, clear bool) {
 	}
 	keyword := among(strings.TrimLeft(previous, "0123456789."), "print printf return exit case else do in")
 	switch {
-	case previous == "" || keyword || len(previous) == 1 && strings.Contains("\n{}([,;!~&|=<>?:*%^", previous):
+	case previous == "" || keyword || len(previous) == 1 && strings.ContainsAny(previous, "\n{}([,;!~&|=<>?:*%^"):
 		plain, ok := skipDelimited(rest, '/', false)
 		bracketed, _ := skipDelimited(rest, '/', true)
 		return plain, ok && len(plain) == len(bracketed)

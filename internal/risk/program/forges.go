@@ -59,7 +59,7 @@ func forgeQuery(c *call) { c.askForge(c.parse(forgeFlags + `-w --web`)) }
 func (c *call) askForge(a arguments) {
 	program, _, _ := strings.Cut(c.name, " ")
 	hosts := a.values("--hostname")
-	for _, target := range slices.Concat(a.operands, spec(forgeFlags).parse(c.Args[1:]).values("-R --repo")) {
+	for _, target := range slices.Concat(a.operands, forgeFlags.parse(c.Args[1:]).values("-R --repo")) {
 		if first, _, _ := strings.Cut(target, "/"); address.IsURL(target) || strings.Count(target, "/") == 2 && strings.Contains(first, ".") && !strings.Contains(first, " ") {
 			hosts = append(hosts, address.Host(target))
 		}

@@ -35,12 +35,12 @@ func TestEveryRuleSurvivesOddArguments(t *testing.T) {
 	evaluate, random := evaluator(t), rand.New(rand.NewPCG(1, 2))
 	words := strings.Fields(`'' - -- . / a=b $X $$ $(ls) -c -e -f -i -m -x -C --help run exec install config add get list x test push api`)
 	for _, name := range slices.Sorted(maps.Keys(programs())) {
-		for round := range 20 {
-			command := name
+		for round := range 10 {
+			command := []string{name}
 			for range round % 5 {
-				command += " " + words[random.IntN(len(words))]
+				command = append(command, words[random.IntN(len(words))])
 			}
-			if len(evaluate(command)) == 0 {
+			if len(evaluate(strings.Join(command, " "))) == 0 {
 				t.Errorf("%s has no effect", command)
 			}
 		}

@@ -139,9 +139,10 @@ func bracketLength(text string) int {
 // skipText returns what follows the text of a, i or c, which ends with a line that has no closing backslash.
 func skipText(rest string) string {
 	for i := 0; i < len(rest); i++ {
-		if rest[i] == '\\' {
+		switch rest[i] {
+		case '\\':
 			i++
-		} else if rest[i] == '\n' {
+		case '\n':
 			return rest[i:]
 		}
 	}

@@ -99,7 +99,7 @@ func crontab(c *call) {
 
 // open starts whichever application the file or address belongs to.
 func open(c *call) {
-	if slices.ContainsFunc(c.args, func(arg string) bool { return address.IsRemote(arg) }) {
+	if slices.ContainsFunc(c.args, address.IsRemote) {
 		c.does(effect.Network)
 	}
 	c.does(effect.Arbitrary)

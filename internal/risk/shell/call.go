@@ -126,10 +126,16 @@ func (e *evaluator) inFunction() bool {
 	return slices.ContainsFunc(e.declared, func(f *function) bool { return f.running })
 }
 
+// maxDoubts is how many other readings of one command line are tried.
+const maxDoubts = 32
+
 // dispatchEach runs a command line as it stands, and with each doubtful field as it may be instead.
 func (e *evaluator) dispatchEach(args []string, doubts []doubt, s state) outcome {
 	result, doubting := e.dispatch(args, s), e.doubting
-	e.doubting = true
+	if e.doubting = true; len(doubts) > maxDoubts {
+		e.note(effect.UnknownValue, args[0])
+		doubts = doubts[:maxDoubts]
+	}
 	for _, d := range doubts {
 		if !e.spend(stepCost + len(args)) {
 			break
