@@ -58,6 +58,9 @@ func TestWrappingNeverLowersTheColour(t *testing.T) {
 		}
 		neverLower(t, f, r.command, strings.Replace(oneOf(random, scripts), "%", r.command, 1))
 		shell := oneOf(random, shells)
+		if strings.Contains(r.command, "{}") {
+			shell = shells[0] // find would fill them in
+		}
 		if !strings.Contains(shell, "%") {
 			shell += "%"
 		}
