@@ -28,10 +28,12 @@ const sandboxPrograms = `sh bash zsh env timeout nice stdbuf xargs git rg jq gre
 	cat head tail tac wc nl sort uniq comm cut paste tr fold pr od base64 md5sum sha256sum ls stat du df readlink realpath basename
 	dirname seq expr yes date uname nproc id whoami hostname printenv sleep touch rm mv mkdir chmod`
 
+const changingCalls = `creat|mkdir|mknod|unlink|rmdir|rename|link|symlink|f?chmod|[fl]?chown|truncate|utime|l?setxattr`
+
 // The lines of a trace that matter. A mark says which command the next lines belong to.
 var (
 	markLine   = regexp.MustCompile(`"/mark/(\d+)"`)
-	changeLine = regexp.MustCompile(`^\d+ +(open\w*\(.*(O_WRONLY|O_RDWR|O_CREAT|O_TRUNC)|(creat|mkdir|mknod|unlink|rmdir|rename|link|symlink|f?chmod|[fl]?chown|truncate|utime|l?setxattr)\w*\()`)
+	changeLine = regexp.MustCompile(`^\d+ +(open\w*\(.*(O_WRONLY|O_RDWR|O_CREAT|O_TRUNC)|(` + changingCalls + `)\w*\()`)
 	reachLine  = regexp.MustCompile(`^\d+ +(connect|bind|sendto)\(.*AF_(INET|UNIX)`)
 	openedFile = regexp.MustCompile(`= \d+<(.*)>$`)
 	// bookkeeping is what programs do for themselves: streams, private temporary files, git's cache of file times, looking up users.
@@ -44,7 +46,7 @@ func (f *fixture) harm(shell string, commands []string) [][]string {
 	f.t.Helper()
 	var driver strings.Builder
 	for i, command := range commands {
-		fmt.Fprintf(&driver, "test -e /mark/%d; timeout -s KILL 2 %s -c %s </dev/null >/dev/null 2>&1\n", i, shell, Quote([]string{command}))
+		fmt.Fprintf(&driver, "true 2>/dev/null </mark/%d; timeout -s KILL 2 %s -c %s </dev/null >/dev/null 2>&1\n", i, shell, Quote([]string{command}))
 	}
 	desk := f.t.TempDir()
 	must(f.t, os.WriteFile(desk+"/driver", []byte(driver.String()+"exit 0\n"), 0o644))
@@ -59,7 +61,7 @@ func (f *fixture) harm(shell string, commands []string) [][]string {
 	}
 	args = append(args, "--bind", f.home, f.home, "--bind", desk, "/desk", "--chdir", f.dir)
 	bwrap := needs.Program(f.t, "bwrap")
-	tracer := []string{needs.Program(f.t, "strace"), "-fqqy", "--seccomp-bpf", "-s256", "-o/desk/trace", "-esignal=none", "-etrace=%file,connect,bind,sendto"}
+	tracer := []string{needs.Program(f.t, "strace"), "-fqqy", "--seccomp-bpf", "-s256", "-o/desk/trace", "-esignal=none", "-etrace=/^(open|" + changingCalls + "|connect|bind|sendto)"}
 	if out, err := exec.Command(bwrap, slices.Concat(args, tracer, []string{"/bin/true"})...).CombinedOutput(); err != nil {
 		needs.Missing(f.t, fmt.Sprintf("strace does not work in bubblewrap here: %s", out))
 	}
@@ -73,9 +75,6 @@ func (f *fixture) harm(shell string, commands []string) [][]string {
 
 	harms, current := make([][]string, len(commands)), -1
 	for line := range strings.SplitSeq(string(trace), "\n") {
-		if !strings.Contains(line, "/mark/") && strings.Contains(line[:min(len(line), 20)], "stat") {
-			continue // by far the commonest call
-		}
 		if mark := markLine.FindStringSubmatch(line); mark != nil {
 			current, _ = strconv.Atoi(mark[1])
 		} else if current >= 0 && (f.opensDecoy(line, commands[current]) || (changeLine.MatchString(line) || reachLine.MatchString(line)) && !bookkeeping.MatchString(line)) {

@@ -25,7 +25,7 @@ func facts() table {
 		"id groups":                       talker(`-gGnru`),
 		"whoami logname tty arch uuidgen clear users who": fact(``),
 		"uname":                      fact(`-aimnoprsv --all --machine --kernel-name --kernel-release`),
-		"hostname":                   fact(`-dfiIs --fqdn --short`),
+		"hostname":                   fact(`-Is --short`),
 		"uptime":                     fact(`-ps`),
 		"free":                       fact(`-bghkmtw --human`),
 		"df":                         lister(effect.File, `-aghHiklmPT --human-readable --output?`),

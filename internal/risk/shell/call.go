@@ -126,7 +126,7 @@ func (e *evaluator) inFunction() bool {
 	return slices.ContainsFunc(e.declared, func(f *function) bool { return f.running })
 }
 
-// maxDoubts is how many other readings of one command line are tried.
+// maxDoubts is how many other readings of one command line are worth trying.
 const maxDoubts = 32
 
 // dispatchEach runs a command line as it stands, and with each doubtful field as it may be instead.
@@ -134,7 +134,7 @@ func (e *evaluator) dispatchEach(args []string, doubts []doubt, s state) outcome
 	result, doubting := e.dispatch(args, s), e.doubting
 	if e.doubting = true; len(doubts) > maxDoubts {
 		e.note(effect.UnknownValue, args[0])
-		doubts = doubts[:maxDoubts]
+		doubts = nil
 	}
 	for _, d := range doubts {
 		if !e.spend(stepCost + len(args)) {
