@@ -87,7 +87,8 @@ func TestAnAgentInTheShellIsListedWithoutAGate(t *testing.T) {
 			w := newWorld(t)
 			model := w.script()
 			s := w.plainShell(shell)
-			s.enter("true && " + agent)
+			// By itself, Codex would leave a server running.
+			s.enter("true && " + agent + map[string]string{"codex": " --no-daemon"}[agent])
 			session := w.awaitShell(agent, "tyba "+agent)
 			contains(t, w.run("status").ok().stdout.String(), agent, "no gate", "tyba "+agent)
 

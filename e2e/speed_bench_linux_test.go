@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -109,21 +110,28 @@ func BenchmarkRequest(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// BenchmarkLaunch is all that tyba adds before and after an agent that quits at once. Codex's preflight is the real one.
+// BenchmarkLaunch is all that tyba adds before and after a real agent, which only prints its version.
 func BenchmarkLaunch(b *testing.B) {
 	for _, agent := range agentNames {
 		b.Run(agent, func(b *testing.B) {
 			needAgent(b, agent)
 			w := newWorld(b)
 			w.script()
-			w.standIn(agent, "quit", "true")
-			w.run(agent, "quit").ok()
-			var gated, bare samples
+			// A leading --version would pass through without a session.
+			args := []string{agent, "--model", "any", "--version"}
+			var added samples
 			for b.Loop() {
-				gated.take(b, w.command(w.tyba, agent, "quit"))
-				bare.take(b, w.command(filepath.Join(w.root, "bin", agent), "quit"))
+				var pair samples
+				pair.take(b, w.command(w.tyba, args...))
+				pair.take(b, w.command(filepath.Join(binDir, agent), args[1:]...))
+				added = append(added, pair[0]-pair[1])
 			}
-			b.ReportMetric(gated.median()-bare.median(), "added-ms")
+			var sessions int
+			must(b, w.rawDatabase().QueryRow("SELECT seq FROM sqlite_sequence WHERE name = 'sessions'").Scan(&sessions))
+			if sessions != len(added) {
+				b.Fatalf("%d of %d launches made a session", sessions, len(added))
+			}
+			b.ReportMetric(added.median(), "added-ms")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
@@ -138,17 +146,24 @@ func BenchmarkIdle(b *testing.B) {
 	w.approve(w.awaitRequest("touch ran"))
 	w.awaitStatus(gate.Idle)
 	time.Sleep(15 * time.Second) // the agent finishes drawing
-	status := fmt.Sprintf("/proc/%d/status", terminal.PID())
-	wakeUps := func() int {
-		return w.sumOf("voluntary_ctxt_switches", fmt.Sprintf("/proc/%d/task/*/status", terminal.PID()))
+	session := terminal.PID()
+	// Its children are tyba's too: the watchdog, and the leader of the agent's terminal.
+	processes := append(strings.Fields(w.shell(fmt.Sprintf("cat /proc/%d/task/*/children", session))), strconv.Itoa(session))
+	total := func(field, file string) (sum float64) {
+		for _, pid := range processes {
+			sum += float64(w.sumOf(field, filepath.Join("/proc", pid, file)))
+		}
+		return sum
 	}
-	before := wakeUps()
+	before := total("voluntary_ctxt_switches", "task/*/status")
 	for b.Loop() {
 		time.Sleep(time.Second)
 	}
-	b.ReportMetric(float64(wakeUps()-before)/b.Elapsed().Seconds(), "wake-ups/s")
-	b.ReportMetric(float64(w.sumOf("VmRSS", status))/1000, "resident-MB")
-	b.ReportMetric(float64(w.sumOf("RssAnon", status))/1000, "private-MB")
+	b.ReportMetric((total("voluntary_ctxt_switches", "task/*/status")-before)/b.Elapsed().Minutes(), "wake-ups/min")
+	b.ReportMetric(float64(len(processes)), "processes")
+	b.ReportMetric(float64(w.sumOf("VmRSS", fmt.Sprintf("/proc/%d/status", session)))/1000, "session-RSS-MB")
+	b.ReportMetric(total("Pss", "smaps_rollup")/1000, "all-PSS-MB")
+	b.ReportMetric(total("RssAnon", "status")/1000, "all-private-MB")
 	b.ReportMetric(0, "ns/op")
 }
 

@@ -15,6 +15,7 @@ import (
 	"tyba/internal/control"
 	"tyba/internal/gate"
 	"tyba/internal/proc"
+	"tyba/internal/testkit"
 )
 
 // patience bounds every wait. It is only reached by a test that is failing.
@@ -61,12 +62,7 @@ type machine struct {
 	env       []string
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func newMachine(t *testing.T) *machine {
 	t.Helper()

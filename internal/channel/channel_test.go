@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"tyba/internal/channel"
+	"tyba/internal/testkit"
 )
 
 // callVariable makes the test binary a client that prints what it is sent.
@@ -31,12 +32,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func unusedAddress(t *testing.T) string {
 	t.Helper()

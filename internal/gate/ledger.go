@@ -57,7 +57,9 @@ func (l *ledger) add(event agent.Event, verdict risk.Verdict, out outcome) {
 		if at < 0 {
 			at, l.forgetful = 0, true
 		}
-		l.entries = slices.Delete(l.entries, at, at+1)
+		// The few before it move, and not the thousand after.
+		copy(l.entries[1:], l.entries[:at])
+		l.entries = l.entries[1:]
 	}
 	l.entries = append(l.entries, e)
 }

@@ -16,6 +16,7 @@ import (
 	"tyba/internal/gate"
 	"tyba/internal/risk"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
 // pipeTo stands in for ssh, with serve on the far side.
@@ -43,12 +44,7 @@ func linked(t *testing.T) (client *Client, near, far *control.Local) {
 	return client, near, far
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func awaitSnapshot(t *testing.T, client *Client, holds func(control.Snapshot) bool) (s control.Snapshot) {
 	t.Helper()

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"tyba/internal/needs"
+	"tyba/internal/testkit"
 )
 
 // A fixture is a home directory with a project in it, on the branch "topic".
@@ -109,9 +110,4 @@ func expect(t testing.TB, call string, v Verdict, want string) {
 	}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must

@@ -16,6 +16,7 @@ import (
 	"tyba/internal/notify"
 	"tyba/internal/risk"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
 // A fixture is a running site over real control channels, with one session that the test plays.
@@ -96,12 +97,7 @@ func (f *fixture) await(what string, holds func() bool) {
 	}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func contains(t testing.TB, text string, wanted ...string) {
 	t.Helper()

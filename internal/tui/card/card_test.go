@@ -369,6 +369,7 @@ func TestTheCardFitsEverySize(t *testing.T) {
 		d.shows(`\x1b[31mand this`, true)
 		for _, d.size = range []terminal.Size{{Width: 1, Height: 1}, {Width: 20, Height: 5}, {Width: 40, Height: 10}, {Width: 300, Height: 90}} {
 			d.card.Redraw()
+			d.pause(time.Second)
 			if len(d.cover) != d.size.Height || slices.ContainsFunc(d.cover, func(line string) bool { return ansi.StringWidth(line) > d.size.Width }) {
 				t.Errorf("at %v:\n%s", d.size, d.screen())
 			}

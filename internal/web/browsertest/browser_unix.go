@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tyba/internal/needs"
+	"tyba/internal/testkit"
 )
 
 // patience bounds every wait. It is only reached by a test that is failing.
@@ -106,9 +107,4 @@ func (b *Browser) note(event message) {
 	}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
