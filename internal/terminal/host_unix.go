@@ -16,7 +16,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
@@ -81,7 +80,7 @@ func Start(cmd *exec.Cmd, options Options) (*Host, error) {
 	}
 	h := &Host{options: options, typed: make(chan []byte, 256), done: make(chan struct{})}
 	var err error
-	if h.master, h.slave, err = pty.Open(); err != nil {
+	if h.master, h.slave, err = openTerminal(); err != nil {
 		return nil, fmt.Errorf("open a pseudo-terminal: %w", err)
 	}
 	if err := h.start(cmd); err != nil {
