@@ -11,7 +11,7 @@ import (
 )
 
 // openTerminal returns a pseudo-terminal that Go's poller does not watch. That would
-// wake a thread for nothing at every piece of output, and cost a flood a fifth of its speed.
+// wake a thread for nothing at every piece of output, and slow a flood down.
 func openTerminal() (master, slave *os.File, err error) {
 	polledMaster, polledSlave, err := pty.Open()
 	if err != nil {

@@ -18,14 +18,7 @@ type pump struct {
 	stopSignal *os.File
 	done       chan struct{}
 	buffer     []byte
-	flooded    bool // the last read was large, so more is on its way
 }
-
-const (
-	floodRead = 1 << 10
-	// floodGap is the longest pause within a flood.
-	floodGap = 10 * time.Millisecond
-)
 
 var (
 	errStopped = errors.New("the pump was stopped")
@@ -71,25 +64,15 @@ func (p *pump) readWithin(timeout *unix.Timeval, stop int) ([]byte, error) {
 		var ready unix.FdSet
 		ready.Set(p.fd)
 		ready.Set(stop)
-		var n int
-		var err error
-		lingering := p.flooded && timeout == nil
-		if p.flooded = false; lingering {
-			n, err = linger(max(p.fd, stop)+1, &ready)
-		} else {
-			n, err = unix.Select(max(p.fd, stop)+1, &ready, nil, nil, timeout)
-		}
+		n, err := unix.Select(max(p.fd, stop)+1, &ready, nil, nil, timeout)
 		switch {
 		case err != nil:
-		case n == 0 && lingering:
-			continue
 		case n == 0:
 			return nil, errQuiet
 		case stop != p.fd && ready.IsSet(stop):
 			return nil, errStopped
 		default:
 			if n, err = unix.Read(p.fd, p.buffer); n > 0 {
-				p.flooded = n >= floodRead
 				return p.buffer[:n], nil
 			}
 		}

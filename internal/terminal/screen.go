@@ -20,8 +20,7 @@ const (
 	// recentOutput is how much of the main screen's output is kept for [screen.text].
 	recentOutput = 16 << 10
 
-	beginFrame = "\x1b[?2026h"
-	blank      = "\x1b[H\x1b[2J"
+	blank = "\x1b[H\x1b[2J"
 	// neutral ends any open sequence and sets all that decides how text is drawn,
 	// whether or not the program was seen to change it.
 	neutral = "\x18\x1b\\" + plainPen + "\x1b(B\x0f\x1b[?5l\x1b[?6l\x1b[?69l\x1b[r\x1b[2l\x1b[4l\x1b[20l"
@@ -113,7 +112,7 @@ func (s *screen) record(output []byte) {
 
 func (s *screen) observe(output []byte) {
 	drawn := output // on the screen that is showing at the end
-	for rest := skipDrawing(output); len(rest) > 0; rest = skipDrawing(rest) {
+	for rest := s.settings.skipDrawing(output); len(rest) > 0; rest = s.settings.skipDrawing(rest) {
 		n := cmp.Or(sequenceLen(rest), len(rest))
 		was := s.settings.alternate
 		s.settings.observe(rest[:n])

@@ -185,6 +185,10 @@ func TestLeaving(t *testing.T) {
 		"\x1b[>4;2m\x1b[?1003;1004h\x1b[5 q\x1b=":                                                                   "\x1b>\x1b[0 q\x1b[?1004l\x1b[?1003l\x1b[>4m",
 		"\x1b[?1000h\x1bc": "",
 		"\x1b[2;5r":        "\x1b7\x1b[r\x1b8",
+
+		"\x1b[?2026hwhole\x1b[?2026l": "",
+		"\x1b[?2026hhalf":             "\x1b[?2026l",
+		"\x1b[?2026;25hhalf":          "\x1b[?2026l",
 	} {
 		var got bytes.Buffer
 		s := newScreen(&got, testSize, true)

@@ -83,32 +83,6 @@ func pieces(data []byte) iter.Seq[[]byte] {
 	}
 }
 
-// skipDrawing returns data from its first sequence that may do more than move
-// the cursor, erase or change the pen. It sees all output, and has to be quick.
-func skipDrawing(data []byte) []byte {
-	for at := 0; at < len(data); {
-		if data[at] != esc { // sequences often follow each other
-			text := bytes.IndexByte(data[at:], esc)
-			if text < 0 {
-				break
-			}
-			at += text
-		}
-		end := at + 2
-		if end >= len(data) || data[at+1] != '[' {
-			return data[at:]
-		}
-		for end < len(data)-1 && data[end] >= '0' && data[end] <= ';' {
-			end++
-		}
-		if final := data[end]; final != 'm' && (final < 'A' || final > 'Z') {
-			return data[at:]
-		}
-		at = end + 1
-	}
-	return nil
-}
-
 // wholeLen returns how much of data comes before an unfinished sequence or character.
 func wholeLen(data []byte) int {
 	if at := lastEscape(data); at >= 0 && sequenceLen(data[at:]) == 0 {

@@ -13,6 +13,7 @@ const (
 	plainPaste     = "\x1b[?2004l"
 	hideCursor     = "\x1b[?25l"
 	showCursor     = "\x1b[?25h"
+	beginFrame     = "\x1b[?2026h"
 	endFrame       = "\x1b[?2026l"
 	noMargins      = "\x1b[r"
 	plainPen       = "\x1b[m\x1b]8;;\x1b\\"
@@ -55,6 +56,36 @@ type settings struct {
 	changed bool
 	// keyboards are the stacks of the kitty keyboard protocol, one for each screen.
 	mainKeyboard, alternateKeyboard []string
+}
+
+// skipDrawing returns data from its first sequence that may do more than move the cursor,
+// erase, change the pen or mark a frame, which it notes. It sees all output, and has to be quick.
+func (s *settings) skipDrawing(data []byte) []byte {
+	for at := 0; at < len(data); {
+		if data[at] != esc { // sequences often follow each other
+			text := bytes.IndexByte(data[at:], esc)
+			if text < 0 {
+				break
+			}
+			at += text
+		}
+		end := at + 2
+		if end >= len(data) || data[at+1] != '[' {
+			return data[at:]
+		}
+		for end < len(data)-1 && data[end] >= '0' && data[end] <= ';' {
+			end++
+		}
+		switch final, mark := data[end], data[at:min(at+len(endFrame), len(data))]; {
+		case final == 'm', final >= 'A' && final <= 'Z':
+			at = end + 1
+		case string(mark) == beginFrame, string(mark) == endFrame:
+			s.inFrame, at = string(mark) == beginFrame, at+len(mark)
+		default:
+			return data[at:]
+		}
+	}
+	return nil
 }
 
 // observe takes note of one escape sequence.
