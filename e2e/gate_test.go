@@ -127,7 +127,7 @@ func TestWrongUsageExitsWith2(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	for line, says := range map[string]string{
-		"aprove 1": `did you mean "approve"`, "approve": "1 arg", "approve 1 --always=ever": "no scope", "log --since never": "no time",
+		"aprove 1": `did you mean "approve"`, "help aprove": `did you mean "approve"`, "approve": "1 arg", "approve 1 --always=ever": "no scope", "log --since never": "no time",
 		"--wait soon claude": "--wait", "--wait 1m": "name the agent", "--jail pending": "for starting a session",
 	} {
 		w.run(strings.Fields(line)...).exits(2, says)

@@ -113,6 +113,14 @@ tyba's own flags come before the agent's name; everything after it goes to the a
 	for _, build := range commands {
 		root.AddCommand(build())
 	}
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		if found, _, _ := root.Find(topic); found == root && len(topic) > 0 {
+			return needSubcommand(root, topic)
+		}
+		return nil
+	}
 	return root
 }
 
