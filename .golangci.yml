@@ -2,6 +2,7 @@ version: "2"
 
 linters:
   default: standard
+  disable: [govet] # .ci/run calls go vet itself
   enable:
     - bodyclose
     - copyloopvar
