@@ -29,6 +29,11 @@ func (l *Local) call(ctx context.Context, id store.SessionID, c call) (*conn, er
 	if filepath.Base(string(id)) != string(id) {
 		return nil, ErrNoSession
 	}
+	// Encoded first, since the session does not wait long for a call to begin.
+	line, err := json.Marshal(c)
+	if err != nil {
+		return nil, err
+	}
 	raw, err := channel.Dial(ctx, placeOf(l.runtime, id).control())
 	if channel.Abandoned(err) {
 		return nil, ErrNoSession
@@ -42,7 +47,7 @@ func (l *Local) call(ctx context.Context, id store.SessionID, c call) (*conn, er
 	}
 	if err = session.greet(); err == nil {
 		_ = raw.SetReadDeadline(time.Time{})
-		err = json.NewEncoder(raw).Encode(c)
+		_, err = raw.Write(append(line, '\n'))
 	}
 	if err != nil {
 		session.close()
@@ -74,7 +79,7 @@ func (l *Local) do(ctx context.Context, id store.SessionID, c call) error {
 	if e, err := placeOf(l.runtime, id).read(); err == nil && e.Process.Suspended() {
 		return fmt.Errorf("session %s is suspended\nbring it back with `fg` in its terminal", id)
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, callTime)
 	defer cancel()
 	session, err := l.call(ctx, id, c)
 	if err != nil {

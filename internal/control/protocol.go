@@ -17,6 +17,8 @@ const Version = 1
 const (
 	// patience is how long a peer may take over a message that needs no work.
 	patience = 5 * time.Second
+	// callTime is how long a call may take once it has begun, the longest on a busy machine included.
+	callTime = time.Minute
 	// MaxText is the most bytes in a prompt or in a denial's message.
 	MaxText = 1 << 20
 	// maxCall leaves room for the longest text with every byte escaped.

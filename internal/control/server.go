@@ -1,6 +1,7 @@
 package control
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,9 +42,12 @@ type server struct {
 
 func (s *server) handle(conn net.Conn, peer int) {
 	out := json.NewEncoder(conn)
-	var c call
 	_ = conn.SetDeadline(time.Now().Add(patience))
-	if out.Encode(hello{Version: Version}) != nil || json.NewDecoder(io.LimitReader(conn, maxCall)).Decode(&c) != nil {
+	if out.Encode(hello{Version: Version}) != nil {
+		return
+	}
+	c, err := receiveCall(conn)
+	if err != nil {
 		return
 	}
 	_ = conn.SetDeadline(time.Time{})
@@ -56,6 +60,16 @@ func (s *server) handle(conn net.Conn, peer int) {
 		r = result{Error: err.Error(), NotPending: errors.Is(err, gate.ErrNotPending)}
 	}
 	_ = out.Encode(r) // a client that has left needs no result
+}
+
+// receiveCall gives a call that has begun the time to arrive.
+func receiveCall(conn net.Conn) (c call, err error) {
+	in := bufio.NewReader(io.LimitReader(conn, maxCall))
+	if _, err = in.Peek(1); err == nil {
+		_ = conn.SetDeadline(time.Now().Add(callTime))
+		err = json.NewDecoder(in).Decode(&c)
+	}
+	return c, err
 }
 
 func (s *server) perform(c call, peer int) error {

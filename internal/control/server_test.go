@@ -1,0 +1,41 @@
+package control
+
+import (
+	"io"
+	"net"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestOnlyACallThatHasBegunMayTakeLong(t *testing.T) {
+	const whole = `{"op":"send","text":"hello"}`
+	for name, test := range map[string]struct {
+		before   int // bytes sent before the pause
+		pause    time.Duration
+		received bool
+	}{
+		"slow":    {1, 2 * patience, true},
+		"silent":  {0, 2 * patience, false},
+		"stalled": {1, 2 * callTime, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				ours, theirs := net.Pipe()
+				_ = ours.SetDeadline(time.Now().Add(patience))
+				sent := make(chan struct{})
+				go func() {
+					defer close(sent)
+					_, _ = io.WriteString(theirs, whole[:test.before])
+					time.Sleep(test.pause)
+					_, _ = io.WriteString(theirs, whole[test.before:])
+				}()
+				if c, err := receiveCall(ours); (err == nil && c.Text == "hello") != test.received {
+					t.Errorf("got %+v, %v", c, err)
+				}
+				_ = ours.Close()
+				<-sent
+			})
+		})
+	}
+}
