@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -170,7 +171,7 @@ func (tt *Terminal) Hides(text string) {
 	tt.Until("the screen not to show "+text, func() bool { return !strings.Contains(tt.Screen(), text) })
 }
 
-// ExitCode waits for the command to end.
+// ExitCode waits for the command to end, and for all that it wrote to be on screen.
 func (tt *Terminal) ExitCode() int {
 	tt.t.Helper()
 	tt.Until("the command to end", func() bool {
@@ -181,5 +182,24 @@ func (tt *Terminal) ExitCode() int {
 			return false
 		}
 	})
+	tt.drain()
 	return tt.cmd.ProcessState.ExitCode()
+}
+
+// drain sends a sequence that terminals ignore after the output, and waits for it to come through.
+func (tt *Terminal) drain() {
+	tt.t.Helper()
+	const mark = "\x1b_drained\x1b\\"
+	if _, err := tt.slave.WriteString(mark); err != nil {
+		return // macOS revokes a terminal when its session ends, after draining it
+	}
+	tt.Until("the last output", func() bool {
+		tt.mu.Lock()
+		defer tt.mu.Unlock()
+		at := bytes.LastIndex(tt.output, []byte(mark))
+		if at >= 0 {
+			tt.output = slices.Delete(tt.output, at, at+len(mark))
+		}
+		return at >= 0
+	})
 }
