@@ -2,6 +2,7 @@ package control
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,10 +38,12 @@ type server struct {
 	local   *Local
 	backend Backend
 	// closing ends the watches, each after a last update.
-	closing chan struct{}
+	closing context.Context
 }
 
 func (s *server) handle(conn net.Conn, peer int) {
+	// The session's end waits for its clients, and a stalled one must not draw that out.
+	defer context.AfterFunc(s.closing, func() { time.AfterFunc(patience, func() { _ = conn.Close() }) })()
 	out := json.NewEncoder(conn)
 	_ = conn.SetDeadline(time.Now().Add(patience))
 	if out.Encode(hello{Version: Version}) != nil {
@@ -99,7 +102,7 @@ func (s *server) watch(conn net.Conn, peer int) {
 	gone := channel.WhileOpen(conn).Done()
 	go func() {
 		select {
-		case <-s.closing:
+		case <-s.closing.Done():
 			_ = conn.SetWriteDeadline(time.Now().Add(200 * time.Millisecond))
 		case <-gone:
 		}
@@ -115,7 +118,7 @@ func (s *server) watch(conn net.Conn, peer int) {
 		}
 		select {
 		case <-changed:
-		case <-s.closing:
+		case <-s.closing.Done():
 			last = true
 		case <-gone:
 			return

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"context"
 	"io"
 	"net"
 	"testing"
@@ -38,4 +39,22 @@ func TestOnlyACallThatHasBegunMayTakeLong(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAStalledCallDoesNotDrawOutTheSessionsEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		closing, beginClosing := context.WithCancel(t.Context())
+		ours, theirs := net.Pipe()
+		go func() { _, _ = io.Copy(io.Discard, theirs) }()
+		go func() {
+			_, _ = io.WriteString(theirs, "{")
+			beginClosing()
+		}()
+		start := time.Now() // by the test's own clock
+		(&server{closing: closing}).handle(ours, 0)
+		if waited := time.Since(start); waited > patience {
+			t.Errorf("the end waited %v", waited)
+		}
+		_ = ours.Close()
+	})
 }

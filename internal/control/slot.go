@@ -1,6 +1,7 @@
 package control
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -119,14 +120,15 @@ func (s *Slot) Serve(backend Backend) error {
 	if err != nil {
 		return fmt.Errorf("open the control channel: %w", err)
 	}
-	srv, served := &server{local: s.local, backend: backend, closing: make(chan struct{})}, make(chan struct{})
+	closing, beginClosing := context.WithCancel(context.Background())
+	srv, served := &server{local: s.local, backend: backend, closing: closing}, make(chan struct{})
 	go func() {
 		defer close(served)
 		channel.Serve(listener, srv.handle)
 	}()
 	s.stopServing = func() {
 		_ = listener.Close()
-		close(srv.closing)
+		beginClosing()
 		<-served
 	}
 
