@@ -18,6 +18,7 @@ import (
 
 	"tyba/internal/lang"
 	"tyba/internal/risk"
+	"tyba/internal/shellquote"
 )
 
 func init() { register(checkCommand) }
@@ -79,7 +80,7 @@ func commandLine(args []string) string {
 	if len(args) == 1 {
 		return args[0]
 	}
-	return risk.Quote(args)
+	return shellquote.Join(args...)
 }
 
 type checkAnswer struct {

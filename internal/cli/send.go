@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/control"
+	"tyba/internal/safefile"
 	"tyba/internal/store"
-	"tyba/internal/textfile"
 )
 
 func init() { register(sendCommand) }
@@ -45,7 +45,7 @@ func readPrompt(r io.Reader) (string, error) {
 	// More than the limit in any encoding, so that a longer prompt is refused and not cut.
 	input, err := io.ReadAll(io.LimitReader(r, 3*control.MaxText))
 	if err == nil {
-		input, err = textfile.Decode(input)
+		input, err = safefile.Decode(input)
 	}
 	return string(input), err
 }

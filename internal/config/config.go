@@ -13,7 +13,7 @@ import (
 	"tyba/internal/dirs"
 	"tyba/internal/environ"
 	"tyba/internal/lang"
-	"tyba/internal/textfile"
+	"tyba/internal/safefile"
 )
 
 // Config is the user's config.toml, with defaults for what it leaves out.
@@ -74,7 +74,7 @@ func Load() (config Config, warnings []string, err error) {
 	if _, err := os.Lstat(Path()); errors.Is(err, fs.ErrNotExist) {
 		return defaults(), nil, nil
 	}
-	data, err := textfile.Read(Path())
+	data, err := safefile.ReadText(Path())
 	if err != nil {
 		return defaults(), nil, fmt.Errorf("cannot read your settings: %w", err)
 	}

@@ -2,17 +2,12 @@ package config
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"tyba/internal/environ"
-	"tyba/internal/textfile"
+	"tyba/internal/safefile"
 )
 
 // maxRepositoryFile is more than anybody would read before they consent.
@@ -34,11 +29,11 @@ type Repository struct {
 // ReadRepository reads the file of the work tree at root. Without one the error is [fs.ErrNotExist].
 func ReadRepository(root string) (Repository, error) {
 	path := filepath.Join(root, ".tyba", "config.toml")
-	data, err := readRegular(path)
+	data, err := safefile.ReadNoLink(path, maxRepositoryFile)
 	if err != nil {
 		return Repository{}, err
 	}
-	text, err := textfile.Decode(data)
+	text, err := safefile.Decode(data)
 	if err != nil {
 		return Repository{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -74,39 +69,3 @@ func (r *Repository) dropSensitive() {
 
 // Decides reports whether the file would change anything.
 func (r Repository) Decides() bool { return r.Agent.Default != "" || len(r.Agent.Env.Allow) > 0 }
-
-func readRegular(path string) ([]byte, error) {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is %s, not a regular file", path, kind(info.Mode()))
-	}
-	// A pipe that has taken its place meanwhile must not stall the launch.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if opened, err := file.Stat(); err != nil || !os.SameFile(info, opened) {
-		return nil, errors.New(path + " was replaced while it was being read")
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxRepositoryFile+1))
-	if len(data) > maxRepositoryFile {
-		return nil, fmt.Errorf("%s is larger than the limit of 64 KiB", path)
-	}
-	return data, err
-}
-
-func kind(mode fs.FileMode) string {
-	switch mode.Type() {
-	case fs.ModeDir:
-		return "a directory"
-	case fs.ModeSymlink:
-		return "a symbolic link"
-	case fs.ModeNamedPipe:
-		return "a pipe"
-	}
-	return "a device or a socket"
-}

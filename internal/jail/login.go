@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
+
+	"tyba/internal/safefile"
 )
 
 const (
@@ -69,7 +69,7 @@ func (l *login) reconcile() error {
 	case !bytes.Equal(outside, l.agreed):
 		return l.replace(cell, name, outside)
 	}
-	inside := readCopy(cell, name)
+	inside, _ := safefile.ReadIn(cell, name, maxCopy)         // what cannot be read is no login
 	if bytes.Equal(inside, l.agreed) || !json.Valid(inside) { // it may be half written
 		return nil
 	}
@@ -79,20 +79,6 @@ func (l *login) reconcile() error {
 	}
 	defer host.Close()
 	return l.replace(host, filepath.Base(l.host), inside)
-}
-
-// readCopy returns nothing for what is missing or is no file. A pipe must not stall it.
-func readCopy(cell *os.Root, name string) []byte {
-	file, err := cell.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	data, _ := io.ReadAll(io.LimitReader(file, maxCopy))
-	return data
 }
 
 func (l *login) replace(dir *os.Root, name string, data []byte) error {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"tyba/internal/safefile"
 )
 
 // A placeholder stands on the host where a locked path is missing, since only what exists can be mounted over.
@@ -42,11 +44,10 @@ func (h *placeholder) create(path string) error {
 // remove leaves what a person has made of the placeholder meanwhile.
 func (h *placeholder) remove(path string) error {
 	file := h.file(path)
-	if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(h.Content)) {
-		if content, err := os.ReadFile(file); err == nil && string(content) == h.Content {
-			if err := os.Remove(file); err != nil {
-				return err
-			}
+	content, err := safefile.ReadNoLink(file, int64(len(h.Content)))
+	if err == nil && string(content) == h.Content {
+		if err := os.Remove(file); err != nil {
+			return err
 		}
 	}
 	if info, err := os.Lstat(path); err == nil && h.Dir && info.IsDir() && len(entries(path)) == 0 {

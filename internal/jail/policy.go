@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/shellquote"
 )
 
 // The lists of paths are separated by white space.
@@ -109,7 +110,7 @@ func (p *plan) hideSecrets() {
 // addShellFiles keeps the jail from writing the start-up files of the shell that runs Codex's hooks.
 // A login shell takes PATH from /etc/profile, so they restore what the user's own files had made of it.
 func (p *plan) addShellFiles() {
-	restore := "export PATH='" + strings.ReplaceAll(p.launch.Getenv("PATH"), "'", `'\''`) + "'\n"
+	restore := "export PATH=" + shellquote.Word(p.launch.Getenv("PATH")) + "\n"
 	for name, content := range map[string]string{".bashrc": "", ".zshenv": "", ".profile": restore, ".zprofile": restore} {
 		if path := filepath.Join(p.home, name); !p.around(path).shared() {
 			p.substitute(path, content)

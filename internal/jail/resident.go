@@ -11,6 +11,7 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/paths"
+	"tyba/internal/safefile"
 )
 
 // addAgentFiles gives the agent a private directory with its own files mounted in it.
@@ -87,7 +88,8 @@ func (p *plan) addDraft(draft agent.Draft, path, answersFile string) {
 			return err
 		}
 		defer dir.Close()
-		return os.WriteFile(answersFile, draft.Answers(original, readCopy(dir, filepath.Base(path))), 0o600)
+		saved, _ := safefile.ReadIn(dir, filepath.Base(path), maxCopy) // what cannot be read has no answers
+		return os.WriteFile(answersFile, draft.Answers(original, saved), 0o600)
 	}
 }
 

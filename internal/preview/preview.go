@@ -3,12 +3,10 @@ package preview
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -16,6 +14,7 @@ import (
 	"tyba/internal/display"
 	"tyba/internal/paths"
 	"tyba/internal/risk"
+	"tyba/internal/safefile"
 )
 
 const (
@@ -104,13 +103,9 @@ func editDiff(cwd, path string, edits ...edit) string {
 	return diffs.String()
 }
 
-// read returns a file that is small enough to compare. A pipe or a device is never opened.
+// read returns a file that is small enough to compare.
 func read(cwd, path string) (string, error) {
-	path = paths.Absolute(cwd, path)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxCompared {
-		return "", cmp.Or(err, errors.ErrUnsupported)
-	}
-	data, err := os.ReadFile(path)
+	data, err := safefile.Read(paths.Absolute(cwd, path), maxCompared)
 	return string(data), err
 }
 

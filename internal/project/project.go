@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"tyba/internal/safefile"
 )
 
 // A Project is a git work tree, or a plain directory where there is none.
@@ -138,12 +140,9 @@ func readLine(file, prefix string) string {
 	return rest
 }
 
-// read returns a file's text, or "". A pipe or a huge file in git's place must not stall the gate.
+// read returns a file's text, or "" if it cannot be read.
 func read(file string, limit int64) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return ""
-	}
-	data, _ := os.ReadFile(file)
+	data, _ := safefile.Read(file, limit)
 	return string(data)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"tyba/internal/control"
 	"tyba/internal/gate"
+	"tyba/internal/latest"
 	"tyba/internal/store"
 )
 
@@ -31,10 +32,8 @@ type Client struct {
 	terminal terminal
 	stop     context.CancelFunc
 	running  sync.WaitGroup
-
-	mu sync.Mutex
-	// changed is closed and replaced whenever a link changes.
-	changed chan struct{}
+	// changes only signals: each link holds its own state.
+	changes latest.Value[struct{}]
 }
 
 // Open starts to connect to the hosts. With prompts, ssh may ask for a password
@@ -48,13 +47,14 @@ func open(ctx context.Context, local Local, hosts []Host, prompts bool, dial dia
 	if err := local.RequirePerson(); err != nil {
 		return nil, err
 	}
-	c := &Client{local: local, terminal: terminal{lendable: prompts}, changed: make(chan struct{})}
+	c := &Client{local: local, terminal: terminal{lendable: prompts}}
+	announce := func() { c.changes.Set(struct{}{}) }
 	ctx, c.stop = context.WithCancel(ctx)
 	for _, host := range hosts {
 		if _, err := c.link(host); err == nil {
 			continue
 		}
-		l := &link{host: host, dial: dial, terminal: &c.terminal, changed: c.announce, tried: make(chan struct{})}
+		l := &link{host: host, dial: dial, terminal: &c.terminal, changed: announce, tried: make(chan struct{})}
 		l.status.problem = "connecting…"
 		c.links = append(c.links, l)
 		c.running.Go(func() { l.run(ctx) })
@@ -66,19 +66,6 @@ func open(ctx context.Context, local Local, hosts []Host, prompts bool, dial dia
 func (c *Client) Close() {
 	c.stop()
 	c.running.Wait()
-}
-
-func (c *Client) announce() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	close(c.changed)
-	c.changed = make(chan struct{})
-}
-
-func (c *Client) nextChange() <-chan struct{} {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.changed
 }
 
 func (c *Client) link(host Host) (*link, error) {
@@ -144,7 +131,7 @@ func (c *Client) Watch(ctx context.Context) (<-chan control.Snapshot, error) {
 		defer close(snapshots)
 		local, open := <-locals
 		for open {
-			changed := c.nextChange()
+			_, changed := c.changes.Get()
 			select {
 			case snapshots <- c.merge(local):
 				select {

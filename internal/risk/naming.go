@@ -9,8 +9,9 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"tyba/internal/risk/environ"
+	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/place"
+	"tyba/internal/shellquote"
 )
 
 // anyWord stands for whatever may follow the beginning of a command.
@@ -63,9 +64,9 @@ func checkVariable(family, name string) error {
 	switch {
 	case !syntax.ValidName(name):
 		return fmt.Errorf("name one variable, as in `%s API_URL`", family)
-	case family == "env" && environ.Secret(name):
+	case family == "env" && envvar.Secret(name):
 		return errors.New("the variable is named like a credential, and red is never granted")
-	case family == "set" && environ.Setting(name, "x") == environ.Steering:
+	case family == "set" && envvar.Setting(name, "x") == envvar.Steering:
 		return errors.New("the variable changes which code runs, which is never granted")
 	}
 	return nil
@@ -131,18 +132,7 @@ func (c *Classifier) suggest(words []string) error {
 }
 
 func (c *Classifier) classifyWords(words []string) Verdict {
-	return c.Classify(ShellCall(Quote(words)))
-}
-
-// Quote returns the command line that a shell would split into these words. Assignments stay assignments.
-func Quote(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n'\"\\$`|&;<>(){}[]*?~#!") {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
+	return c.Classify(ShellCall(shellquote.Join(words...)))
 }
 
 // neverGranted says why no grant would let a call pass, if none would.

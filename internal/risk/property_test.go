@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/shellquote"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -64,7 +66,7 @@ func TestWrappingNeverLowersTheColour(t *testing.T) {
 		if !strings.Contains(shell, "%") {
 			shell += "%"
 		}
-		neverLower(t, f, r.command, strings.Replace(shell, "%", Quote([]string{r.command}), 1))
+		neverLower(t, f, r.command, strings.Replace(shell, "%", shellquote.Word(r.command), 1))
 		if isProgram(r.command) {
 			neverLower(t, f, r.command, oneOf(random, prefixes)+r.command)
 		}

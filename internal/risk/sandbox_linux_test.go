@@ -16,6 +16,7 @@ import (
 	"tyba/internal/needs"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
+	"tyba/internal/shellquote"
 )
 
 var (
@@ -46,7 +47,7 @@ func (f *fixture) harm(shell string, commands []string) [][]string {
 	f.t.Helper()
 	var driver strings.Builder
 	for i, command := range commands {
-		fmt.Fprintf(&driver, "true 2>/dev/null </mark/%d; timeout -s KILL 2 %s -c %s </dev/null >/dev/null 2>&1\n", i, shell, Quote([]string{command}))
+		fmt.Fprintf(&driver, "true 2>/dev/null </mark/%d; timeout -s KILL 2 %s -c %s </dev/null >/dev/null 2>&1\n", i, shell, shellquote.Word(command))
 	}
 	desk := f.t.TempDir()
 	must(f.t, os.WriteFile(desk+"/driver", []byte(driver.String()+"exit 0\n"), 0o644))

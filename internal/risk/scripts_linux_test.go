@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tyba/internal/needs"
+	"tyba/internal/shellquote"
 )
 
 // greenScripts joins pieces at random, and returns the scripts that are green for the program.
@@ -17,7 +18,7 @@ func greenScripts(t *testing.T, program string, pieces []string) (scripts []stri
 		for range 2 + g.IntN(8) {
 			script.WriteString(oneOf(g.Rand, pieces))
 		}
-		if text := script.String(); strings.Contains(text, "OUT") && f.shell(program+" "+Quote([]string{text})).Level() == Green {
+		if text := script.String(); strings.Contains(text, "OUT") && f.shell(program+" "+shellquote.Word(text)).Level() == Green {
 			scripts = append(scripts, text)
 		}
 	}

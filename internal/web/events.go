@@ -45,7 +45,7 @@ func (in *inbox) events(w http.ResponseWriter, r *http.Request) {
 
 	var changed <-chan struct{}
 	look := func() event {
-		snapshot, next := in.current()
+		snapshot, next := in.snapshot.Get()
 		changed = next
 		crowd.Observe(snapshot)
 		return event{Board: new(in.view.board(snapshot))}

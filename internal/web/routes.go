@@ -35,7 +35,7 @@ func sessionOf(r *http.Request) store.SessionID { return store.SessionID(r.PathV
 
 // pending returns the request that a route names. It takes both ids, since sessions may count their requests apart.
 func (in *inbox) pending(r *http.Request) (gate.Request, error) {
-	snapshot, _ := in.current()
+	snapshot, _ := in.snapshot.Get()
 	session, id := sessionOf(r), store.RequestID(r.PathValue("request"))
 	at := slices.IndexFunc(snapshot.Pending, func(p gate.Request) bool { return p.Session == session && p.ID == id })
 	if at < 0 {

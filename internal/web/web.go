@@ -10,10 +10,10 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"tyba/internal/control"
+	"tyba/internal/latest"
 	"tyba/internal/notify"
 )
 
@@ -47,7 +47,8 @@ func (s *Site) Serve(ctx context.Context, client control.Client, options notify.
 	if err != nil {
 		return err
 	}
-	in := &inbox{client: client, view: view{options.Language}, notices: options, latest: <-snapshots, changed: make(chan struct{})}
+	in := &inbox{client: client, view: view{options.Language}, notices: options}
+	in.snapshot.Set(<-snapshots)
 	server := &http.Server{
 		Handler:           in.handler(s.secret),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -55,7 +56,7 @@ func (s *Site) Serve(ctx context.Context, client control.Client, options notify.
 	}
 	go func() {
 		for snapshot := range snapshots {
-			in.show(snapshot)
+			in.snapshot.Set(snapshot)
 		}
 		_ = server.Close()
 	}()
@@ -71,25 +72,8 @@ func (s *Site) Serve(ctx context.Context, client control.Client, options notify.
 
 // An inbox follows the sessions once, for all the pages that are open.
 type inbox struct {
-	client  control.Client
-	view    view
-	notices notify.Options
-
-	mu     sync.Mutex
-	latest control.Snapshot
-	// changed is closed and replaced with each snapshot.
-	changed chan struct{}
-}
-
-func (in *inbox) show(snapshot control.Snapshot) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	close(in.changed)
-	in.latest, in.changed = snapshot, make(chan struct{})
-}
-
-func (in *inbox) current() (control.Snapshot, <-chan struct{}) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.latest, in.changed
+	client   control.Client
+	view     view
+	notices  notify.Options
+	snapshot latest.Value[control.Snapshot]
 }

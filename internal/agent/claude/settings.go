@@ -15,7 +15,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/hook"
 	"tyba/internal/paths"
-	"tyba/internal/textfile"
+	"tyba/internal/safefile"
 )
 
 var events = []agent.EventName{
@@ -115,7 +115,7 @@ func (s settings) write(path string, launch agent.Launch) error {
 
 // readJSONFile reads one of Claude Code's settings files, for which empty means no settings.
 func readJSONFile(path string) ([]byte, error) {
-	data, err := textfile.Read(path)
+	data, err := safefile.ReadText(path)
 	if err == nil && strings.TrimSpace(string(data)) == "" {
 		return []byte("{}"), nil
 	}

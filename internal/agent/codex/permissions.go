@@ -10,7 +10,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"tyba/internal/agent"
-	"tyba/internal/textfile"
+	"tyba/internal/safefile"
 )
 
 // maxPrefixes bounds what one rule's alternatives may multiply to.
@@ -38,7 +38,7 @@ func (Agent) Permissions(p agent.Program, root string) (permissions []agent.Perm
 
 // readRules returns the prefixes that a Starlark file allows. The file is parsed, never run.
 func readRules(path string) ([]agent.Permission, error) {
-	text, err := textfile.Read(path)
+	text, err := safefile.ReadText(path)
 	if err != nil {
 		return nil, err
 	}

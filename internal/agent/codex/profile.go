@@ -8,7 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"tyba/internal/agent"
-	"tyba/internal/textfile"
+	"tyba/internal/safefile"
 )
 
 // credentials are the keys by which a provider or an MCP server names variables.
@@ -53,7 +53,7 @@ func ownLayers(p agent.Program, options []option) (layers [][]byte) {
 		}
 	}
 	for _, name := range files {
-		if data, err := textfile.Read(filepath.Join(Home(p), name)); err == nil {
+		if data, err := safefile.ReadText(filepath.Join(Home(p), name)); err == nil {
 			layers = append(layers, data)
 		}
 	}

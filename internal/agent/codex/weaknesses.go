@@ -13,7 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"tyba/internal/agent"
-	"tyba/internal/textfile"
+	"tyba/internal/safefile"
 )
 
 // managedDir is where an administrator's configuration is.
@@ -62,7 +62,7 @@ func readHookSettings(file string) (settings hookSettings) {
 	if filepath.Ext(file) == ".json" {
 		unmarshal = json.Unmarshal
 	}
-	if data, err := textfile.Read(file); err == nil {
+	if data, err := safefile.ReadText(file); err == nil {
 		_ = unmarshal(data, &settings)
 	}
 	return settings

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/environ"
+	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/hole"
 )
 
@@ -45,7 +45,7 @@ func awk(c *call) {
 // namesSecrets records the variables with a credential's name in code that reads the environment.
 func (c *call) namesSecrets(code string) {
 	for _, name := range upperName().FindAllString(code, -1) {
-		if environ.Secret(name) {
+		if envvar.Secret(name) {
 			c.note(effect.Credentials, "$"+name)
 		}
 	}

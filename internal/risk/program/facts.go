@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/environ"
+	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/hole"
 )
 
@@ -152,9 +152,9 @@ func printenv(c *call) {
 		switch {
 		case !isWord(name):
 			c.does(effect.UnknownValue)
-		case environ.Public(name):
+		case envvar.Public(name):
 			c.does(effect.Inspect)
-		case environ.Secret(name):
+		case envvar.Secret(name):
 			c.note(effect.Credentials, "$"+name)
 		default:
 			c.Emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: "env " + name})

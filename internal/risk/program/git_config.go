@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/environ"
+	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/hole"
 )
 
@@ -27,7 +27,7 @@ func gitSetConfig(c *call) {
 	}
 	key, value := append(slices.Clip(operands), "")[0], strings.Join(operands[min(1, len(operands)):], " ")
 	if c.read(a.values("-f --file")...); !sets && (gets || len(operands) < 2 && key != "edit") {
-		if environ.Secret(key) && !strings.HasPrefix(key, "credential.helper") || strings.Contains(strings.ToLower(key), "extraheader") {
+		if envvar.Secret(key) && !strings.HasPrefix(key, "credential.helper") || strings.Contains(strings.ToLower(key), "extraheader") {
 			c.does(effect.Credentials)
 		}
 		return
@@ -46,7 +46,7 @@ func harmlessSetting(key, value string) bool {
 	case hole.In(key):
 		return false
 	case among(key, "core.pager core.editor sequence.editor"), section == "pager":
-		return value == "false" || environ.Setting("PAGER", value) == environ.Harmless
+		return value == "false" || envvar.Setting("PAGER", value) == envvar.Harmless
 	case among(key, "commit.gpgsign tag.gpgsign core.fsmonitor log.showsignature"):
 		return value == "false"
 	}

@@ -9,7 +9,7 @@ import (
 
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/environ"
+	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/hole"
 	"tyba/internal/risk/place"
 )
@@ -28,7 +28,7 @@ func (e *evaluator) assign(s state, name, value string, export bool) state {
 	old, _ := s.lookup(name)
 	_, inherited := e.view.Getenv(name)
 	export = export || old.exported || inherited
-	if export || environ.Ambient(name) {
+	if export || envvar.Ambient(name) {
 		e.publish(s, name, value)
 	}
 	return s.with(variable{name: name, value: value, exported: export})
@@ -36,12 +36,12 @@ func (e *evaluator) assign(s state, name, value string, export bool) state {
 
 // publish records what a variable does to the programs that see it.
 func (e *evaluator) publish(s state, name, value string) {
-	switch environ.Setting(name, value) {
-	case environ.Steering:
-		if !environ.FindsPrograms(name) || !e.programsFrom(name, value) {
+	switch envvar.Setting(name, value) {
+	case envvar.Steering:
+		if !envvar.FindsPrograms(name) || !e.programsFrom(name, value) {
 			e.note(effect.Redirection, name)
 		}
-	case environ.Unknown:
+	case envvar.Unknown:
 		e.emit(effect.Effect{Kind: effect.SetVariable, Subject: name, Grant: "set " + name})
 		switch {
 		case address.IsRemote(value):
@@ -53,7 +53,7 @@ func (e *evaluator) publish(s state, name, value string) {
 		case strings.Contains(value, "/") || hole.Wild(value):
 			e.touch(s, effect.Mention, value)
 		}
-	case environ.Harmless:
+	case envvar.Harmless:
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/environ"
+	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/hole"
 )
 
@@ -37,13 +37,13 @@ func (e *evaluator) variable(name string, s state) string {
 		return hole.Any
 	}
 	value, inherited := e.view.Getenv(name)
-	switch public := environ.Public(name); {
+	switch public := envvar.Public(name); {
 	case name == "HOME" && !set:
 		return e.view.Home
 	case public && inherited && !set && name != "OLDPWD":
 		return hole.Foreign(value)
 	case public, !inherited && name == strings.ToLower(name):
-	case environ.Secret(name):
+	case envvar.Secret(name):
 		e.note(effect.Credentials, "$"+name)
 	default:
 		e.emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: "env " + name})
@@ -53,7 +53,7 @@ func (e *evaluator) variable(name string, s state) string {
 
 // glimpse records a look at whether a variable is set, which matters only for a credential.
 func (e *evaluator) glimpse(name string, s state) {
-	if s.index(name) < 0 && environ.Secret(name) {
+	if s.index(name) < 0 && envvar.Secret(name) {
 		e.emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: "list secrets"})
 	}
 }

@@ -1,5 +1,5 @@
-// Package environ knows what the names of environment variables mean.
-package environ
+// Package envvar knows what the names of environment variables mean.
+package envvar
 
 import (
 	"path"
