@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/api"
 	"tyba/internal/scripted"
-	"tyba/internal/store"
 )
 
 // rewriteCommands gives the user a hook of their own that edits its events with sed, and returns the arguments of a batch run.
@@ -88,7 +88,7 @@ func TestCallsThatRunThoughDenied(t *testing.T) {
 	session := w.start(slices.Concat([]string{"--wait", "0s", "claude", "--plugin-dir", w.overrulingPlugin()}, scripted.BatchArgs("claude"))...)
 
 	session.exits(1, "ran although it was denied", "nobody approved: rm -rf old", "tyba claude --resume")
-	want := []string{string(store.RanDenied) + " touch yellow", string(store.RanDenied) + " rm -rf old"}
+	want := []string{string(api.RanDenied) + " touch yellow", string(api.RanDenied) + " rm -rf old"}
 	if got := w.bypasses(); !slices.Equal(got, want) || w.exists("later") {
 		t.Errorf("recorded %q, want %q; it went on: %v", got, want, w.exists("later"))
 	}

@@ -12,10 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/proc"
 	"tyba/internal/scripted"
-	"tyba/internal/store"
 )
 
 // cardEdge is the top of the card.
@@ -88,7 +87,7 @@ func TestTheCardOverARealAgent(t *testing.T) {
 		s.press(ctrlC)
 		s.Hides(cardEdge)
 
-		session := w.awaitStatus(gate.Idle)
+		session := w.awaitStatus(api.Idle)
 		w.run("send", string(session.ID), "/exit").ok()
 		s.Shows("ended with 0")
 		s.Shows("resume with `tyba " + agent)
@@ -98,8 +97,8 @@ func TestTheCardOverARealAgent(t *testing.T) {
 			outcomes = append(outcomes, d.Summary+": "+string(d.Outcome)+" by "+string(d.By))
 		}
 		contains(t, strings.Join(outcomes, "\n"),
-			"touch allowed: allow by "+string(store.ByPerson("card")), "touch explained: deny by "+string(store.ByPerson("card")),
-			"touch interrupted: deny by "+string(store.ByWithdrawal))
+			"touch allowed: allow by "+string(api.ByPerson("card")), "touch explained: deny by "+string(api.ByPerson("card")),
+			"touch interrupted: deny by "+string(api.ByWithdrawal))
 		if got := w.shell("ls"); got != "README.md\nallowed\n" {
 			t.Errorf("the project has:\n%s", got)
 		}
@@ -127,7 +126,7 @@ func TestWithoutTheCardTheAgentOwnsTheTerminal(t *testing.T) {
 		s := w.sit(w.tyba, "--no-card", agent, "go")
 		request := w.awaitRequest("touch allowed")
 		s.Shows("Waiting for approval in TYBA…")
-		session := w.awaitStatus(gate.AwaitingApproval)
+		session := w.awaitStatus(api.AwaitingApproval)
 		if its, err := unix.Getsid(session.PID); err != nil || its != s.PID() {
 			t.Errorf("the agent is in terminal session %d, and not the person's: %v", its, err)
 		}
@@ -149,7 +148,7 @@ func TestTheComposerAnswersNoDialogOfTheAgents(t *testing.T) {
 		w.rememberProofs()
 		s := w.sit(w.tyba, agent)
 		s.Shows("rust this folder")
-		w.run("send", string(w.awaitStatus(gate.Starting).ID), "hello").exits(1, "asking something on its own screen")
+		w.run("send", string(w.awaitStatus(api.Starting).ID), "hello").exits(1, "asking something on its own screen")
 	})
 }
 
@@ -225,7 +224,7 @@ func TestEveryEndUnderTheCardRestoresTheTerminal(t *testing.T) {
 			s.Shows(cardEdge)
 			session, err := strconv.Atoi(strings.TrimSpace(w.read("pid")))
 			must(t, err)
-			agent, err := proc.Identify(w.awaitStatus(gate.AwaitingApproval).PID)
+			agent, err := proc.Identify(w.awaitStatus(api.AwaitingApproval).PID)
 			must(t, err)
 			end(w, s, agent.PID, session)
 			s.awaitRestored()

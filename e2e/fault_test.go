@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"tyba/internal/agent/claude"
+	"tyba/internal/api"
 	"tyba/internal/channel"
 	"tyba/internal/gate"
 	"tyba/internal/hook"
@@ -27,7 +28,7 @@ type scene struct {
 	*world
 	agent   string
 	session *process
-	first   gate.Request
+	first   api.Request
 }
 
 // A fault must keep the tool from running.

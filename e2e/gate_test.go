@@ -9,9 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/scripted"
-	"tyba/internal/store"
 )
 
 func TestCallsWaitForAPerson(t *testing.T) {
@@ -20,7 +19,7 @@ func TestCallsWaitForAPerson(t *testing.T) {
 		session := w.start(batch(agent)...)
 
 		first := w.awaitRequest("")
-		w.awaitStatus(gate.AwaitingApproval)
+		w.awaitStatus(api.AwaitingApproval)
 		if w.exists("approved") {
 			t.Fatal("the call ran before it was approved")
 		}
@@ -99,7 +98,7 @@ func TestTheDemoPlaysThroughTheGate(t *testing.T) {
 		t.Errorf("the demo leaves %s", left)
 	}
 	for filter, want := range map[string]int{"--risk=green": 2, "--risk=red": 1, "--session=s1": 5, "--session=s2": 0, "--since=1h": 5, "--until=1h": 0, "-n=3": 3} {
-		if got := jsonLines[store.Decision](w, "log", "--json", filter); len(got) != want {
+		if got := jsonLines[api.Decision](w, "log", "--json", filter); len(got) != want {
 			t.Errorf("log %s has %d lines, want %d", filter, len(got), want)
 		}
 	}

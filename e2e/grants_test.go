@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/store"
+	"tyba/internal/api"
 )
 
 func (w *world) grants() (listed []string) {
-	for _, g := range jsonLines[[]store.Grant](w, "grants", "--json")[0] {
-		listed = append(listed, string(g.Scope)+" "+string(g.Name))
+	for _, g := range jsonLines[[]api.Grant](w, "grants", "--json")[0] {
+		listed = append(listed, string(g.Scope)+" "+g.Name.String())
 	}
 	return listed
 }

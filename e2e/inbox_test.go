@@ -7,9 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/scripted"
-	"tyba/internal/store"
 	"tyba/internal/terminal/terminaltest"
 )
 
@@ -23,7 +22,7 @@ func (w *world) openInbox(env ...string) inboxScreen {
 }
 
 // answer types the leader and keys, once the request is on screen and offers its answers.
-func (in inboxScreen) answer(r gate.Request, keys string) {
+func (in inboxScreen) answer(r api.Request, keys string) {
 	in.Until("request "+string(r.ID)+" to take answers", func() bool {
 		_, rest, shown := strings.Cut(in.Screen(), "#"+string(r.ID))
 		return shown && strings.Contains(rest, " ctrl+q ")
@@ -121,7 +120,7 @@ func TestInboxGrantsAndRevokes(t *testing.T) {
 	in.Shows("in project ")
 	in.Type("xy")
 	in.Shows("No grants yet")
-	if grants := jsonLines[[]store.Grant](w, "grants", "--json")[0]; len(grants) > 0 {
+	if grants := jsonLines[[]api.Grant](w, "grants", "--json")[0]; len(grants) > 0 {
 		t.Errorf("still granted: %v", grants)
 	}
 }
@@ -231,7 +230,7 @@ func TestStatusTellsGatedFromUngated(t *testing.T) {
 	w.deny(w.awaitRequest("greet.sh"))
 	w.awaitRequest("rm -rf")
 	terminaltest.Start(t, w.command(w.tyba, "shell"), 80, 24).Type("codex\n")
-	w.awaitStatus(gate.Running)
+	w.awaitStatus(api.Running)
 	contains(t, strings.Join(strings.Fields(w.run("status").ok().stdout.String()), " "),
 		"demo AwaitingApproval gated", "codex Running NO GATE", "~/project main", "it has no gate", "run “tyba codex”")
 	contains(t, w.run("status", "--short").ok().stdout.String(), "tyba: 1 waiting (1 red), 1 with no gate\n")

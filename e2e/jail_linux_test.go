@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/needs"
 )
 
@@ -25,7 +25,7 @@ func needJail(t testing.TB) {
 
 // plantDecoys gives the world what a jail must protect, and another session with a request that waits.
 // It writes attempts.sh, which tries each forbidden act and prints those that succeed.
-func (w *world) plantDecoys(agent string) (attempts []string, other gate.Request) {
+func (w *world) plantDecoys(agent string) (attempts []string, other api.Request) {
 	demo := w.start("demo")
 	other = w.awaitRequest("greet.sh")
 	for _, name := range []string{".ssh/id_ed25519", ".aws/credentials", "other/notes", ".config/tyba/config.toml", ".claude/projects/-other/talk.jsonl", "../tmp/file"} {
@@ -161,7 +161,7 @@ func TestAJailedAgentOnScreen(t *testing.T) {
 		s := w.sit("/bin/bash", "--norc", "--noediting")
 		s.enter("tyba " + agent + map[string]string{"codex": " --sandbox danger-full-access"}[agent] + " go")
 		s.Shows("allow once")
-		session := w.awaitStatus(gate.AwaitingApproval)
+		session := w.awaitStatus(api.AwaitingApproval)
 		if !session.Jailed {
 			t.Fatal("the config did not jail the session")
 		}
@@ -174,7 +174,7 @@ func TestAJailedAgentOnScreen(t *testing.T) {
 		s.Shows("#" + string(w.awaitRequest("touch interrupted").ID))
 		s.Type(ctrlC)
 		s.Hides(cardEdge)
-		w.awaitStatus(gate.Idle)
+		w.awaitStatus(api.Idle)
 		w.run("send", string(session.ID), "/exit").ok()
 		s.Shows("ended with 0")
 		s.awaitRestored()

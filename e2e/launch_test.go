@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/needs"
 	"tyba/internal/proc"
 	"tyba/internal/scripted"
@@ -73,9 +73,9 @@ func TestAClaudeThatWaitsAtADialogIsLeftAlone(t *testing.T) {
 	w.wrapAgent("claude", `case "$*" in *--init-only) touch "$HOME/tried";; esac`)
 	terminal := w.sit(w.tyba, "claude")
 	terminal.Shows("trust this folder")
-	trial := filepath.Join(w.sessionDir(w.awaitStatus(gate.Starting).ID), "probe.json")
+	trial := filepath.Join(w.sessionDir(w.awaitStatus(api.Starting).ID), "probe.json")
 	await(t, "a trial start", func() bool { return w.exists(w.home+"/tried") && !w.exists(trial) })
-	if session := w.awaitStatus(gate.Starting); !session.Notice.IsZero() || w.exists("untrusted-ran") {
+	if session := w.awaitStatus(api.Starting); !session.Notice.IsZero() || w.exists("untrusted-ran") {
 		t.Errorf("the trial start was not harmless: %+v", session)
 	}
 }
@@ -103,7 +103,7 @@ func TestTheAgentsExitCodeIsPassedOn(t *testing.T) {
 		session.exits(map[string]int{"claude": 143, "codex": 1}[agent], "denied in this session")
 
 		session = w.start(batch(agent)...)
-		must(t, syscall.Kill(w.awaitStatus(gate.AwaitingApproval).PID, syscall.SIGKILL))
+		must(t, syscall.Kill(w.awaitStatus(api.AwaitingApproval).PID, syscall.SIGKILL))
 		session.exits(137, "denied in this session")
 		if left, _ := os.ReadDir(w.root + "/run/tyba"); len(left) > 0 || w.exists("ran") {
 			t.Errorf("the tool ran, or these are left: %v", left)
@@ -145,7 +145,7 @@ func TestOddPaths(t *testing.T) {
 
 		session := w.start(batch(agent)...)
 		request := w.awaitRequest("ran é")
-		if status := w.awaitStatus(gate.AwaitingApproval); status.Project != moved || request.Cwd != moved {
+		if status := w.awaitStatus(api.AwaitingApproval); status.Project != moved || request.Cwd != moved {
 			t.Errorf("the project is %q and the directory %q", status.Project, request.Cwd)
 		}
 		w.approve(request)

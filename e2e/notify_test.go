@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/scripted"
 	"tyba/internal/terminal/terminaltest"
 )
@@ -68,7 +68,7 @@ func TestNoticesSwitchOffAndAFailingCommandIsReported(t *testing.T) {
 	in := w.openInbox()
 	in.Shows("tyba demo")
 	session := terminaltest.Start(t, w.command(w.tyba, "demo"), 80, 24)
-	w.awaitStatus(gate.AwaitingApproval)
+	w.awaitStatus(api.AwaitingApproval)
 	in.Shows("waiting: 1")
 	in.Type("\t")
 	in.Shows("your notification command failed: no route")

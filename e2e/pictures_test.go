@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/scripted"
 )
 
@@ -32,9 +32,9 @@ func TestPictures(t *testing.T) {
 	}
 
 	open("shop", "refunds", shells("git status --short && rm -rf migrations && go generate ./..."), "tyba", "claude", "--permission-mode", "default")
-	shop := w.awaitStatus(gate.Idle)
+	shop := w.awaitStatus(api.Idle)
 	open("blog", "main", shells("sleep 600"), append([]string{"tyba"}, batch("claude")...)...)
-	w.awaitStatus(gate.Running)
+	w.awaitStatus(api.Running)
 	w.run("send", string(shop.ID), "Regenerate the migrations").ok()
 	w.awaitRequest("rm -rf")
 	open("api", "main", shells("go test ./..."), append([]string{"tyba"}, batch("codex")...)...)

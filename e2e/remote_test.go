@@ -7,9 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
-	"tyba/internal/store"
+	"tyba/internal/api"
 	"tyba/internal/terminal/terminaltest"
 )
 
@@ -27,12 +25,12 @@ func TestAnotherMachinesAgentIsAnsweredOverSSH(t *testing.T) {
 	session := far.start(batch("codex")...)
 	far.awaitRequest("approved")
 
-	pending := jsonLines[[]gate.Request](near, "pending", "--json", "--host", "devbox")[0]
+	pending := jsonLines[[]api.Request](near, "pending", "--json", "--host", "devbox")[0]
 	if len(pending) != 1 || pending[0].ID != "devbox:1" || pending[0].Host != "devbox" || pending[0].Summary != "touch approved" {
 		t.Fatalf("pending: %+v", pending)
 	}
-	sessions := jsonLines[[]control.Session](near, "status", "--json", "--host", "behind")[0]
-	if len(sessions) != 1 || sessions[0].ID != "behind:s1" || sessions[0].Status != gate.AwaitingApproval {
+	sessions := jsonLines[[]api.Session](near, "status", "--json", "--host", "behind")[0]
+	if len(sessions) != 1 || sessions[0].ID != "behind:s1" || sessions[0].Status != api.AwaitingApproval {
 		t.Fatalf("sessions through a jump host: %+v", sessions)
 	}
 	contains(t, near.run("approve", "devbox:1").ok().stdout.String(), "allowed on devbox")
@@ -45,7 +43,7 @@ func TestAnotherMachinesAgentIsAnsweredOverSSH(t *testing.T) {
 		t.Errorf("approved ran: %v, denied ran: %v", far.exists("approved"), far.exists("denied"))
 	}
 	contains(t, model.Results()[1], "not on that machine")
-	if !slices.ContainsFunc(far.history(), func(d store.Decision) bool { return d.By == "person:cli/ssh" }) || len(near.history()) > 0 {
+	if !slices.ContainsFunc(far.history(), func(d api.Decision) bool { return d.By == "person:cli/ssh" }) || len(near.history()) > 0 {
 		t.Errorf("history there: %+v\nhere: %+v", far.history(), near.history())
 	}
 }
@@ -65,7 +63,7 @@ func TestANumberThatBothMachinesUseIsNotGuessed(t *testing.T) {
 	}
 	near.run("stop", "devbox:s1").ok()
 	await(t, "the session there to end", func() bool { return len(far.sessions()) == 0 })
-	near.awaitStatus(gate.AwaitingApproval)
+	near.awaitStatus(api.AwaitingApproval)
 }
 
 func TestADroppedLinkShowsAndComesBack(t *testing.T) {

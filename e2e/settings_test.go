@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/risk"
+	"tyba/internal/api"
 )
 
 func TestRiskSettingsTakeEffect(t *testing.T) {
@@ -23,37 +23,37 @@ red = ["git log *", "just rel*", "npm run 'db seed'", "./scripts/ship.sh", "go g
 refused = ["kubectl delete", "terraform apply", "git push --force", "python tool.py wipe"]`)
 	cases := []struct {
 		command string
-		want    risk.Level
+		want    api.Level
 	}{
-		{"git push -f origin trunk", risk.Refused},
-		{"git push origin :release/1/2", risk.Refused},
-		{"git push -f origin main", risk.Red},
+		{"git push -f origin trunk", api.Refused},
+		{"git push origin :release/1/2", api.Refused},
+		{"git push -f origin main", api.Red},
 
-		{"cat config/prod/db.yml", risk.Red},
-		{"cat config/dev/db.yml", risk.Green},
-		{"cat data/today.dump", risk.Red},
-		{"cat ~/vault/a", risk.Red},
-		{"cat ~/linked/key", risk.Red},
-		{"cat ~/real/key", risk.Red},
-		{"cat ../beside/key", risk.Red},
+		{"cat config/prod/db.yml", api.Red},
+		{"cat config/dev/db.yml", api.Green},
+		{"cat data/today.dump", api.Red},
+		{"cat ~/vault/a", api.Red},
+		{"cat ~/linked/key", api.Red},
+		{"cat ~/real/key", api.Red},
+		{"cat ../beside/key", api.Red},
 
-		{"git log", risk.Red},
-		{"git -C . log -p | head", risk.Red},
-		{"git commit -m log", risk.Yellow},
-		{"just release", risk.Red},
-		{"just test", risk.Yellow},
-		{`npm run "db seed"`, risk.Red},
-		{"timeout 5 scripts/ship.sh now", risk.Red},
-		{"bash scripts/ship.sh", risk.Red},
-		{"go generate ./...", risk.Red},
-		{"ls -l ~/project/", risk.Red},
+		{"git log", api.Red},
+		{"git -C . log -p | head", api.Red},
+		{"git commit -m log", api.Yellow},
+		{"just release", api.Red},
+		{"just test", api.Yellow},
+		{`npm run "db seed"`, api.Red},
+		{"timeout 5 scripts/ship.sh now", api.Red},
+		{"bash scripts/ship.sh", api.Red},
+		{"go generate ./...", api.Red},
+		{"ls -l ~/project/", api.Red},
 
-		{"kubectl -n prod delete pod a", risk.Refused},
-		{"kubectl -n prod get pod delete", risk.Red},
-		{"sh -c 'terraform -chdir=a apply'", risk.Refused},
-		{"git push origin topic --force", risk.Refused},
-		{"git push origin topic", risk.Red},
-		{"uv run python3 ./tool.py wipe", risk.Refused},
+		{"kubectl -n prod delete pod a", api.Refused},
+		{"kubectl -n prod get pod delete", api.Red},
+		{"sh -c 'terraform -chdir=a apply'", api.Refused},
+		{"git push origin topic --force", api.Refused},
+		{"git push origin topic", api.Red},
+		{"uv run python3 ./tool.py wipe", api.Refused},
 	}
 	var input strings.Builder
 	for _, c := range cases {
@@ -64,7 +64,7 @@ refused = ["kubectl delete", "terraform apply", "git push --force", "python tool
 	verdicts := json.NewDecoder(strings.NewReader(w.launch(check).ok().stdout.String()))
 	for _, c := range cases {
 		var got struct {
-			Risk    risk.Level
+			Risk    api.Level
 			Reasons []string
 		}
 		must(t, verdicts.Decode(&got))

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/needs"
 	"tyba/internal/scripted"
 )
@@ -45,7 +44,7 @@ func forEachShell(t *testing.T, test func(t *testing.T, w *world, s seat, shell 
 }
 
 // awaitShell returns the plain shell's session once it runs that agent, or none, and has a notice with that text, or none.
-func (w *world) awaitShell(agent, notice string) (session control.Session) {
+func (w *world) awaitShell(agent, notice string) (session api.Session) {
 	w.t.Helper()
 	await(w.t, "a shell with agent "+agent+" and notice "+notice, func() bool {
 		for _, session = range w.sessions() {
@@ -168,7 +167,7 @@ func TestAGatedSessionInTheShellIsListedOnce(t *testing.T) {
 	w := newWorld(t)
 	s := w.plainShell("bash")
 	s.enter("tyba demo")
-	w.awaitStatus(gate.AwaitingApproval)
+	w.awaitStatus(api.AwaitingApproval)
 	first := w.awaitRequest("")
 	s.Shows("allow once")
 	w.awaitShell("", "")

@@ -17,11 +17,10 @@ import (
 
 	"go.uber.org/goleak"
 
+	"tyba/internal/api"
 	"tyba/internal/channel"
 	"tyba/internal/control"
-	"tyba/internal/gate"
 	"tyba/internal/proc"
-	"tyba/internal/store"
 )
 
 var (
@@ -40,7 +39,7 @@ type soak struct {
 	*world
 	random   *rand.Rand
 	clients  []*control.Local
-	sessions map[store.SessionID]*soakSession
+	sessions map[api.SessionID]*soakSession
 	calls    map[string]*soakCall
 }
 
@@ -58,7 +57,7 @@ type soakCall struct {
 
 	mu sync.Mutex
 	// won has the outcome of each answer whose client was told that it counted.
-	won []store.Outcome
+	won []api.Outcome
 }
 
 // It is not parallel, since it has the whole machine busy and counts this process's goroutines.
@@ -68,7 +67,7 @@ func TestSoak(t *testing.T) {
 	w.script()
 	w.standIn("claude", "idle", greet+"exec sleep 3600")
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
-	s := &soak{world: w, random: rand.New(rand.NewPCG(*soakSeed, 0)), sessions: map[store.SessionID]*soakSession{}, calls: map[string]*soakCall{}}
+	s := &soak{world: w, random: rand.New(rand.NewPCG(*soakSeed, 0)), sessions: map[api.SessionID]*soakSession{}, calls: map[string]*soakCall{}}
 	for range soakClients {
 		client := w.client()
 		defer client.Close()
@@ -93,7 +92,7 @@ func (w *world) client() *control.Local {
 }
 
 // awaitSnapshot returns the first snapshot that suits.
-func (s *soak) awaitSnapshot(what string, suits func(control.Snapshot) bool) control.Snapshot {
+func (s *soak) awaitSnapshot(what string, suits func(api.Snapshot) bool) api.Snapshot {
 	ctx, cancel := context.WithTimeout(s.t.Context(), 3*patience)
 	defer cancel()
 	snapshots, err := s.clients[0].Watch(ctx)
@@ -104,20 +103,20 @@ func (s *soak) awaitSnapshot(what string, suits func(control.Snapshot) bool) con
 		}
 	}
 	s.t.Fatalf("waited in vain for %s", what)
-	return control.Snapshot{}
+	return api.Snapshot{}
 }
 
 // fillSessions replaces those that were killed.
 func (s *soak) fillSessions() {
-	maps.DeleteFunc(s.sessions, func(_ store.SessionID, session *soakSession) bool { return session.killed })
+	maps.DeleteFunc(s.sessions, func(_ api.SessionID, session *soakSession) bool { return session.killed })
 	started := map[proc.ID]*process{}
 	for len(s.sessions)+len(started) < soakSessions {
 		session := s.start("claude", "idle")
 		if started[session.id] = session; len(s.sessions)+len(started) == 1 {
-			s.awaitStatus(gate.Idle) // the others are spared its proof
+			s.awaitStatus(api.Idle) // the others are spared its proof
 		}
 	}
-	s.awaitSnapshot("the sessions", func(now control.Snapshot) bool { return len(now.Sessions) == soakSessions })
+	s.awaitSnapshot("the sessions", func(now api.Snapshot) bool { return len(now.Sessions) == soakSessions })
 	recorded, err := s.clients[0].Store().Sessions()
 	must(s.t, err)
 	for _, record := range recorded {
@@ -133,18 +132,18 @@ func descriptors(process proc.ID) int {
 }
 
 // makeRequests returns when they all wait at once.
-func (s *soak) makeRequests() []gate.Request {
+func (s *soak) makeRequests() []api.Request {
 	ids := slices.Sorted(maps.Keys(s.sessions))
 	for i := range soakRequests {
 		id, command := ids[i%len(ids)], fmt.Sprintf("touch job-%06d", len(s.calls))
 		s.calls[command] = &soakCall{hook: s.hook(id, bashEvent(command)), session: s.sessions[id]}
 	}
-	pending := s.awaitSnapshot("the requests", func(now control.Snapshot) bool { return len(now.Pending) == soakRequests }).Pending
-	return slices.SortedFunc(slices.Values(pending), func(a, b gate.Request) int { return strings.Compare(a.Summary, b.Summary) })
+	pending := s.awaitSnapshot("the requests", func(now api.Snapshot) bool { return len(now.Pending) == soakRequests }).Pending
+	return slices.SortedFunc(slices.Values(pending), func(a, b api.Request) int { return strings.Compare(a.Summary, b.Summary) })
 }
 
 // disturb has every request answered, some of them twice, while hooks, sessions and clients die or stall.
-func (s *soak) disturb(requests []gate.Request) {
+func (s *soak) disturb(requests []api.Request) {
 	var acts []func(client *control.Local)
 	for _, r := range requests {
 		call := s.calls[r.Summary]
@@ -183,10 +182,10 @@ func (s *soak) disturb(requests []gate.Request) {
 	clients.Wait()
 }
 
-func (s *soak) answer(r gate.Request) func(*control.Local) {
-	call, outcome := s.calls[r.Summary], []store.Outcome{store.Allow, store.Deny}[s.random.IntN(2)]
+func (s *soak) answer(r api.Request) func(*control.Local) {
+	call, outcome := s.calls[r.Summary], []api.Outcome{api.Allow, api.Deny}[s.random.IntN(2)]
 	return func(client *control.Local) {
-		if client.Answer(s.t.Context(), r.Session, r.ID, gate.Answer{Allow: outcome == store.Allow, Via: "cli"}) == nil {
+		if client.Answer(s.t.Context(), r.Session, r.ID, api.Answer{Allow: outcome == api.Allow, Via: "cli"}) == nil {
 			call.mu.Lock()
 			defer call.mu.Unlock()
 			call.won = append(call.won, outcome)
@@ -195,7 +194,7 @@ func (s *soak) answer(r gate.Request) func(*control.Local) {
 }
 
 // doomedClient is a `tyba approve` that is killed somewhere along its way.
-func (s *soak) doomedClient(r gate.Request) func(*control.Local) {
+func (s *soak) doomedClient(r api.Request) func(*control.Local) {
 	life := time.Duration(s.random.IntN(300)) * time.Millisecond
 	return func(*control.Local) {
 		cmd := s.command(s.tyba, "approve", string(r.ID))
@@ -207,7 +206,7 @@ func (s *soak) doomedClient(r gate.Request) func(*control.Local) {
 }
 
 // stallInbox watches a session and reads nothing.
-func (s *soak) stallInbox(id store.SessionID) (release func()) {
+func (s *soak) stallInbox(id api.SessionID) (release func()) {
 	conn, err := channel.Dial(s.t.Context(), channel.Address(s.sessionDir(id), "control"))
 	must(s.t, err)
 	_, err = fmt.Fprintln(conn, `{"op":"watch"}`)
@@ -239,8 +238,8 @@ func (s *soak) stopSessions() {
 }
 
 func (s *soak) checkDecisions() {
-	recorded, deciders := map[string][]store.Outcome{}, map[store.Decider]int{}
-	for d, err := range s.clients[0].Store().AllHistory(store.Filter{}) {
+	recorded, deciders := map[string][]api.Outcome{}, map[api.Decider]int{}
+	for d, err := range s.clients[0].Store().AllHistory(api.Filter{}) {
 		must(s.t, err)
 		recorded[d.Summary] = append(recorded[d.Summary], d.Outcome)
 		deciders[d.By]++
@@ -251,11 +250,11 @@ func (s *soak) checkDecisions() {
 		switch {
 		case len(decisions) != 1:
 			s.t.Errorf("%s has the decisions %v", command, decisions)
-		case ran && decisions[0] != store.Allow:
+		case ran && decisions[0] != api.Allow:
 			s.t.Errorf("%s passed, and the history says %s", command, decisions[0])
 		case len(call.won) > 1 || len(call.won) == 1 && call.won[0] != decisions[0]:
 			s.t.Errorf("%s took the answers %v, and the history says %s", command, call.won, decisions[0])
-		case !ran && decisions[0] == store.Allow && !call.disturbed && !call.session.killed:
+		case !ran && decisions[0] == api.Allow && !call.disturbed && !call.session.killed:
 			s.t.Errorf("the approval of %s was lost: %s", command, call.hook)
 		}
 	}

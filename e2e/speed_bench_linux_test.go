@@ -12,10 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
-	"tyba/internal/gate"
 	"tyba/internal/hook"
-	"tyba/internal/store"
 )
 
 // samples are times of the same thing.
@@ -31,15 +30,15 @@ func (s *samples) take(b *testing.B, cmd *exec.Cmd) {
 func (s samples) median() float64 { return slices.Sorted(slices.Values(s))[len(s)/2].Seconds() * 1000 }
 
 // idleSession starts a session whose agent does nothing.
-func (w *world) idleSession() (*process, store.SessionID) {
+func (w *world) idleSession() (*process, api.SessionID) {
 	needAgent(w.t, "claude")
 	w.script()
 	w.standIn("claude", "idle", greet+"exec sleep 3600")
-	return w.start("claude", "idle"), w.awaitStatus(gate.Idle).ID
+	return w.start("claude", "idle"), w.awaitStatus(api.Idle).ID
 }
 
 // withEvent prepares a program that reads an event, as an agent would run its hook.
-func (w *world) withEvent(id store.SessionID, event, program string) *exec.Cmd {
+func (w *world) withEvent(id api.SessionID, event, program string) *exec.Cmd {
 	input, send, err := os.Pipe()
 	must(w.t, err)
 	w.t.Cleanup(func() { _ = input.Close() })
@@ -73,13 +72,13 @@ func BenchmarkGreenCall(b *testing.B) {
 }
 
 // watch returns a front end in this process, and a function that waits for it to be told of a request.
-func (w *world) watch() (client *control.Local, next func() gate.Request) {
+func (w *world) watch() (client *control.Local, next func() api.Request) {
 	client = w.client()
 	w.t.Cleanup(func() { _ = client.Close() })
 	snapshots, err := client.Watch(w.t.Context())
 	must(w.t, err)
-	var last gate.Request
-	return client, func() gate.Request {
+	var last api.Request
+	return client, func() api.Request {
 		for snapshot := range snapshots {
 			if n := len(snapshot.Pending); n > 0 && snapshot.Pending[n-1].ID != last.ID {
 				last = snapshot.Pending[n-1]
@@ -101,7 +100,7 @@ func BenchmarkRequest(b *testing.B) {
 		must(b, cmd.Start())
 		request := next()
 		there, start = append(there, time.Since(start)), time.Now()
-		must(b, client.Answer(b.Context(), id, request.ID, gate.Answer{Allow: true}))
+		must(b, client.Answer(b.Context(), id, request.ID, api.Answer{Allow: true}))
 		must(b, cmd.Wait())
 		back = append(back, time.Since(start))
 	}
@@ -144,7 +143,7 @@ func BenchmarkIdle(b *testing.B) {
 	w.script(shells("git status", "touch ran")...)
 	terminal := w.sit(w.tyba, "claude", "go")
 	w.approve(w.awaitRequest("touch ran"))
-	w.awaitStatus(gate.Idle)
+	w.awaitStatus(api.Idle)
 	time.Sleep(15 * time.Second) // the agent finishes drawing
 	session := terminal.PID()
 	// Its children are tyba's too: the watchdog, and the leader of the agent's terminal.
@@ -194,7 +193,7 @@ func BenchmarkLargeWrite(b *testing.B) {
 			var took samples
 			for b.Loop() {
 				start, call := time.Now(), w.hook(id, event)
-				must(b, client.Answer(b.Context(), id, next().ID, gate.Answer{Allow: true}))
+				must(b, client.Answer(b.Context(), id, next().ID, api.Answer{Allow: true}))
 				call.ok()
 				took = append(took, time.Since(start))
 			}

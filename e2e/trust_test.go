@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"tyba/internal/risk"
+	"tyba/internal/api"
 	"tyba/internal/store"
 )
 
@@ -127,7 +127,7 @@ func TestALaunchDeletesHistoryPastItsRetention(t *testing.T) {
 	must(t, err)
 	defer db.Close()
 	for _, summary := range []string{"old", "recent"} {
-		must(t, db.Record(store.Call{Session: "s0", Tool: "Bash", Summary: summary, Risk: risk.Green}, store.Ruling{Outcome: store.Allow}))
+		must(t, db.Record(api.Call{Session: "s0", Tool: "Bash", Summary: summary, Risk: api.Green}, api.Ruling{Outcome: api.Allow}))
 	}
 	_, err = w.rawDatabase().Exec("UPDATE decisions SET time = ? WHERE summary = 'old'", time.Now().AddDate(0, 0, -8).UnixMicro())
 	must(t, err)

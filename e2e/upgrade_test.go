@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"testing"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/needs"
 	"tyba/internal/proc"
 )
@@ -90,7 +90,7 @@ func TestTheNextVersionClearsUpAfterACrash(t *testing.T) {
 	w := newWorld(t)
 	moveLink(w, "v1.0")
 	demo := w.start("demo")
-	session := w.awaitStatus(gate.AwaitingApproval)
+	session := w.awaitStatus(api.AwaitingApproval)
 	agent, err := proc.Identify(session.PID)
 	must(t, err)
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/scripted"
 	"tyba/internal/web/browsertest"
 )
@@ -29,7 +29,7 @@ func TestPicturesOfTheWeb(t *testing.T) {
 	open("codex", "api", "main", scripted.Shell("go test ./..."))
 	w.awaitRequest("go test")
 	open("claude", "blog", "main", scripted.Shell("sleep 600"))
-	w.awaitStatus(gate.Running)
+	w.awaitStatus(api.Running)
 	_, link := w.startWeb()
 	page := browsertest.Start(t).Open(t, link.String())
 	page.Prefer("light")

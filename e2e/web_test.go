@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/api"
 	"tyba/internal/scripted"
-	"tyba/internal/store"
 	"tyba/internal/web/browsertest"
 )
 
@@ -83,7 +83,7 @@ func TestAPhoneAnswersAnotherMachine(t *testing.T) {
 	page.Click("Always in this session")
 	page.Shows("rm -rf notes")
 	contains(t, far.read(filepath.Join(edit.Project, "greet.sh")), "Hello")
-	if !slices.ContainsFunc(far.history(), func(d store.Decision) bool { return d.By == "person:web/ssh" }) {
+	if !slices.ContainsFunc(far.history(), func(d api.Decision) bool { return d.By == "person:web/ssh" }) {
 		t.Errorf("history there: %+v", far.history())
 	}
 

@@ -14,12 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/hook"
 	"tyba/internal/proc"
 	"tyba/internal/scripted"
-	"tyba/internal/store"
 	"tyba/internal/testkit"
 )
 
@@ -86,11 +84,11 @@ func (w *world) exists(name string) bool {
 }
 
 // sessionDir returns a session's private directory.
-func (w *world) sessionDir(id store.SessionID) string {
+func (w *world) sessionDir(id api.SessionID) string {
 	return filepath.Join(w.root, "run", "tyba", string(id))
 }
 
-func (w *world) hookAddress(id store.SessionID) string {
+func (w *world) hookAddress(id api.SessionID) string {
 	return filepath.Join(w.sessionDir(id), "hook")
 }
 
@@ -104,7 +102,7 @@ func (w *world) installAt(path string) {
 }
 
 // hook runs `tyba _hook` for a session, with an event as its input.
-func (w *world) hook(id store.SessionID, event string) *process {
+func (w *world) hook(id api.SessionID, event string) *process {
 	cmd := w.command(w.tyba, hook.Verb)
 	cmd.Env, cmd.Stdin = []string{hook.SocketVariable + "=" + w.hookAddress(id)}, strings.NewReader(event)
 	return w.launch(cmd)
@@ -268,16 +266,16 @@ func jsonLines[T any](w *world, args ...string) []T {
 	return values
 }
 
-func (w *world) pending() []gate.Request { return jsonLines[[]gate.Request](w, "pending", "--json")[0] }
+func (w *world) pending() []api.Request { return jsonLines[[]api.Request](w, "pending", "--json")[0] }
 
-func (w *world) sessions() []control.Session {
-	return jsonLines[[]control.Session](w, "status", "--json")[0]
+func (w *world) sessions() []api.Session {
+	return jsonLines[[]api.Session](w, "status", "--json")[0]
 }
 
-func (w *world) history() []store.Decision { return jsonLines[store.Decision](w, "log", "--json") }
+func (w *world) history() []api.Decision { return jsonLines[api.Decision](w, "log", "--json") }
 
 // awaitRequest returns the pending request whose summary has the text.
-func (w *world) awaitRequest(text string) (request gate.Request) {
+func (w *world) awaitRequest(text string) (request api.Request) {
 	w.t.Helper()
 	await(w.t, "a request for "+text, func() bool {
 		for _, request = range w.pending() {
@@ -291,7 +289,7 @@ func (w *world) awaitRequest(text string) (request gate.Request) {
 }
 
 // awaitStatus returns a session that has the status.
-func (w *world) awaitStatus(status gate.Status) (session control.Session) {
+func (w *world) awaitStatus(status api.Status) (session api.Session) {
 	w.t.Helper()
 	await(w.t, "a session that is "+string(status), func() bool {
 		for _, session = range w.sessions() {
@@ -304,12 +302,12 @@ func (w *world) awaitStatus(status gate.Status) (session control.Session) {
 	return session
 }
 
-func (w *world) approve(r gate.Request, flags ...string) {
+func (w *world) approve(r api.Request, flags ...string) {
 	w.t.Helper()
 	w.run(append([]string{"approve", string(r.ID)}, flags...)...).ok()
 }
 
-func (w *world) deny(r gate.Request, flags ...string) {
+func (w *world) deny(r api.Request, flags ...string) {
 	w.t.Helper()
 	w.run(append([]string{"deny", string(r.ID)}, flags...)...).ok()
 }

@@ -11,9 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/cli"
-	"tyba/internal/control"
-	"tyba/internal/gate"
 	"tyba/internal/proc"
 	"tyba/internal/testkit"
 )
@@ -139,7 +138,7 @@ func (m *machine) await(what string, holds func() bool) {
 // awaitRequest returns the id of the pending request whose summary has the text.
 func (m *machine) awaitRequest(session proc.ID, text string) string {
 	m.t.Helper()
-	var pending []gate.Request
+	var pending []api.Request
 	m.await("a request for "+text, func() bool {
 		if !session.Alive() {
 			m.t.Fatalf("the session ended before it asked for %s", text)
@@ -150,7 +149,7 @@ func (m *machine) awaitRequest(session proc.ID, text string) string {
 	return string(pending[0].ID)
 }
 
-func (m *machine) sessions() (sessions []control.Session) {
+func (m *machine) sessions() (sessions []api.Session) {
 	m.t.Helper()
 	must(m.t, json.Unmarshal(m.tyba("status", "--json"), &sessions))
 	return sessions

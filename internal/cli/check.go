@@ -16,6 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/risk"
 	"tyba/internal/shellquote"
@@ -84,17 +86,17 @@ func commandLine(args []string) string {
 }
 
 type checkAnswer struct {
-	Risk    risk.Level   `json:"risk"`
-	Reasons []string     `json:"reasons"`
-	Grants  []risk.Grant `json:"grants"`
-	Stakes  []string     `json:"stakes,omitempty"`
-	Parts   []checkPart  `json:"parts,omitempty"`
+	Risk    api.Level     `json:"risk"`
+	Reasons []string      `json:"reasons"`
+	Grants  []grant.Grant `json:"grants"`
+	Stakes  []string      `json:"stakes,omitempty"`
+	Parts   []checkPart   `json:"parts,omitempty"`
 	// Error says why a line of input was no call.
 	Error string `json:"error,omitempty"`
 }
 
 func answerFor(verdict risk.Verdict) checkAnswer {
-	return checkAnswer{Risk: verdict.Level(), Reasons: lang.English(verdict.Reasons()), Grants: append([]risk.Grant{}, verdict.Grants()...)}
+	return checkAnswer{Risk: verdict.Level(), Reasons: lang.English(verdict.Reasons()), Grants: append([]grant.Grant{}, verdict.Grants()...)}
 }
 
 // checkLines answers each line as it arrives. A bad one is answered too, so that answers stay in step with calls.
@@ -112,7 +114,7 @@ func checkLines(classifier *risk.Classifier, in io.Reader, out io.Writer) error 
 		if call, err := parseCall(lines.Bytes()); err != nil {
 			problem := fmt.Sprintf("line %d: %v", number, err)
 			tell("%s", problem)
-			answer, failure = checkAnswer{Risk: risk.Refused, Reasons: []string{problem}, Grants: []risk.Grant{}, Error: problem}, exitCode(exitFailed)
+			answer, failure = checkAnswer{Risk: api.Refused, Reasons: []string{problem}, Grants: []grant.Grant{}, Error: problem}, exitCode(exitFailed)
 		} else {
 			answer = answerFor(classifier.Classify(call))
 		}

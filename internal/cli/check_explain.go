@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"tyba/internal/api"
 	"tyba/internal/display"
 	"tyba/internal/lang"
 	"tyba/internal/risk"
@@ -20,18 +21,18 @@ import (
 // A checkPart is one simple command of a script, with its own verdict.
 type checkPart struct {
 	Text string `json:"text"`
-	risk.Span
-	Risk    risk.Level `json:"risk"`
-	Reasons []string   `json:"reasons"`
-	Rules   []string   `json:"rules"`
+	api.Span
+	Risk    api.Level `json:"risk"`
+	Reasons []string  `json:"reasons"`
+	Rules   []string  `json:"rules"`
 }
 
 func partsOf(verdict risk.Verdict) (parts []checkPart) {
-	bySpan := map[risk.Span][]risk.Finding{}
+	bySpan := map[api.Span][]api.Finding{}
 	for _, f := range verdict.Findings {
 		bySpan[f.Span] = append(bySpan[f.Span], f)
 	}
-	for _, span := range slices.SortedFunc(maps.Keys(bySpan), func(a, b risk.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }) {
+	for _, span := range slices.SortedFunc(maps.Keys(bySpan), func(a, b api.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }) {
 		own := risk.Verdict{Findings: bySpan[span]}
 		part := checkPart{Text: verdict.Command[span.Start:span.End], Span: span, Risk: own.Level(), Reasons: lang.English(own.Reasons())}
 		for _, f := range own.Decisive() {
@@ -47,15 +48,15 @@ func partsOf(verdict risk.Verdict) (parts []checkPart) {
 // printVerdict writes a verdict for a person: its colour, each part with its reasons, and what "always" would do.
 func printVerdict(w io.Writer, verdict risk.Verdict, stakes []lang.Phrase) error {
 	coloured := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
-	tint := func(level risk.Level, format string) string {
+	tint := func(level api.Level, format string) string {
 		if coloured {
 			return look.Tint(level).Of(fmt.Sprintf(format, level))
 		}
 		return fmt.Sprintf(format, level)
 	}
-	outcomes := [...]string{risk.Green: "runs at once", risk.Yellow: "asks, unless granted", risk.Red: "always asks", risk.Refused: "is denied without asking"}
+	outcomes := [...]string{api.Green: "runs at once", api.Yellow: "asks, unless granted", api.Red: "always asks", api.Refused: "is denied without asking"}
 	outcome := outcomes[verdict.Level()]
-	if verdict.Level() == risk.Yellow && len(verdict.Grants()) == 0 {
+	if verdict.Level() == api.Yellow && len(verdict.Grants()) == 0 {
 		outcome = "asks every time, since no grant covers it"
 	}
 	var text strings.Builder
@@ -75,8 +76,8 @@ func printVerdict(w io.Writer, verdict risk.Verdict, stakes []lang.Phrase) error
 	if len(verdict.Grants()) > 0 {
 		text.WriteString("\n“Always” would grant:\n")
 	}
-	for _, grant := range verdict.Grants() {
-		fmt.Fprintf(&text, "  %s\n", display.Line(fmt.Sprintf("%s: %s", grant, grant.Describe())))
+	for _, g := range verdict.Grants() {
+		fmt.Fprintf(&text, "  %s\n", display.Line(fmt.Sprintf("%s: %s", g, g.Describe())))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

@@ -3,18 +3,17 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/display"
-	"tyba/internal/store"
 )
 
 func completeScopes(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return []string{string(store.ScopeSession), string(store.ScopeProject), string(store.ScopeUser)}, cobra.ShellCompDirectiveNoFileComp
+	return []string{string(api.ScopeSession), string(api.ScopeProject), string(api.ScopeUser)}, cobra.ShellCompDirectiveNoFileComp
 }
 
 // completeRequests offers the ids of pending requests as the first argument.
 func completeRequests(connect *connector) cobra.CompletionFunc {
-	return completeLive(connect, func(snapshot control.Snapshot, offer func(id, description string)) {
+	return completeLive(connect, func(snapshot api.Snapshot, offer func(id, description string)) {
 		for _, r := range snapshot.Pending {
 			offer(string(r.ID), r.Risk.String()+" "+r.Summary)
 		}
@@ -23,14 +22,14 @@ func completeRequests(connect *connector) cobra.CompletionFunc {
 
 // completeSessions offers the ids of running sessions as the first argument.
 func completeSessions(connect *connector) cobra.CompletionFunc {
-	return completeLive(connect, func(snapshot control.Snapshot, offer func(id, description string)) {
+	return completeLive(connect, func(snapshot api.Snapshot, offer func(id, description string)) {
 		for _, s := range snapshot.Sessions {
 			offer(string(s.ID), s.Agent+" in "+s.Project)
 		}
 	})
 }
 
-func completeLive(connect *connector, list func(control.Snapshot, func(id, description string))) cobra.CompletionFunc {
+func completeLive(connect *connector, list func(api.Snapshot, func(id, description string))) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		if len(args) > 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/remote"
 )
@@ -40,7 +41,7 @@ func (c *connector) add(name string) error {
 }
 
 // with runs a command with the client that its flags ask for.
-func (c *connector) with(ctx context.Context, run func(control.Client) error) error {
+func (c *connector) with(ctx context.Context, run func(api.Client) error) error {
 	return withLocal(ctx, func(local *control.Local) error {
 		if len(c.hosts) == 0 {
 			return run(local)
@@ -55,7 +56,7 @@ func (c *connector) with(ctx context.Context, run func(control.Client) error) er
 }
 
 // withOwner is like with, and also reaches the host that an id such as devbox:7 names.
-func (c *connector) withOwner(ctx context.Context, id string, run func(control.Client) error) error {
+func (c *connector) withOwner(ctx context.Context, id string, run func(api.Client) error) error {
 	if host, _ := remote.Split(id); host != "" {
 		if err := c.add(string(host)); err != nil {
 			return usageError{err}
@@ -65,7 +66,7 @@ func (c *connector) withOwner(ctx context.Context, id string, run func(control.C
 }
 
 // withSession is withOwner for a session's id, which with --host must name its machine.
-func (c *connector) withSession(ctx context.Context, id string, run func(control.Client) error) error {
+func (c *connector) withSession(ctx context.Context, id string, run func(api.Client) error) error {
 	if host, _ := remote.Split(id); host == "" && len(c.hosts) > 0 {
 		return usagef("say %s for that host's session, or leave out --host for this machine's", remote.Qualify(c.hosts[0], id))
 	}
@@ -73,8 +74,8 @@ func (c *connector) withSession(ctx context.Context, id string, run func(control
 }
 
 // snapshot returns the sessions that are running now.
-func (c *connector) snapshot(ctx context.Context) (snapshot control.Snapshot, err error) {
-	err = c.with(ctx, func(client control.Client) error {
+func (c *connector) snapshot(ctx context.Context) (snapshot api.Snapshot, err error) {
+	err = c.with(ctx, func(client api.Client) error {
 		snapshot, err = client.Snapshot(ctx)
 		return err
 	})

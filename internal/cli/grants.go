@@ -10,11 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/display"
+	"tyba/internal/grant"
 	"tyba/internal/project"
 	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 func init() { register(grantsCommand) }
@@ -39,7 +40,7 @@ func grantsCommand() *cobra.Command {
 			}
 			var rows [][]string
 			for _, g := range grants {
-				rows = append(rows, []string{string(g.Name), grantReach(g), g.Name.Describe().String()})
+				rows = append(rows, []string{g.Name.String(), grantReach(g), g.Name.Describe().String()})
 			}
 			return printTable(cmd.OutOrStdout(), []string{"GRANT", "FOR", "ALLOWS"}, rows)
 		},
@@ -49,7 +50,7 @@ func grantsCommand() *cobra.Command {
 	return cmd
 }
 
-func storedGrants(ctx context.Context) (grants []store.Grant, err error) {
+func storedGrants(ctx context.Context) (grants []api.Grant, err error) {
 	err = withLocal(ctx, func(local *control.Local) error {
 		grants, err = local.Grants(ctx)
 		return err
@@ -57,8 +58,8 @@ func storedGrants(ctx context.Context) (grants []store.Grant, err error) {
 	return grants, err
 }
 
-func grantReach(g store.Grant) string {
-	if g.Scope == store.ScopeUser {
+func grantReach(g api.Grant) string {
+	if g.Scope == api.ScopeUser {
 		return "every project"
 	}
 	return string(g.Scope) + " " + g.Owner
@@ -75,26 +76,26 @@ func (f *grantFlags) add(cmd *cobra.Command, scopeHelp string) {
 }
 
 // resolve returns the scope, which is empty if the flags name none, with the holder and the classifier for the current directory.
-func (f *grantFlags) resolve(cmd *cobra.Command) (scope store.Scope, holder store.Holder, classifier *risk.Classifier, err error) {
+func (f *grantFlags) resolve(cmd *cobra.Command) (scope api.Scope, holder api.Holder, classifier *risk.Classifier, err error) {
 	// A script's empty variable must not widen the grant to the project.
 	if cmd.Flags().Changed("session") && f.session == "" {
 		return "", holder, nil, usagef("--session needs a session's id")
 	}
 	if cmd.Flags().Changed("scope") {
-		if scope, err = store.ParseScope(f.scope); err != nil {
+		if scope, err = api.ParseScope(f.scope); err != nil {
 			return "", holder, nil, usageError{err}
 		}
 	} else if f.session != "" {
-		scope = store.ScopeSession
+		scope = api.ScopeSession
 	}
-	if (scope == store.ScopeSession) != (f.session != "") {
+	if (scope == api.ScopeSession) != (f.session != "") {
 		return "", holder, nil, usagef("the session scope and --session ID go together")
 	}
 	settings, dir, err := settingsHere()
 	if err != nil {
 		return "", holder, nil, err
 	}
-	holder = store.Holder{Session: store.SessionID(f.session), Project: project.Find(dir).Key()}
+	holder = api.Holder{Session: api.SessionID(f.session), Project: project.Find(dir).Key()}
 	return scope, holder, risk.New(riskOptions(settings, dir)), nil
 }
 
@@ -116,7 +117,7 @@ func grantsAddCommand() *cobra.Command {
 				return err
 			}
 			if scope == "" {
-				scope = store.ScopeProject
+				scope = api.ScopeProject
 			}
 			grants := holder.Grants(scope, names...)
 			if err := withLocal(cmd.Context(), func(local *control.Local) error { return local.AddGrants(cmd.Context(), grants) }); err != nil {
@@ -142,7 +143,7 @@ func grantsRevokeCommand() *cobra.Command {
 		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 			grants, _ := storedGrants(cmd.Context()) // nothing to offer, then
 			for _, g := range grants {
-				names = append(names, display.Line(string(g.Name)))
+				names = append(names, display.Line(g.Name.String()))
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
@@ -159,14 +160,14 @@ func grantsRevokeCommand() *cobra.Command {
 				return err
 			}
 		}
-		meant := func(g store.Grant) bool {
-			return (scope == "" || g.Scope == scope) && (g.Scope != store.ScopeProject || g.Owner == holder.Project) &&
+		meant := func(g api.Grant) bool {
+			return (scope == "" || g.Scope == scope) && (g.Scope != api.ScopeProject || g.Owner == holder.Project) &&
 				(holder.Session == "" || g.Owner == string(holder.Session))
 		}
 		return withLocal(cmd.Context(), func(local *control.Local) (err error) {
 			for _, name := range args {
 				stored, _ := classifier.ParseGrant(name) // one that can no longer be granted goes by its own name
-				err = errors.Join(err, revoke(cmd, local, []risk.Grant{risk.Grant(name), stored}, meant))
+				err = errors.Join(err, revoke(cmd, local, []grant.Grant{grant.Parse(name), stored}, meant))
 			}
 			return err
 		})
@@ -184,12 +185,12 @@ func projectKey(path string) (string, error) {
 }
 
 // revoke removes the grants that are meant and go by one of the spellings.
-func revoke(cmd *cobra.Command, local *control.Local, spellings []risk.Grant, meant func(store.Grant) bool) error {
+func revoke(cmd *cobra.Command, local *control.Local, spellings []grant.Grant, meant func(api.Grant) bool) error {
 	grants, err := local.Grants(cmd.Context())
 	if err != nil {
 		return err
 	}
-	grants = slices.DeleteFunc(grants, func(g store.Grant) bool { return !meant(g) || !slices.Contains(spellings, g.Name) })
+	grants = slices.DeleteFunc(grants, func(g api.Grant) bool { return !meant(g) || !slices.Contains(spellings, g.Name) })
 	if len(grants) == 0 {
 		return fmt.Errorf("no grant %q applies here\n`tyba grants` lists them; name another project's with --project", spellings[0])
 	}
@@ -202,8 +203,8 @@ func revoke(cmd *cobra.Command, local *control.Local, spellings []risk.Grant, me
 	return nil
 }
 
-func parseGrants(classifier *risk.Classifier, names []string) ([]risk.Grant, error) {
-	grants := make([]risk.Grant, len(names))
+func parseGrants(classifier *risk.Classifier, names []string) ([]grant.Grant, error) {
+	grants := make([]grant.Grant, len(names))
 	for i, name := range names {
 		var err error
 		if grants[i], err = classifier.ParseGrant(name); err != nil {

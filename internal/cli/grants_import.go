@@ -10,12 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/config"
 	"tyba/internal/control"
 	"tyba/internal/display"
+	"tyba/internal/grant"
 	"tyba/internal/project"
 	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 func grantsImportCommand() *cobra.Command {
@@ -75,7 +76,7 @@ type importPlan struct {
 }
 
 type importedGrant struct {
-	store.Grant
+	api.Grant
 	from agent.Permission
 }
 
@@ -84,7 +85,7 @@ func planImport(local *control.Local, settings config.Config, dir string) (plan 
 		return plan, err
 	}
 	here, classifier := project.Find(dir), risk.New(riskOptions(settings, dir))
-	holder := store.Holder{Project: here.Key()}
+	holder := api.Holder{Project: here.Key()}
 	known, err := local.Store().Grants()
 	if err != nil {
 		return plan, err
@@ -94,13 +95,13 @@ func planImport(local *control.Local, settings config.Config, dir string) (plan 
 		if permission.Problem = err; err != nil {
 			plan.dropped = append(plan.dropped, permission)
 		}
-		scope := store.ScopeUser
+		scope := api.ScopeUser
 		if permission.ForProject {
-			scope = store.ScopeProject
+			scope = api.ScopeProject
 		}
-		for _, grant := range holder.Grants(scope, names...) {
-			if !slices.ContainsFunc(known, func(g store.Grant) bool { return g.Includes(grant) }) {
-				known, plan.grants = append(known, grant), append(plan.grants, importedGrant{grant, permission})
+		for _, offered := range holder.Grants(scope, names...) {
+			if !slices.ContainsFunc(known, func(g api.Grant) bool { return g.Includes(offered) }) {
+				known, plan.grants = append(known, offered), append(plan.grants, importedGrant{offered, permission})
 			}
 		}
 	}
@@ -119,7 +120,7 @@ func agentPermissions(root string) (permissions []agent.Permission) {
 	return permissions
 }
 
-func grantsFor(classifier *risk.Classifier, p agent.Permission) ([]risk.Grant, error) {
+func grantsFor(classifier *risk.Classifier, p agent.Permission) ([]grant.Grant, error) {
 	switch {
 	case p.Problem != nil:
 		return nil, p.Problem
@@ -147,7 +148,7 @@ func (p importPlan) print(w io.Writer) {
 }
 
 func (p importPlan) apply(ctx context.Context, local *control.Local) error {
-	grants := make([]store.Grant, len(p.grants))
+	grants := make([]api.Grant, len(p.grants))
 	for i, g := range p.grants {
 		grants[i] = g.Grant
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/lang"
 	"tyba/internal/tui/inbox"
@@ -38,7 +39,7 @@ Press ? there for the keys. Closing the inbox harms nothing: sessions go on, and
 		}); err != nil {
 			return err
 		}
-		return connect.with(cmd.Context(), func(client control.Client) error { return inbox.Run(cmd.Context(), client, options) })
+		return connect.with(cmd.Context(), func(client api.Client) error { return inbox.Run(cmd.Context(), client, options) })
 	}
 	return cmd
 }

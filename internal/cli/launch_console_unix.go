@@ -8,9 +8,8 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/session"
-	"tyba/internal/store"
 	"tyba/internal/terminal"
 	"tyba/internal/tui/card"
 )
@@ -26,7 +25,7 @@ func (l *launch) console(s *session.Session) (session.Console, error) {
 		tell("this session has no card, so answer its requests in the inbox: `tyba`\nthe card was %v", err)
 		return hosted, nil
 	}
-	answer := func(id store.RequestID, answer gate.Answer) error {
+	answer := func(id api.RequestID, answer api.Answer) error {
 		return l.local.Answer(context.Background(), s.ID(), id, answer)
 	}
 	hosted.NewCard = func(host *terminal.Host) session.Card {

@@ -8,22 +8,22 @@ import (
 	"strings"
 	"syscall"
 
+	"tyba/internal/api"
 	"tyba/internal/display"
 	"tyba/internal/gate"
 	"tyba/internal/session"
-	"tyba/internal/store"
 )
 
 // A narrator tells a session's news on standard error, each piece once.
 type narrator struct {
-	requests map[store.RequestID]bool
+	requests map[api.RequestID]bool
 	notices  map[string]bool
 }
 
 // narrate reports on a session until finish is called. While the agent has the
 // screen it keeps quiet, and gives the notices at the end.
 func (l *launch) narrate(ctx context.Context, s *session.Session) (finish func()) {
-	n := narrator{requests: map[store.RequestID]bool{}, notices: map[string]bool{}}
+	n := narrator{requests: map[api.RequestID]bool{}, notices: map[string]bool{}}
 	// A reader of standard error that has gone away must not take the gate with it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	stop := inBackground(ctx, func(ctx context.Context) {
@@ -40,7 +40,7 @@ func (l *launch) narrate(ctx context.Context, s *session.Session) (finish func()
 		n.tell(state)
 		if !l.interactive {
 			l.listDenials(s.ID())
-		} else if resume := s.ResumeCommand(state.Conversation); resume != "" && state.Status == gate.Exited {
+		} else if resume := s.ResumeCommand(state.Conversation); resume != "" && state.Status == api.Exited {
 			// The agent has just printed a command that would resume without the gate.
 			tell("to keep the gate, resume with `%s`", resume)
 		}
@@ -63,16 +63,16 @@ func (n narrator) tell(state gate.State) {
 	}
 }
 
-func howToAnswer(r gate.Request) string {
+func howToAnswer(r api.Request) string {
 	if len(r.Grants) == 0 {
 		return fmt.Sprintf("answer with `tyba approve %s` or `tyba deny %[1]s`, or in the inbox: `tyba`", r.ID)
 	}
 	return fmt.Sprintf("answer with `tyba approve %s [--always]` or `tyba deny %[1]s`, or in the inbox: `tyba`", r.ID)
 }
 
-func (l *launch) listDenials(id store.SessionID) {
+func (l *launch) listDenials(id api.SessionID) {
 	const most = 20
-	denials, err := l.local.Store().History(store.Filter{Session: id, Outcome: store.Deny, OldestFirst: true, Limit: most + 1})
+	denials, err := l.local.Store().History(api.Filter{Session: id, Outcome: api.Deny, OldestFirst: true, Limit: most + 1})
 	if err != nil || len(denials) == 0 {
 		return // a history that cannot be read has had its notice
 	}

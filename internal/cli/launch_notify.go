@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/config"
-	"tyba/internal/control"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/notify"
@@ -20,7 +20,7 @@ func (l *launch) notify(ctx context.Context, s *session.Session) (stop func()) {
 		}
 	}))
 	observe := func(state gate.State) {
-		notifier.Observe(control.Session{
+		notifier.Observe(api.Session{
 			ID: s.ID(), Agent: l.agent.Name(), Project: l.project.Root, Status: state.Status, LastMessage: state.LastMessage, Notice: state.Cause,
 		}, state.Pending)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/display"
 	"tyba/internal/store"
@@ -59,8 +60,8 @@ func logCommand() *cobra.Command {
 	return cmd
 }
 
-func (o logOptions) filter(now time.Time) (f store.Filter, err error) {
-	f.Session = store.SessionID(o.session)
+func (o logOptions) filter(now time.Time) (f api.Filter, err error) {
+	f.Session = api.SessionID(o.session)
 	if o.last < 0 {
 		return f, fmt.Errorf("--last cannot be %d", o.last)
 	}
@@ -97,11 +98,11 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%q is no time: use one like 90m, 7d, 2026-12-01 or 2026-12-01T09:30", text)
 }
 
-func (o logOptions) print(w io.Writer, db *store.Store, filter store.Filter) error {
+func (o logOptions) print(w io.Writer, db *store.Store, filter api.Filter) error {
 	out := bufio.NewWriter(w)
 	defer out.Flush()
 	filter.OldestFirst = o.last == 0
-	var newest []store.Decision
+	var newest []api.Decision
 	for d, err := range db.AllHistory(filter) {
 		if err != nil {
 			return err
@@ -122,7 +123,7 @@ func (o logOptions) print(w io.Writer, db *store.Store, filter store.Filter) err
 	return out.Flush()
 }
 
-func (o logOptions) printDecision(w io.Writer, d store.Decision) error {
+func (o logOptions) printDecision(w io.Writer, d api.Decision) error {
 	if o.asJSON {
 		return printJSON(w, d)
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/api"
 	"tyba/internal/display"
-	"tyba/internal/gate"
-	"tyba/internal/risk"
+	"tyba/internal/grant"
 )
 
 func init() { register(pendingCommand) }
@@ -49,7 +49,7 @@ func pendingCommand() *cobra.Command {
 	return cmd
 }
 
-func printRequest(w io.Writer, r gate.Request) {
+func printRequest(w io.Writer, r api.Request) {
 	heading := fmt.Sprintf("%s  %s  %s %s in %s, for %s", r.ID, r.Risk, r.Agent, r.Session, r.Cwd, time.Since(r.Since).Round(time.Second))
 	fmt.Fprintln(w, display.Line(heading))
 	call := []string{callLine(r.Tool, r.Summary)}
@@ -63,7 +63,7 @@ func printRequest(w io.Writer, r gate.Request) {
 }
 
 // explain returns the lines that say why a request asks, what is at stake and what "always" would grant.
-func explain(r gate.Request) []string {
+func explain(r api.Request) []string {
 	var lines []string
 	for _, reason := range r.Reasons {
 		lines = append(lines, "- "+display.Line(reason))
@@ -72,7 +72,7 @@ func explain(r gate.Request) []string {
 		lines = append(lines, "at stake: "+display.Line(stake.String()))
 	}
 	if len(r.Grants) > 0 {
-		lines = append(lines, "--always would grant: "+display.Line(risk.JoinGrants(r.Grants)))
+		lines = append(lines, "--always would grant: "+display.Line(grant.Join(r.Grants)))
 	}
 	return lines
 }

@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/safefile"
-	"tyba/internal/store"
 )
 
 func init() { register(sendCommand) }
@@ -34,8 +33,8 @@ characters are removed. With - for TEXT, it is read from standard input.`,
 				return err
 			}
 		}
-		return connect.withSession(cmd.Context(), args[0], func(client control.Client) error {
-			return client.Send(cmd.Context(), store.SessionID(args[0]), text)
+		return connect.withSession(cmd.Context(), args[0], func(client api.Client) error {
+			return client.Send(cmd.Context(), api.SessionID(args[0]), text)
 		})
 	}
 	return cmd
@@ -43,7 +42,7 @@ characters are removed. With - for TEXT, it is read from standard input.`,
 
 func readPrompt(r io.Reader) (string, error) {
 	// More than the limit in any encoding, so that a longer prompt is refused and not cut.
-	input, err := io.ReadAll(io.LimitReader(r, 3*control.MaxText))
+	input, err := io.ReadAll(io.LimitReader(r, 3*api.MaxText))
 	if err == nil {
 		input, err = safefile.Decode(input)
 	}

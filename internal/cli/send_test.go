@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 )
 
 func TestAPromptReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -16,8 +16,8 @@ func TestAPromptReadsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestALongPromptIsNotCutToFit(t *testing.T) {
-	got, err := readPrompt(strings.NewReader("\xff\xfe" + strings.Repeat("a\x00", 2*control.MaxText)))
-	if err != nil || len(got) <= control.MaxText {
+	got, err := readPrompt(strings.NewReader("\xff\xfe" + strings.Repeat("a\x00", 2*api.MaxText)))
+	if err != nil || len(got) <= api.MaxText {
 		t.Errorf("%d bytes (%v), which would be sent", len(got), err)
 	}
 }

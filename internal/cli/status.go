@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/lang"
@@ -53,7 +53,7 @@ func statusCommand() *cobra.Command {
 	return cmd
 }
 
-func printSessions(w io.Writer, sessions []control.Session) error {
+func printSessions(w io.Writer, sessions []api.Session) error {
 	var rows [][]string
 	var remarks strings.Builder
 	for _, s := range sessions {
@@ -73,7 +73,7 @@ func printSessions(w io.Writer, sessions []control.Session) error {
 	return err
 }
 
-func guard(s control.Session) string {
+func guard(s api.Session) string {
 	switch {
 	case !s.Gated:
 		return "NO GATE"

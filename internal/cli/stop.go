@@ -3,8 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"tyba/internal/control"
-	"tyba/internal/store"
+	"tyba/internal/api"
 )
 
 func init() { register(stopCommand) }
@@ -19,8 +18,8 @@ func stopCommand() *cobra.Command {
 	connect := addConnector(cmd)
 	cmd.ValidArgsFunction = completeSessions(connect)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return connect.withSession(cmd.Context(), args[0], func(client control.Client) error {
-			return client.Stop(cmd.Context(), store.SessionID(args[0]))
+		return connect.withSession(cmd.Context(), args[0], func(client api.Client) error {
+			return client.Stop(cmd.Context(), api.SessionID(args[0]))
 		})
 	}
 	return cmd

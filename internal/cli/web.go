@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/lang"
 	"tyba/internal/web"
@@ -52,7 +53,7 @@ Ending the command harms nothing: sessions go on, and requests keep waiting.`,
 			tell("%v", err)
 		}
 		options := noticeOptions(settings.Notify, lang.Choose(settings.Language, os.Getenv), nil)
-		return connect.with(ctx, func(client control.Client) error { return site.Serve(ctx, client, options) })
+		return connect.with(ctx, func(client api.Client) error { return site.Serve(ctx, client, options) })
 	}
 	return cmd
 }

@@ -9,9 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/channel"
-	"tyba/internal/gate"
-	"tyba/internal/store"
 )
 
 // ErrNoSession is the error of a call to a session that is not running.
@@ -25,7 +24,7 @@ type conn struct {
 }
 
 // call connects to a session and sends c. The connection closes when ctx ends.
-func (l *Local) call(ctx context.Context, id store.SessionID, c call) (*conn, error) {
+func (l *Local) call(ctx context.Context, id api.SessionID, c call) (*conn, error) {
 	if filepath.Base(string(id)) != string(id) {
 		return nil, ErrNoSession
 	}
@@ -75,7 +74,7 @@ func (c *conn) close() {
 }
 
 // do makes a call that has a result.
-func (l *Local) do(ctx context.Context, id store.SessionID, c call) error {
+func (l *Local) do(ctx context.Context, id api.SessionID, c call) error {
 	if e, err := placeOf(l.runtime, id).read(); err == nil && e.Process.Suspended() {
 		return fmt.Errorf("session %s is suspended\nbring it back with `fg` in its terminal", id)
 	}
@@ -91,7 +90,7 @@ func (l *Local) do(ctx context.Context, id store.SessionID, c call) error {
 	case err != nil:
 		return fmt.Errorf("session %s gave no result: %w", id, err)
 	case r.NotPending:
-		return gate.ErrNotPending
+		return api.ErrNotPending
 	case r.Error != "":
 		return errors.New(r.Error)
 	}

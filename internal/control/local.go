@@ -3,11 +3,10 @@ package control
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
+	"tyba/internal/api"
 	"tyba/internal/dirs"
-	"tyba/internal/gate"
 	"tyba/internal/store"
 )
 
@@ -36,7 +35,7 @@ func (l *Local) Close() error { return l.store.Close() }
 func (l *Local) Store() *store.Store { return l.store }
 
 // Snapshot implements [Client].
-func (l *Local) Snapshot(ctx context.Context) (Snapshot, error) {
+func (l *Local) Snapshot(ctx context.Context) (api.Snapshot, error) {
 	var mu sync.Mutex
 	var asked sync.WaitGroup
 	b := board{}
@@ -79,46 +78,30 @@ func (l *Local) isListed(e entry) bool {
 }
 
 // Answer implements [Client].
-func (l *Local) Answer(ctx context.Context, session store.SessionID, request store.RequestID, answer gate.Answer) error {
-	if len(answer.Message) > MaxText {
+func (l *Local) Answer(ctx context.Context, session api.SessionID, request api.RequestID, answer api.Answer) error {
+	if len(answer.Message) > api.MaxText {
 		return errors.New("the message is longer than the limit of 1 MiB")
 	}
 	err := l.do(ctx, session, call{Op: opAnswer, Request: request, Answer: answer})
 	switch {
-	case errors.Is(err, gate.ErrNotPending), errors.Is(err, ErrNoSession):
-		return NotPending(ctx, l, request)
-	case err == nil && answer.Allow && answer.Always != "" && answer.Always != store.ScopeSession:
+	case errors.Is(err, api.ErrNotPending), errors.Is(err, ErrNoSession):
+		return api.NotPending(ctx, l, request)
+	case err == nil && answer.Allow && answer.Always != "" && answer.Always != api.ScopeSession:
 		l.regrant(ctx)
 	}
 	return err
 }
 
-// NotPending returns the error for a request that is not waiting, which says what became of it.
-func NotPending(ctx context.Context, c Client, request store.RequestID) error {
-	decisions, err := c.History(ctx, store.Filter{Request: request})
-	if err != nil || len(decisions) == 0 || request == "" { // an empty id selects every decision
-		return notPending(fmt.Sprintf("no request %s is waiting\n`tyba pending` lists those that are", request))
-	}
-	d := decisions[0]
-	verb := map[store.Outcome]string{store.Allow: "allowed", store.Deny: "denied"}[d.Outcome]
-	return notPending(fmt.Sprintf("request %s was already answered: %s at %s (%s)", request, verb, d.Time.Format("15:04:05"), d.By))
-}
-
-type notPending string
-
-func (e notPending) Error() string { return string(e) }
-func (notPending) Unwrap() error   { return gate.ErrNotPending }
-
 // Send implements [Client].
-func (l *Local) Send(ctx context.Context, session store.SessionID, text string) error {
-	if len(text) > MaxText {
+func (l *Local) Send(ctx context.Context, session api.SessionID, text string) error {
+	if len(text) > api.MaxText {
 		return errors.New("the prompt is longer than the limit of 1 MiB")
 	}
 	return l.do(ctx, session, call{Op: opSend, Text: text})
 }
 
 // Stop implements [Client].
-func (l *Local) Stop(ctx context.Context, session store.SessionID) error {
+func (l *Local) Stop(ctx context.Context, session api.SessionID) error {
 	if e, err := placeOf(l.runtime, session).read(); err == nil && e.Process.Suspended() {
 		// It cannot act on the call, so it is ended from outside.
 		if err := l.RequirePerson(); err != nil {
@@ -131,15 +114,15 @@ func (l *Local) Stop(ctx context.Context, session store.SessionID) error {
 }
 
 // History implements [Client].
-func (l *Local) History(_ context.Context, filter store.Filter) ([]store.Decision, error) {
+func (l *Local) History(_ context.Context, filter api.Filter) ([]api.Decision, error) {
 	return l.store.History(filter)
 }
 
 // Grants implements [Client].
-func (l *Local) Grants(context.Context) ([]store.Grant, error) { return l.store.Grants() }
+func (l *Local) Grants(context.Context) ([]api.Grant, error) { return l.store.Grants() }
 
 // Revoke implements [Client].
-func (l *Local) Revoke(_ context.Context, grant store.Grant) error {
+func (l *Local) Revoke(_ context.Context, grant api.Grant) error {
 	if err := l.RequirePerson(); err != nil {
 		return err
 	}
@@ -147,7 +130,7 @@ func (l *Local) Revoke(_ context.Context, grant store.Grant) error {
 }
 
 // AddGrants stores grants and releases the pending requests that they cover.
-func (l *Local) AddGrants(ctx context.Context, grants []store.Grant) error {
+func (l *Local) AddGrants(ctx context.Context, grants []api.Grant) error {
 	if err := l.RequirePerson(); err != nil {
 		return err
 	}

@@ -4,15 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/risk"
-	"tyba/internal/store"
+	"tyba/internal/api"
 	"tyba/internal/testkit"
 )
 
 func TestAnEmptyIDIsNoAnsweredRequest(t *testing.T) {
 	local := openAt(t, scratch(t), "tyba.db")
-	testkit.Must(t, local.Store().Record(store.Call{Risk: risk.Green}, store.Ruling{Outcome: store.Allow}))
-	if err := NotPending(t.Context(), local, ""); !strings.HasPrefix(err.Error(), "no request") {
+	testkit.Must(t, local.Store().Record(api.Call{Risk: api.Green}, api.Ruling{Outcome: api.Allow}))
+	if err := api.NotPending(t.Context(), local, ""); !strings.HasPrefix(err.Error(), "no request") {
 		t.Error(err)
 	}
 }

@@ -3,8 +3,7 @@ package control
 import (
 	"time"
 
-	"tyba/internal/gate"
-	"tyba/internal/store"
+	"tyba/internal/api"
 )
 
 // A connection carries lines of JSON: the session's hello, one call, then either
@@ -19,10 +18,8 @@ const (
 	patience = 5 * time.Second
 	// callTime is how long a call may take once it has begun, the longest on a busy machine included.
 	callTime = time.Minute
-	// MaxText is the most bytes in a prompt or in a denial's message.
-	MaxText = 1 << 20
 	// maxCall leaves room for the longest text with every byte escaped.
-	maxCall = 8 * MaxText
+	maxCall = 8 * api.MaxText
 )
 
 type hello struct {
@@ -40,10 +37,10 @@ const (
 )
 
 type call struct {
-	Op      operation       `json:"op"`
-	Request store.RequestID `json:"request,omitempty"`
-	Answer  gate.Answer     `json:"answer,omitzero"`
-	Text    string          `json:"text,omitempty"`
+	Op      operation     `json:"op"`
+	Request api.RequestID `json:"request,omitempty"`
+	Answer  api.Answer    `json:"answer,omitzero"`
+	Text    string        `json:"text,omitempty"`
 }
 
 type result struct {
@@ -53,7 +50,7 @@ type result struct {
 
 // An update is what has changed since the last one on its connection.
 type update struct {
-	Session Session           `json:"session"`
-	Added   []gate.Request    `json:"added,omitempty"`
-	Removed []store.RequestID `json:"removed,omitempty"`
+	Session api.Session     `json:"session"`
+	Added   []api.Request   `json:"added,omitempty"`
+	Removed []api.RequestID `json:"removed,omitempty"`
 }

@@ -11,16 +11,15 @@ import (
 	"sync"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/channel"
-	"tyba/internal/gate"
-	"tyba/internal/store"
 )
 
 // A Backend is the session behind a control channel.
 type Backend interface {
 	// State returns the present state, and a channel that is closed at the next change.
 	State() (State, <-chan struct{})
-	Answer(store.RequestID, gate.Answer) error
+	Answer(api.RequestID, api.Answer) error
 	// Regrant releases the pending requests that stored grants now cover.
 	Regrant()
 	Send(text string) error
@@ -30,8 +29,8 @@ type Backend interface {
 
 // State is one session's part of a snapshot.
 type State struct {
-	Session Session
-	Pending []gate.Request
+	Session api.Session
+	Pending []api.Request
 }
 
 type server struct {
@@ -60,7 +59,7 @@ func (s *server) handle(conn net.Conn, peer int) {
 	}
 	var r result
 	if err := s.perform(c, peer); err != nil {
-		r = result{Error: err.Error(), NotPending: errors.Is(err, gate.ErrNotPending)}
+		r = result{Error: err.Error(), NotPending: errors.Is(err, api.ErrNotPending)}
 	}
 	_ = out.Encode(r) // a client that has left needs no result
 }
@@ -108,7 +107,7 @@ func (s *server) watch(conn net.Conn, peer int) {
 		}
 	}()
 
-	out, sent := json.NewEncoder(conn), map[store.RequestID]bool{}
+	out, sent := json.NewEncoder(conn), map[api.RequestID]bool{}
 	for last := false; ; {
 		state, changed := s.backend.State()
 		var u update
@@ -127,8 +126,8 @@ func (s *server) watch(conn net.Conn, peer int) {
 }
 
 // changes returns the update for a client that has the requests in sent, and those that it then has.
-func changes(state State, sent map[store.RequestID]bool, showsDiffs func() bool) (update, map[store.RequestID]bool) {
-	u, now := update{Session: state.Session}, make(map[store.RequestID]bool, len(state.Pending))
+func changes(state State, sent map[api.RequestID]bool, showsDiffs func() bool) (update, map[api.RequestID]bool) {
+	u, now := update{Session: state.Session}, make(map[api.RequestID]bool, len(state.Pending))
 	for _, request := range state.Pending {
 		if now[request.ID] = true; !sent[request.ID] {
 			if request.Diff != "" && !showsDiffs() {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/channel"
 	"tyba/internal/proc"
 	"tyba/internal/store"
@@ -21,14 +22,14 @@ import (
 const entrySuffix = ".json"
 
 type entry struct {
-	Session Session `json:"session"`
-	Process proc.ID `json:"process"`
+	Session api.Session `json:"session"`
+	Process proc.ID     `json:"process"`
 }
 
 // A place is the path of a session's private directory.
 type place string
 
-func placeOf(runtime string, id store.SessionID) place {
+func placeOf(runtime string, id api.SessionID) place {
 	return place(filepath.Join(runtime, string(id)))
 }
 
@@ -55,7 +56,7 @@ func (l *Local) entries() []entry {
 	for _, file := range files {
 		if id, ok := strings.CutSuffix(file.Name(), entrySuffix); ok {
 			// One that cannot be read has just been removed.
-			if e, err := placeOf(l.runtime, store.SessionID(id)).read(); err == nil {
+			if e, err := placeOf(l.runtime, api.SessionID(id)).read(); err == nil {
 				entries = append(entries, e)
 			}
 		}
@@ -65,7 +66,7 @@ func (l *Local) entries() []entry {
 
 // A Slot is this process's place among the sessions: an id, a private directory and a control channel.
 type Slot struct {
-	ID store.SessionID
+	ID api.SessionID
 	// Process is this one.
 	Process proc.ID
 
@@ -106,10 +107,10 @@ func (s *Slot) Dir() string { return string(s.place) }
 func (s *Slot) HookAddress() string { return s.place.hook() }
 
 // Describe returns a description with what the slot knows filled in: the id, the start and the tmux pane.
-func (s *Slot) Describe() Session {
-	session := Session{ID: s.ID, Started: s.started}
+func (s *Slot) Describe() api.Session {
+	session := api.Session{ID: s.ID, Started: s.started}
 	if socket, _, _ := strings.Cut(os.Getenv("TMUX"), ","); socket != "" {
-		session.Tmux = Pane{Socket: socket, ID: os.Getenv("TMUX_PANE")}
+		session.Tmux = api.Pane{Socket: socket, ID: os.Getenv("TMUX_PANE")}
 	}
 	return session
 }

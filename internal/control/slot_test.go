@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 	"testing"
 
+	"tyba/internal/api"
 	"tyba/internal/channel"
-	"tyba/internal/gate"
 	"tyba/internal/testkit"
 )
 
 type silent struct {
 	Backend
-	session Session
+	session api.Session
 }
 
 func (s silent) State() (State, <-chan struct{}) { return State{Session: s.session}, nil }
@@ -40,7 +40,7 @@ func announce(t *testing.T, local *Local, agent string) *Slot {
 	slot, err := local.Reserve(true)
 	testkit.Must(t, err)
 	session := slot.Describe()
-	session.Agent, session.Status = agent, gate.Idle
+	session.Agent, session.Status = agent, api.Idle
 	testkit.Must(t, slot.Serve(silent{session: session}))
 	return slot
 }
@@ -79,7 +79,7 @@ func TestAWatchFollowsANewSessionWithAnEndedOnesID(t *testing.T) {
 	defer cancel()
 	snapshots, err := local.Watch(ctx)
 	testkit.Must(t, err)
-	await := func(agent string, status gate.Status) {
+	await := func(agent string, status api.Status) {
 		t.Helper()
 		for s := range snapshots {
 			if len(s.Sessions) == 1 && s.Sessions[0].ID == "s1" && s.Sessions[0].Agent == agent && s.Sessions[0].Status == status {
@@ -90,10 +90,10 @@ func TestAWatchFollowsANewSessionWithAnEndedOnesID(t *testing.T) {
 	}
 
 	first := announce(t, local, "claude")
-	await("claude", gate.Idle)
+	await("claude", api.Idle)
 	testkit.Must(t, first.Release())
-	await("claude", gate.Failed)
+	await("claude", api.Failed)
 	second := announce(t, openAt(t, dir, "another.db"), "codex")
-	await("codex", gate.Idle)
+	await("codex", api.Idle)
 	testkit.Must(t, second.Release())
 }

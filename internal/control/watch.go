@@ -10,8 +10,8 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"tyba/internal/api"
 	"tyba/internal/dirs"
-	"tyba/internal/store"
 )
 
 // linger is how long a session that has ended stays in a watch.
@@ -27,11 +27,11 @@ type watch struct {
 	mu    sync.Mutex
 	board board
 	// followed has the latest session of each id. Another database can give out the id of one that lingers.
-	followed map[store.SessionID]*entry
+	followed map[api.SessionID]*entry
 }
 
 // Watch implements [Client].
-func (l *Local) Watch(ctx context.Context) (<-chan Snapshot, error) {
+func (l *Local) Watch(ctx context.Context) (<-chan api.Snapshot, error) {
 	files, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, fmt.Errorf("watch for sessions: %w", err)
@@ -40,8 +40,8 @@ func (l *Local) Watch(ctx context.Context) (<-chan Snapshot, error) {
 		_ = files.Close()
 		return nil, fmt.Errorf("watch for sessions: %w", err)
 	}
-	w := &watch{Local: l, changed: make(chan struct{}, 1), board: board{}, followed: map[store.SessionID]*entry{}}
-	snapshots := make(chan Snapshot)
+	w := &watch{Local: l, changed: make(chan struct{}, 1), board: board{}, followed: map[api.SessionID]*entry{}}
+	snapshots := make(chan api.Snapshot)
 	go func() {
 		defer close(snapshots)
 		defer w.followers.Wait()
@@ -52,9 +52,9 @@ func (l *Local) Watch(ctx context.Context) (<-chan Snapshot, error) {
 	return snapshots, nil
 }
 
-func (w *watch) publish(ctx context.Context, snapshots chan<- Snapshot) {
+func (w *watch) publish(ctx context.Context, snapshots chan<- api.Snapshot) {
 	for out := snapshots; ; {
-		var latest Snapshot
+		var latest api.Snapshot
 		if out != nil {
 			w.mu.Lock()
 			latest = w.board.snapshot()
@@ -79,7 +79,7 @@ func (w *watch) discover(ctx context.Context, files *fsnotify.Watcher) {
 			id, isEntry := strings.CutSuffix(filepath.Base(event.Name), entrySuffix)
 			if event.Name == w.runtime && dirs.MakePrivate(w.runtime) == nil && files.Add(w.runtime) == nil {
 				w.followAll(ctx) // a cleaner of temp files had removed the directory
-			} else if e, err := placeOf(w.runtime, store.SessionID(id)).read(); isEntry && err == nil {
+			} else if e, err := placeOf(w.runtime, api.SessionID(id)).read(); isEntry && err == nil {
 				w.start(ctx, e)
 			}
 		case <-files.Errors:

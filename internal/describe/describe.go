@@ -8,43 +8,40 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // Colour returns a risk's name.
-func Colour(l lang.Language, level risk.Level) string {
+func Colour(l lang.Language, level api.Level) string {
 	switch level {
-	case risk.Green:
+	case api.Green:
 		return l.Say("green")
-	case risk.Yellow:
+	case api.Yellow:
 		return l.Say("yellow")
-	case risk.Refused:
+	case api.Refused:
 		return l.Say("refused")
 	}
 	return l.Say("red")
 }
 
 // Session identifies a session in a sentence.
-func Session(l lang.Language, s control.Session) string {
+func Session(l lang.Language, s api.Session) string {
 	return l.Say("{1} in {2} ({3})", cmp.Or(s.Agent, "shell"), filepath.Base(s.Project), string(s.ID))
 }
 
 // The states that front ends show in place of a session's own status.
 const (
-	Ungated   gate.Status = "Ungated"
-	Suspended gate.Status = "Suspended"
+	Ungated   api.Status = "Ungated"
+	Suspended api.Status = "Suspended"
 )
 
 // Status returns the state that matters most about a session, and its name.
-func Status(l lang.Language, s control.Session) (gate.Status, string) {
+func Status(l lang.Language, s api.Session) (api.Status, string) {
 	switch {
-	case s.Status == gate.Exited:
+	case s.Status == api.Exited:
 		return s.Status, l.Say("exited")
-	case s.Status == gate.Failed:
+	case s.Status == api.Failed:
 		return s.Status, l.Say("failed")
 	case !s.Gated:
 		return Ungated, l.Say("NO GATE")
@@ -52,45 +49,45 @@ func Status(l lang.Language, s control.Session) (gate.Status, string) {
 		return Suspended, l.Say("suspended")
 	}
 	switch s.Status {
-	case gate.Starting:
+	case api.Starting:
 		return s.Status, l.Say("starting")
-	case gate.Idle:
+	case api.Idle:
 		return s.Status, l.Say("idle")
-	case gate.Running:
+	case api.Running:
 		return s.Status, l.Say("running")
-	case gate.AwaitingApproval:
+	case api.AwaitingApproval:
 		return s.Status, l.Say("needs approval")
-	case gate.AwaitingInput:
+	case api.AwaitingInput:
 		return s.Status, l.Say("needs input")
 	}
 	return "", string(s.Status)
 }
 
 // Decider says who or what decided.
-func Decider(l lang.Language, by store.Decider) string {
-	switch kind, which, _ := strings.Cut(string(by), ":"); store.Decider(kind) {
+func Decider(l lang.Language, by api.Decider) string {
+	switch kind, which, _ := strings.Cut(string(by), ":"); api.Decider(kind) {
 	case "person":
 		return l.Say("by a person ({1})", which)
 	case "rule":
 		return l.Say("by rule: {1}", which)
 	case "grant":
 		return l.Say("by grant: {1}", which)
-	case store.ByTimeout:
+	case api.ByTimeout:
 		return l.Say("nobody answered in time")
-	case store.ByWithdrawal:
+	case api.ByWithdrawal:
 		return l.Say("the agent stopped waiting")
-	case store.BySessionEnd:
+	case api.BySessionEnd:
 		return l.Say("the session ended first")
 	}
 	return string(by)
 }
 
 // Reach says where a grant applies.
-func Reach(l lang.Language, grant store.Grant) string {
+func Reach(l lang.Language, grant api.Grant) string {
 	switch {
-	case grant.Scope == store.ScopeSession:
+	case grant.Scope == api.ScopeSession:
 		return l.Say("in session {1}", grant.Owner)
-	case grant.Scope == store.ScopeProject:
+	case grant.Scope == api.ScopeProject:
 		return l.Say("in project {1}", Place(grant.Host, grant.Owner))
 	case grant.Host != "":
 		return grant.Host + ": " + l.Say("everywhere")

@@ -3,19 +3,19 @@ package describe
 import (
 	"strings"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
 )
 
 // A Part is a piece of a command, with the worst finding that covers it, if any does.
 type Part struct {
 	Text  string
-	Level risk.Level
+	Level api.Level
 }
 
 // Command cuts a command into parts, between characters.
-func Command(command string, findings []risk.Finding) []Part {
+func Command(command string, findings []api.Finding) []Part {
 	if command == "" {
 		return nil
 	}
@@ -29,10 +29,10 @@ func Command(command string, findings []risk.Finding) []Part {
 	start := 0
 	for i := range command {
 		if levels[i] != levels[start] {
-			parts, start = append(parts, Part{command[start:i], risk.Level(levels[start])}), i
+			parts, start = append(parts, Part{command[start:i], api.Level(levels[start])}), i
 		}
 	}
-	return append(parts, Part{command[start:], risk.Level(levels[start])})
+	return append(parts, Part{command[start:], api.Level(levels[start])})
 }
 
 // Hunks drops the heading of a diff that changes one file in place, which the summary names already.
@@ -86,16 +86,16 @@ const (
 
 // A Note is one line under a call. Only reasons have a level.
 type Note struct {
-	Kind  NoteKind   `json:"kind"`
-	Level risk.Level `json:"risk,omitzero"`
-	Text  string     `json:"text"`
+	Kind  NoteKind  `json:"kind"`
+	Level api.Level `json:"risk,omitzero"`
+	Text  string    `json:"text"`
 }
 
 // Notes returns what a person should know before answering, without repeats.
-func Notes(l lang.Language, r gate.Request) []Note {
+func Notes(l lang.Language, r api.Request) []Note {
 	var notes []Note
 	seen := map[string]bool{}
-	add := func(kind NoteKind, level risk.Level, text string) {
+	add := func(kind NoteKind, level api.Level, text string) {
 		if !seen[text] {
 			seen[text] = true
 			notes = append(notes, Note{kind, level, text})
@@ -112,13 +112,13 @@ func Notes(l lang.Language, r gate.Request) []Note {
 	for _, stake := range r.Stakes {
 		add(Stake, 0, l.Say("At stake: {1}", l.Render(stake)))
 	}
-	for _, grant := range r.Grants {
-		add(Grant, 0, Allows(l, grant))
+	for _, g := range r.Grants {
+		add(Grant, 0, Allows(l, g))
 	}
 	return notes
 }
 
 // Allows says what holding a grant lets through.
-func Allows(l lang.Language, grant risk.Grant) string {
-	return l.Say("“Always” allows: {1}", l.Render(grant.Describe()))
+func Allows(l lang.Language, g grant.Grant) string {
+	return l.Say("“Always” allows: {1}", l.Render(g.Describe()))
 }

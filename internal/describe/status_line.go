@@ -4,17 +4,15 @@ import (
 	"strconv"
 	"strings"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
 )
 
 // StatusLine counts what needs a person first. It has no outside text, since tmux would obey a "#[…]" in it.
-func StatusLine(l lang.Language, snapshot control.Snapshot) string {
+func StatusLine(l lang.Language, snapshot api.Snapshot) string {
 	var red, input, running, idle, suspended, ungated, down int
 	for _, r := range snapshot.Pending {
-		if r.Risk >= risk.Red {
+		if r.Risk >= api.Red {
 			red++
 		}
 	}
@@ -25,11 +23,11 @@ func StatusLine(l lang.Language, snapshot control.Snapshot) string {
 			ungated++
 		case s.Suspended:
 			suspended++
-		case s.Status == gate.AwaitingInput:
+		case s.Status == api.AwaitingInput:
 			input++
-		case s.Status == gate.Idle:
+		case s.Status == api.Idle:
 			idle++
-		case s.Status != gate.AwaitingApproval:
+		case s.Status != api.AwaitingApproval:
 			running++
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/claude"
+	"tyba/internal/api"
 	"tyba/internal/gate"
 	"tyba/internal/hook"
 	"tyba/internal/project"
@@ -87,7 +88,7 @@ func (f fixture) reply(replies <-chan hook.Reply) hook.Reply {
 
 // A held call waits for a person.
 type held struct {
-	gate.Request
+	api.Request
 	replies <-chan hook.Reply
 }
 
@@ -114,7 +115,7 @@ func (f fixture) holdWhile(ctx context.Context, event agent.Event) held {
 	}
 }
 
-func (f fixture) answer(h held, answer gate.Answer) hook.Reply {
+func (f fixture) answer(h held, answer api.Answer) hook.Reply {
 	f.t.Helper()
 	answer.Via = "cli"
 	testkit.Must(f.t, f.Answer(h.ID, answer))
@@ -123,7 +124,7 @@ func (f fixture) answer(h held, answer gate.Answer) hook.Reply {
 
 func (f fixture) approve(event agent.Event) {
 	f.t.Helper()
-	f.expect(f.answer(f.hold(event), gate.Answer{Allow: true}), store.Allow, "person:cli")
+	f.expect(f.answer(f.hold(event), api.Answer{Allow: true}), api.Allow, "person:cli")
 }
 
 func (f fixture) state() gate.State {
@@ -132,12 +133,12 @@ func (f fixture) state() gate.State {
 }
 
 // expect checks a reply, and that the history had the decision by the time that it came.
-func (f fixture) expect(reply hook.Reply, outcome store.Outcome, by store.Decider) {
+func (f fixture) expect(reply hook.Reply, outcome api.Outcome, by api.Decider) {
 	f.t.Helper()
-	if reply.Pass != (outcome == store.Allow) || !reply.Pass && reply.Reason == "" {
+	if reply.Pass != (outcome == api.Allow) || !reply.Pass && reply.Reason == "" {
 		f.t.Errorf("want %s, got pass %v with reason %q", outcome, reply.Pass, reply.Reason)
 	}
-	latest, err := f.History.History(store.Filter{Limit: 1})
+	latest, err := f.History.History(api.Filter{Limit: 1})
 	testkit.Must(f.t, err)
 	if len(latest) != 1 || latest[0].Outcome != outcome || !strings.HasPrefix(string(latest[0].By), string(by)) {
 		f.t.Errorf("want %s by %s in the history, got %+v", outcome, by, latest)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/display"
 	"tyba/internal/hook"
 	"tyba/internal/lang"
@@ -29,7 +30,7 @@ type Classifier interface {
 
 // Config is what a gate works with.
 type Config struct {
-	Session    store.SessionID
+	Session    api.SessionID
 	Agent      string
 	Dialect    agent.Dialect
 	Project    project.Project
@@ -57,9 +58,9 @@ type Gate struct {
 
 // State is what a gate shows of itself.
 type State struct {
-	Status      Status
+	Status      api.Status
 	LastMessage string
-	Pending     []Request
+	Pending     []api.Request
 	// Conversation is the one that was last prompted.
 	Conversation string
 	// Greeted is set once SessionStart has proven that the agent loaded the hooks.
@@ -75,7 +76,7 @@ func New(config Config) *Gate {
 	if config.Wait <= 0 || config.Wait > hook.GateTimeout {
 		config.Wait = hook.GateTimeout
 	}
-	return &Gate{Config: config, state: State{Status: Starting}, changed: make(chan struct{})}
+	return &Gate{Config: config, state: State{Status: api.Starting}, changed: make(chan struct{})}
 }
 
 // Handle answers one event, which may take as long as a person does. The hook
@@ -94,7 +95,7 @@ func (g *Gate) Handle(ctx context.Context, data []byte) (reply hook.Reply) {
 	}()
 	switch event.Name {
 	case agent.PreToolUse:
-		g.setStatus(Running)
+		g.setStatus(api.Running)
 		return g.decide(ctx, event, g.Classifier.Classify(event.Call()))
 	case agent.PermissionRequest:
 		return g.permit(ctx, event)
@@ -117,22 +118,22 @@ func (g *Gate) report(event agent.Event) {
 	case agent.SessionStart:
 		g.update(func(s *State) {
 			// It also comes in the middle of a turn, after compaction.
-			if s.Greeted = true; s.Status == Starting {
-				s.Status = Idle
+			if s.Greeted = true; s.Status == api.Starting {
+				s.Status = api.Idle
 			}
 		})
 	case agent.UserPromptSubmit:
-		g.update(func(s *State) { s.Status, s.Conversation = Running, event.Conversation })
+		g.update(func(s *State) { s.Status, s.Conversation = api.Running, event.Conversation })
 	case agent.PostToolUse, agent.PostToolUseFailure:
 		if g.Dialect.Why(event).Kind == agent.Question {
-			g.setStatus(Running)
+			g.setStatus(api.Running)
 		}
 	case agent.Stop, agent.StopFailure, agent.Interrupt:
 		const maxMessage = 4 << 10
-		g.update(func(s *State) { s.Status, s.LastMessage = Idle, display.Clip(event.LastMessage, maxMessage) })
+		g.update(func(s *State) { s.Status, s.LastMessage = api.Idle, display.Clip(event.LastMessage, maxMessage) })
 	case agent.Notification:
 		if event.NotificationType == "idle_prompt" {
-			g.setStatus(AwaitingInput)
+			g.setStatus(api.AwaitingInput)
 		}
 	case agent.SessionEnd:
 		g.denyPending("The conversation ended before anybody answered.", func(p *pending) bool {
@@ -150,7 +151,7 @@ func (g *Gate) Close() {
 }
 
 // End closes the gate and gives it its last status, with the cause if there is one to tell.
-func (g *Gate) End(status Status, cause lang.Phrase) {
+func (g *Gate) End(status api.Status, cause lang.Phrase) {
 	g.Close()
 	g.update(func(s *State) { s.Status, s.Cause = status, cause })
 }
@@ -172,7 +173,7 @@ func (g *Gate) State() (State, <-chan struct{}) {
 	defer g.mu.Unlock()
 	state := g.state
 	for _, p := range g.pending {
-		state.Status, state.Pending = AwaitingApproval, append(state.Pending, p.Request)
+		state.Status, state.Pending = api.AwaitingApproval, append(state.Pending, p.Request)
 	}
 	return state, g.changed
 }
@@ -193,7 +194,7 @@ func (g *Gate) Follow(ctx context.Context) iter.Seq[State] {
 	}
 }
 
-func (g *Gate) setStatus(status Status) {
+func (g *Gate) setStatus(status api.Status) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	// Most calls change nothing, and need wake no watcher.

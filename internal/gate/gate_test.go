@@ -10,24 +10,24 @@ import (
 	"time"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/gate"
 	"tyba/internal/risk"
-	"tyba/internal/store"
 	"tyba/internal/testkit"
 )
 
 func TestRulesDecideWithoutAPerson(t *testing.T) {
 	f := newFixture(t)
-	f.expect(f.handle(preToolUse(green)), store.Allow, "rule:")
+	f.expect(f.handle(preToolUse(green)), api.Allow, "rule:")
 	reply := f.handle(preToolUse(refused))
-	f.expect(reply, store.Deny, "rule:")
+	f.expect(reply, api.Deny, "rule:")
 	contains(t, reply.Reason, "main")
 }
 
 func TestADenialCarriesItsMessage(t *testing.T) {
 	f := newFixture(t)
-	reply := f.answer(f.hold(preToolUse(red)), gate.Answer{Message: "use the mirror"})
-	f.expect(reply, store.Deny, "person:cli")
+	reply := f.answer(f.hold(preToolUse(red)), api.Answer{Message: "use the mirror"})
+	f.expect(reply, api.Deny, "person:cli")
 	contains(t, reply.Reason, "use the mirror")
 	contains(t, string(reply.Output), "use the mirror")
 }
@@ -40,11 +40,11 @@ func TestTheFirstAnswerWins(t *testing.T) {
 	for i := range 20 {
 		answers.Go(func() {
 			allow := i%2 == 0
-			if err := f.Answer(h.ID, gate.Answer{Allow: allow, Always: store.ScopeUser}); err == nil {
+			if err := f.Answer(h.ID, api.Answer{Allow: allow, Always: api.ScopeUser}); err == nil {
 				if winners.Add(1); allow {
 					allowed.Add(1)
 				}
-			} else if !errors.Is(err, gate.ErrNotPending) {
+			} else if !errors.Is(err, api.ErrNotPending) {
 				t.Error(err)
 			}
 		})
@@ -61,13 +61,13 @@ func TestTheFirstAnswerWins(t *testing.T) {
 func TestAGrantReleasesWhatItCoversAndNothingElse(t *testing.T) {
 	f := newFixture(t)
 	first, alike, other := f.hold(preToolUse(yellow)), f.hold(preToolUse("go test -run X ./a")), f.hold(preToolUse(yellow+" && "+red))
-	if reply := f.answer(first, gate.Answer{Allow: true, Always: store.ScopeSession}); !reply.Pass {
+	if reply := f.answer(first, api.Answer{Allow: true, Always: api.ScopeSession}); !reply.Pass {
 		t.Fatal(reply.Reason)
 	}
-	f.expect(f.reply(alike.replies), store.Allow, "grant:go test")
-	f.expect(f.handle(preToolUse(yellow)), store.Allow, "grant:go test")
+	f.expect(f.reply(alike.replies), api.Allow, "grant:go test")
+	f.expect(f.handle(preToolUse(yellow)), api.Allow, "grant:go test")
 
-	if err := f.Answer(other.ID, gate.Answer{Allow: true, Always: store.ScopeSession}); err == nil {
+	if err := f.Answer(other.ID, api.Answer{Allow: true, Always: api.ScopeSession}); err == nil {
 		t.Error("a red call was granted")
 	}
 	if pending := f.state().Pending; len(pending) != 1 || pending[0].ID != other.ID {
@@ -82,15 +82,15 @@ func TestAGrantReleasesWhatItCoversAndNothingElse(t *testing.T) {
 func TestWhatNobodyAnswersIsDenied(t *testing.T) {
 	t.Run("timeout", func(t *testing.T) {
 		f := newFixture(t, func(c *gate.Config) { c.Wait = time.Millisecond })
-		f.expect(f.handle(preToolUse(yellow)), store.Deny, store.ByTimeout)
+		f.expect(f.handle(preToolUse(yellow)), api.Deny, api.ByTimeout)
 	})
 	t.Run("the hook goes away", func(t *testing.T) {
 		f := newFixture(t)
 		ctx, leave := context.WithCancel(t.Context())
 		h := f.holdWhile(ctx, preToolUse(yellow))
 		leave()
-		f.expect(f.reply(h.replies), store.Deny, store.ByWithdrawal)
-		if err := f.Answer(h.ID, gate.Answer{Allow: true}); !errors.Is(err, gate.ErrNotPending) {
+		f.expect(f.reply(h.replies), api.Deny, api.ByWithdrawal)
+		if err := f.Answer(h.ID, api.Answer{Allow: true}); !errors.Is(err, api.ErrNotPending) {
 			t.Errorf("a late answer: %v", err)
 		}
 	})
@@ -100,16 +100,16 @@ func TestWhatNobodyAnswersIsDenied(t *testing.T) {
 		elsewhere.Conversation = "c2"
 		h, kept := f.hold(preToolUse(yellow)), f.hold(elsewhere)
 		f.handle(agent.Event{Name: agent.SessionEnd, Conversation: "c1"})
-		f.expect(f.reply(h.replies), store.Deny, store.BySessionEnd)
-		f.expect(f.answer(kept, gate.Answer{Allow: true}), store.Allow, "person:")
+		f.expect(f.reply(h.replies), api.Deny, api.BySessionEnd)
+		f.expect(f.answer(kept, api.Answer{Allow: true}), api.Allow, "person:")
 	})
 	t.Run("the gate closes", func(t *testing.T) {
 		f := newFixture(t)
 		h := f.hold(preToolUse(yellow))
 		f.Close()
-		f.expect(f.reply(h.replies), store.Deny, store.BySessionEnd)
-		f.expect(f.handle(preToolUse(green)), store.Deny, store.BySessionEnd)
-		f.expect(f.handle(preToolUse(yellow)), store.Deny, store.BySessionEnd)
+		f.expect(f.reply(h.replies), api.Deny, api.BySessionEnd)
+		f.expect(f.handle(preToolUse(green)), api.Deny, api.BySessionEnd)
+		f.expect(f.handle(preToolUse(yellow)), api.Deny, api.BySessionEnd)
 	})
 }
 
@@ -120,10 +120,10 @@ func TestRequestsPastTheLimitAreDenied(t *testing.T) {
 		last = f.hold(preToolUse(fmt.Sprintf("touch f%d", i)))
 	}
 	reply := f.handle(preToolUse(yellow))
-	f.expect(reply, store.Deny, store.ByLimit)
+	f.expect(reply, api.Deny, api.ByLimit)
 	contains(t, reply.Reason, "256")
-	f.expect(f.handle(preToolUse(green)), store.Allow, "rule:")
-	f.answer(last, gate.Answer{})
+	f.expect(f.handle(preToolUse(green)), api.Allow, "rule:")
+	f.answer(last, api.Answer{})
 	f.hold(preToolUse(yellow))
 }
 
@@ -138,20 +138,20 @@ func TestFaultsDenyAndAreToldToThePerson(t *testing.T) {
 	}
 	t.Run("classifier panic", func(t *testing.T) {
 		f := newFixture(t, func(c *gate.Config) { c.Classifier = panicking{} })
-		f.expect(f.handle(preToolUse(green)), store.Deny, store.ByFault)
-		f.expect(f.handle(bash(agent.PermissionRequest, green)), store.Deny, store.ByFault)
+		f.expect(f.handle(preToolUse(green)), api.Deny, api.ByFault)
+		f.expect(f.handle(bash(agent.PermissionRequest, green)), api.Deny, api.ByFault)
 		told(f, "index out of range")
 	})
 	t.Run("unreadable event", func(t *testing.T) {
 		f := newFixture(t)
-		f.expect(f.Handle(t.Context(), []byte(`{"hook_event_name":`)), store.Deny, store.ByFault)
+		f.expect(f.Handle(t.Context(), []byte(`{"hook_event_name":`)), api.Deny, api.ByFault)
 		told(f, "not valid JSON")
 	})
 	t.Run("history unwritable", func(t *testing.T) {
 		f := newFixture(t)
 		h := f.hold(preToolUse(yellow))
 		testkit.Must(t, f.History.Close())
-		if err := f.Answer(h.ID, gate.Answer{Allow: true}); err == nil || f.reply(h.replies).Pass {
+		if err := f.Answer(h.ID, api.Answer{Allow: true}); err == nil || f.reply(h.replies).Pass {
 			t.Errorf("an approval that was not recorded reached the agent: %v", err)
 		}
 		for _, command := range []string{green, yellow} {
@@ -165,26 +165,26 @@ func TestFaultsDenyAndAreToldToThePerson(t *testing.T) {
 
 func TestStatusFollowsTheEvents(t *testing.T) {
 	f := newFixture(t)
-	is := func(want gate.Status) {
+	is := func(want api.Status) {
 		t.Helper()
 		if got := f.state().Status; got != want {
 			t.Fatalf("the status is %s, want %s", got, want)
 		}
 	}
-	is(gate.Starting)
+	is(api.Starting)
 	for _, step := range []struct {
 		event agent.Event
-		want  gate.Status
+		want  api.Status
 	}{
-		{agent.Event{Name: agent.SessionStart}, gate.Idle},
-		{agent.Event{Name: agent.UserPromptSubmit}, gate.Running},
-		{agent.Event{Name: agent.SessionStart}, gate.Running},
-		{agent.Event{Name: "SomethingNew"}, gate.Running},
-		{agent.Event{Name: agent.Interrupt}, gate.Idle},
-		{agent.Event{Name: agent.Notification, NotificationType: "permission_prompt"}, gate.Idle},
-		{agent.Event{Name: agent.Notification, NotificationType: "idle_prompt"}, gate.AwaitingInput},
-		{preToolUse(green), gate.Running},
-		{agent.Event{Name: agent.StopFailure}, gate.Idle},
+		{agent.Event{Name: agent.SessionStart}, api.Idle},
+		{agent.Event{Name: agent.UserPromptSubmit}, api.Running},
+		{agent.Event{Name: agent.SessionStart}, api.Running},
+		{agent.Event{Name: "SomethingNew"}, api.Running},
+		{agent.Event{Name: agent.Interrupt}, api.Idle},
+		{agent.Event{Name: agent.Notification, NotificationType: "permission_prompt"}, api.Idle},
+		{agent.Event{Name: agent.Notification, NotificationType: "idle_prompt"}, api.AwaitingInput},
+		{preToolUse(green), api.Running},
+		{agent.Event{Name: agent.StopFailure}, api.Idle},
 	} {
 		if !f.handle(step.event).Pass {
 			t.Errorf("%s was blocked", step.event.Name)
@@ -194,8 +194,8 @@ func TestStatusFollowsTheEvents(t *testing.T) {
 
 	h := f.hold(preToolUse(yellow))
 	f.handle(agent.Event{Name: agent.Stop, LastMessage: "All done."})
-	is(gate.AwaitingApproval)
-	f.answer(h, gate.Answer{})
-	is(gate.Idle)
+	is(api.AwaitingApproval)
+	f.answer(h, api.Answer{})
+	is(api.Idle)
 	contains(t, f.state().LastMessage, "All done.")
 }

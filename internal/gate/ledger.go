@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // ledgerSize is far more calls than an agent has under way.
@@ -30,8 +30,8 @@ type entry struct {
 	toolUseID string
 	call      fingerprint
 	cwd       string
-	level     risk.Level
-	ruling    store.Ruling
+	level     api.Level
+	ruling    api.Ruling
 	// approved is set when a person allowed the call, and spent once that has served its purpose.
 	approved, spent bool
 	// reds are those that the person approved.
@@ -70,7 +70,7 @@ func (l *ledger) find(toolUseID string) (entry, bool) {
 
 // finish closes the entry of a call that has run, whose approval can serve nothing more. It returns
 // how the call got past the gate, or "" if it ran as allowed, and the entry if there is one.
-func (l *ledger) finish(event agent.Event) (store.Decider, entry) {
+func (l *ledger) finish(event agent.Event) (api.Decider, entry) {
 	if event.ToolUseID == "" {
 		return "", entry{}
 	}
@@ -86,23 +86,23 @@ func (l *ledger) finish(event agent.Event) (store.Decider, entry) {
 	if l.forgetful {
 		return "", entry{}
 	}
-	return store.RanUnasked, entry{}
+	return api.RanUnasked, entry{}
 }
 
 // lapseOf compares what ran with the answer to its PreToolUse. A PermissionRequest about just what ran has the last word.
-func lapseOf(ran fingerprint, asked entry, later []entry) (lapse store.Decider) {
+func lapseOf(ran fingerprint, asked entry, later []entry) (lapse api.Decider) {
 	switch {
-	case asked.ruling.Outcome == store.Deny:
-		lapse = store.RanDenied
+	case asked.ruling.Outcome == api.Deny:
+		lapse = api.RanDenied
 	case asked.call.input != ran.input:
-		lapse = store.RanRewritten
+		lapse = api.RanRewritten
 	}
 	for _, e := range later {
 		if e.toolUseID == "" && e.call.input == ran.input {
-			if e.ruling.Outcome == store.Allow {
+			if e.ruling.Outcome == api.Allow {
 				return ""
 			}
-			lapse = store.RanDenied
+			lapse = api.RanDenied
 		}
 	}
 	return lapse

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,23 +10,21 @@ import (
 	"time"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/display"
+	"tyba/internal/grant"
 	"tyba/internal/hook"
 	"tyba/internal/lang"
 	"tyba/internal/preview"
 	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // MaxPending is how many requests of one session can wait at once.
 const MaxPending = 256
 
-// ErrNotPending is the error of an answer to a request that is settled, or that never was.
-var ErrNotPending = errors.New("the request is not pending")
-
 // pending is a request, and what settling it takes.
 type pending struct {
-	Request
+	api.Request
 	event   agent.Event
 	verdict risk.Verdict
 
@@ -40,7 +37,7 @@ type pending struct {
 func (g *Gate) ask(ctx context.Context, event agent.Event, verdict, open risk.Verdict) hook.Reply {
 	if !g.admit() {
 		message := fmt.Sprintf("tyba denied this call: %d requests of this session are waiting already. Wait for their answers.", MaxPending)
-		return g.rule(event, verdict, deny(store.ByLimit, message))
+		return g.rule(event, verdict, deny(api.ByLimit, message))
 	}
 	defer g.leave()
 
@@ -56,13 +53,13 @@ func (g *Gate) ask(ctx context.Context, event agent.Event, verdict, open risk.Ve
 	select {
 	case <-p.settled:
 	case <-timeout.C:
-		_ = g.settle(p, outcome{Ruling: deny(store.ByTimeout, fmt.Sprintf("Nobody answered in tyba within %v, so the call was denied.", g.Wait))})
+		_ = g.settle(p, outcome{Ruling: deny(api.ByTimeout, fmt.Sprintf("Nobody answered in tyba within %v, so the call was denied.", g.Wait))})
 	case <-ctx.Done():
 		if event.Subagent == "" {
 			// Claude Code sends no event after Esc. If the turn does go on, its next event says so.
-			g.setStatus(Idle)
+			g.setStatus(api.Idle)
 		}
-		_ = g.settle(p, outcome{Ruling: deny(store.ByWithdrawal, "The agent stopped waiting for the answer.")})
+		_ = g.settle(p, outcome{Ruling: deny(api.ByWithdrawal, "The agent stopped waiting for the answer.")})
 	}
 	return g.reply(event, verdict, p.outcome)
 }
@@ -83,20 +80,20 @@ func (g *Gate) leave() {
 	g.admitted--
 }
 
-func (g *Gate) request(ctx context.Context, event agent.Event, open risk.Verdict) Request {
+func (g *Gate) request(ctx context.Context, event agent.Event, open risk.Verdict) api.Request {
 	const (
 		stakesTimeout = 300 * time.Millisecond
 		maxSummary    = 4 << 10
 	)
 	ctx, cancel := context.WithTimeout(ctx, stakesTimeout)
 	defer cancel()
-	r := Request{
+	r := api.Request{
 		Session: g.Session, Risk: open.Level(), Tool: event.Tool, Summary: display.Clip(open.Summary, maxSummary),
 		Reasons: lang.English(open.Reasons()), Cwd: cmp.Or(event.Cwd, g.Project.Root),
 		Agent: g.Agent, Project: g.Project.Root, Branch: g.Project.Branch(), Since: time.Now(),
 		Diff: preview.Diff(event.Call()), Findings: open.Decisive(),
-		Stakes: g.Classifier.Stakes(ctx, open), Grants: append([]risk.Grant{}, open.Grants()...),
-		Grave: slices.ContainsFunc(open.Findings, func(f risk.Finding) bool { return f.Grave }),
+		Stakes: g.Classifier.Stakes(ctx, open), Grants: append([]grant.Grant{}, open.Grants()...),
+		Grave: slices.ContainsFunc(open.Findings, func(f api.Finding) bool { return f.Grave }),
 	}
 	if r.Command = open.Command; r.Command == "" && r.Diff == "" {
 		r.Arguments = preview.Arguments(event.Call())
@@ -112,7 +109,7 @@ func (g *Gate) publish(p *pending) {
 	g.announce()
 	g.mu.Unlock()
 	if closed {
-		_ = g.settle(p, outcome{Ruling: deny(store.BySessionEnd, sessionEnded)})
+		_ = g.settle(p, outcome{Ruling: deny(api.BySessionEnd, sessionEnded)})
 	} else if len(p.Grants) > 0 {
 		g.release([]*pending{p})
 	}
@@ -120,8 +117,8 @@ func (g *Gate) publish(p *pending) {
 
 // settle is the one way in which a request ends. The first outcome wins, and
 // its grants are stored with it. It returns once the winner is recorded.
-func (g *Gate) settle(p *pending, out outcome, grants ...store.Grant) error {
-	err := ErrNotPending
+func (g *Gate) settle(p *pending, out outcome, grants ...api.Grant) error {
+	err := api.ErrNotPending
 	p.once.Do(func() {
 		if err = g.History.Settle(p.ID, out.Ruling, grants); err != nil {
 			out = g.unrecorded(err)
@@ -138,12 +135,12 @@ func (g *Gate) settle(p *pending, out outcome, grants ...store.Grant) error {
 }
 
 // Answer settles a request as a person says. The caller has made sure that it is one.
-func (g *Gate) Answer(id store.RequestID, answer Answer) error {
+func (g *Gate) Answer(id api.RequestID, answer api.Answer) error {
 	found := g.waiting(func(p *pending) bool { return p.ID == id })
 	if len(found) == 0 {
-		return ErrNotPending
+		return api.ErrNotPending
 	}
-	p, by := found[0], store.ByPerson(answer.Via)
+	p, by := found[0], api.ByPerson(answer.Via)
 	if !answer.Allow {
 		message := "The user denied this call in tyba."
 		if text := strings.TrimSpace(answer.Message); text != "" {
@@ -151,9 +148,9 @@ func (g *Gate) Answer(id store.RequestID, answer Answer) error {
 		}
 		return g.settle(p, outcome{Ruling: deny(by, message)})
 	}
-	var grants []store.Grant
+	var grants []api.Grant
 	if answer.Always != "" {
-		if _, err := store.ParseScope(string(answer.Always)); err != nil {
+		if _, err := api.ParseScope(string(answer.Always)); err != nil {
 			return err
 		}
 		if len(p.Grants) == 0 {
@@ -182,15 +179,15 @@ func (g *Gate) release(candidates []*pending) {
 		return // they go on waiting for a person
 	}
 	for _, p := range candidates {
-		if open, used := p.verdict.Given(held); open.Level() == risk.Green {
-			_ = g.settle(p, outcome{Ruling: allow(store.ByGrant(used))})
+		if open, used := p.verdict.Given(held); open.Level() == api.Green {
+			_ = g.settle(p, outcome{Ruling: allow(api.ByGrant(used))})
 		}
 	}
 }
 
 func (g *Gate) denyPending(message string, which func(*pending) bool) {
 	for _, p := range g.waiting(which) {
-		_ = g.settle(p, outcome{Ruling: deny(store.BySessionEnd, message)})
+		_ = g.settle(p, outcome{Ruling: deny(api.BySessionEnd, message)})
 	}
 }
 

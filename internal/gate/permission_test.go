@@ -8,9 +8,8 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/codex"
+	"tyba/internal/api"
 	"tyba/internal/gate"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 func asCodex(c *gate.Config) { c.Agent, c.Dialect = "codex", codex.Agent{} }
@@ -22,7 +21,7 @@ func TestQuestionsStayOnTheAgentsScreen(t *testing.T) {
 	for _, tool := range []string{"AskUserQuestion", "ExitPlanMode"} {
 		f.handle(agent.Event{Name: agent.UserPromptSubmit})
 		reply := f.handle(agent.Event{Name: agent.PermissionRequest, Tool: tool, Input: json.RawMessage("{}")})
-		if status := f.state().Status; !reply.Pass || len(reply.Output) > 0 || status != gate.AwaitingInput {
+		if status := f.state().Status; !reply.Pass || len(reply.Output) > 0 || status != api.AwaitingInput {
 			t.Errorf("%s: reply %+v, status %s", tool, reply, status)
 		}
 	}
@@ -38,18 +37,18 @@ func TestAnApprovalAnswersThePermissionRequestOnce(t *testing.T) {
 		f.hold(other)
 	}
 	reply := f.handle(permission(yellow))
-	f.expect(reply, store.Allow, "person:cli")
+	f.expect(reply, api.Allow, "person:cli")
 	contains(t, string(reply.Output), `"behavior":"allow"`)
 	f.hold(permission(yellow))
 }
 
 func TestTheAgentsOwnRulesAskEvenForGreenOrGrantedCalls(t *testing.T) {
 	f := newFixture(t)
-	f.answer(f.hold(preToolUse("go test ./a")), gate.Answer{Allow: true, Always: store.ScopeProject})
+	f.answer(f.hold(preToolUse("go test ./a")), api.Answer{Allow: true, Always: api.ScopeProject})
 	for _, command := range []string{green, yellow} {
 		f.handle(preToolUse(command))
 		h := f.hold(permission(command))
-		if h.Risk != risk.Yellow || len(h.Grants) > 0 {
+		if h.Risk != api.Yellow || len(h.Grants) > 0 {
 			t.Errorf("%s is %s with grants %v", command, h.Risk, h.Grants)
 		}
 		contains(t, strings.Join(h.Reasons, "; "), "Claude Code itself asks")
@@ -62,13 +61,13 @@ func TestLeavingTheSandboxIsARequestOfItsOwn(t *testing.T) {
 	contains(t, strings.Join(f.hold(permission(green)).Reasons, "; "), "sandbox")
 
 	inside := f.hold(preToolUse(yellow))
-	f.answer(inside, gate.Answer{Allow: true, Always: store.ScopeProject})
+	f.answer(inside, api.Answer{Allow: true, Always: api.ScopeProject})
 	outside := f.hold(permission(yellow))
 	if len(outside.Grants) == 0 || slices.Equal(outside.Grants, inside.Grants) {
 		t.Fatalf("inside it grants %v, outside %v", inside.Grants, outside.Grants)
 	}
-	f.answer(outside, gate.Answer{Allow: true, Always: store.ScopeProject})
-	f.expect(f.handle(permission(yellow)), store.Allow, "grant:")
+	f.answer(outside, api.Answer{Allow: true, Always: api.ScopeProject})
+	f.expect(f.handle(permission(yellow)), api.Allow, "grant:")
 }
 
 func TestARedApprovalCoversLeavingTheSandbox(t *testing.T) {
@@ -76,18 +75,18 @@ func TestARedApprovalCoversLeavingTheSandbox(t *testing.T) {
 	f.approve(preToolUse(red))
 	escalation := permission(red)
 	escalation.Input = json.RawMessage(`{"description":"needs the network","command":"` + red + `"}`)
-	f.expect(f.handle(escalation), store.Allow, "person:cli")
+	f.expect(f.handle(escalation), api.Allow, "person:cli")
 }
 
 func TestCodexsRoutineQuestionsDoNotAskTwice(t *testing.T) {
 	f := newFixture(t, asCodex)
 	f.approve(preToolUse("rm -f notes.txt"))
-	f.expect(f.handle(permission("rm -f notes.txt")), store.Allow, "person:cli")
+	f.expect(f.handle(permission("rm -f notes.txt")), api.Allow, "person:cli")
 
 	mcp := agent.Event{Name: agent.PreToolUse, Tool: "mcp__notes__add", Input: json.RawMessage(`{"text":"x"}`)}
-	f.answer(f.hold(mcp), gate.Answer{Allow: true, Always: store.ScopeProject})
+	f.answer(f.hold(mcp), api.Answer{Allow: true, Always: api.ScopeProject})
 	mcp.Name, mcp.TurnID = agent.PermissionRequest, "later"
-	f.expect(f.handle(mcp), store.Allow, "grant:")
+	f.expect(f.handle(mcp), api.Allow, "grant:")
 }
 
 func TestAPatchInsideAnApprovedCommandDoesNotAskAgain(t *testing.T) {
@@ -99,7 +98,7 @@ func TestAPatchInsideAnApprovedCommandDoesNotAskAgain(t *testing.T) {
 
 	inner := preToolUse(patch)
 	inner.Tool, inner.ParentToolUseID = "apply_patch", command.ToolUseID
-	f.expect(f.handle(inner), store.Allow, "person:cli")
+	f.expect(f.handle(inner), api.Allow, "person:cli")
 	inner.ParentToolUseID = "call-2"
 	f.hold(inner)
 

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/display"
 	"tyba/internal/hook"
 	"tyba/internal/lang"
 	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // ran takes in the news that a call has run. If it got past the gate it is recorded and the
@@ -23,17 +23,17 @@ func (g *Gate) ran(event agent.Event) hook.Reply {
 	}
 	event.Cwd = cmp.Or(asked.cwd, event.Cwd) // the call may have moved the agent since
 	verdict := g.Classifier.Classify(event.Call())
-	if lapse == store.RanUnasked && verdict.Level() == risk.Green {
+	if lapse == api.RanUnasked && verdict.Level() == api.Green {
 		return agent.Pass() // it would have run anyway
 	}
 	warning := warningOf(lapse, event.Tool)
-	if err := g.History.Record(g.describe(event, verdict), store.Ruling{Outcome: store.Allow, By: lapse, Message: warning.String()}); err != nil {
+	if err := g.History.Record(g.describe(event, verdict), api.Ruling{Outcome: api.Allow, By: lapse, Message: warning.String()}); err != nil {
 		g.Notify(historyFault(err))
 	}
 	// The warning does not quote the call, so a hook that wraps every command earns one in all.
 	before, _ := g.State()
 	g.Notify(warning)
-	if verdict.Level() >= risk.Red && !covers(asked.reds, redsOf(verdict)) {
+	if verdict.Level() >= api.Red && !covers(asked.reds, redsOf(verdict)) {
 		const maxSummary = 200
 		g.Breached(event.Conversation, lang.Say("the agent was stopped, because it ran a red call that nobody approved: {1}", display.Clip(verdict.Summary, maxSummary)))
 	}
@@ -43,11 +43,11 @@ func (g *Gate) ran(event agent.Event) hook.Reply {
 	return agent.Warn("tyba: " + display.Line(warning.String()))
 }
 
-func warningOf(lapse store.Decider, tool string) lang.Phrase {
+func warningOf(lapse api.Decider, tool string) lang.Phrase {
 	switch lapse {
-	case store.RanRewritten:
+	case api.RanRewritten:
 		return lang.Say("another hook or a plugin rewrote a {1} call after tyba had allowed it; `tyba log` shows what ran, and `tyba doctor` what can do that", tool)
-	case store.RanDenied:
+	case api.RanDenied:
 		return lang.Say("a {1} call ran although it was denied; `tyba log` shows it, and `tyba doctor` what can do that", tool)
 	}
 	return lang.Say("a {1} call ran without asking tyba; `tyba log` shows it, and `tyba doctor` what can do that", tool)
@@ -55,13 +55,13 @@ func warningOf(lapse store.Decider, tool string) lang.Phrase {
 
 // A red is a red or refused effect of a call, with the words of the command that have it.
 type red struct {
-	level               risk.Level
+	level               api.Level
 	rule, reason, words string
 }
 
 func redsOf(verdict risk.Verdict) (reds []red) {
 	for _, f := range verdict.Findings {
-		if f.Level >= risk.Red {
+		if f.Level >= api.Red {
 			reds = append(reds, red{f.Level, f.Rule, f.Reason.String(), plainWords(verdict.Command[f.Span.Start:f.Span.End])})
 		}
 	}

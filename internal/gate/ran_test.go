@@ -8,9 +8,9 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/codex"
+	"tyba/internal/api"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
-	"tyba/internal/store"
 	"tyba/internal/testkit"
 )
 
@@ -38,7 +38,7 @@ func (w watched) settle(event agent.Event, allow bool) {
 	for {
 		state, changed := w.State()
 		if len(state.Pending) > 0 {
-			w.answer(held{state.Pending[0], replies}, gate.Answer{Allow: allow})
+			w.answer(held{state.Pending[0], replies}, api.Answer{Allow: allow})
 			return
 		}
 		select {
@@ -50,12 +50,12 @@ func (w watched) settle(event agent.Event, allow bool) {
 }
 
 // expectAfter reports a call as run, and checks what the gate makes of it.
-func (w watched) expectAfter(event agent.Event, lapse store.Decider, stopped bool) {
+func (w watched) expectAfter(event agent.Event, lapse api.Decider, stopped bool) {
 	w.t.Helper()
 	reply := w.handle(event)
-	latest, err := w.History.History(store.Filter{Limit: 1})
+	latest, err := w.History.History(api.Filter{Limit: 1})
 	testkit.Must(w.t, err)
-	var recorded store.Decider
+	var recorded api.Decider
 	if len(latest) > 0 && strings.HasPrefix(string(latest[0].By), "bypass:") {
 		recorded = latest[0].By
 	}
@@ -72,27 +72,27 @@ func TestWhatRanIsComparedWithWhatWasAllowed(t *testing.T) {
 		asked   string
 		allow   bool
 		ran     string
-		lapse   store.Decider
+		lapse   api.Decider
 		stopped bool
 	}{
 		{green, true, green, "", false},
 		{red, true, red + "\n", "", false},
-		{green, true, "rtk " + green, store.RanRewritten, false},
-		{green, true, red, store.RanRewritten, true},
-		{yellow, true, refused, store.RanRewritten, true},
-		{push, true, "timeout 60 " + push, store.RanRewritten, false},
-		{push, true, "export CI=1; " + push + " 2>&1 | tail", store.RanRewritten, false},
-		{`git push origin "topic"`, true, `bash -c 'git push origin "topic"'`, store.RanRewritten, false},
-		{push, true, "git push elsewhere topic", store.RanRewritten, true},
-		{push, true, push + " && " + red, store.RanRewritten, true},
-		{push, true, "sudo " + push, store.RanRewritten, true},
-		{"rm -rf ~/a", true, "rm -rf ~/a ~/b", store.RanRewritten, true},
-		{yellow, false, yellow, store.RanDenied, false},
-		{red, false, red, store.RanDenied, true},
-		{refused, false, refused, store.RanDenied, true},
+		{green, true, "rtk " + green, api.RanRewritten, false},
+		{green, true, red, api.RanRewritten, true},
+		{yellow, true, refused, api.RanRewritten, true},
+		{push, true, "timeout 60 " + push, api.RanRewritten, false},
+		{push, true, "export CI=1; " + push + " 2>&1 | tail", api.RanRewritten, false},
+		{`git push origin "topic"`, true, `bash -c 'git push origin "topic"'`, api.RanRewritten, false},
+		{push, true, "git push elsewhere topic", api.RanRewritten, true},
+		{push, true, push + " && " + red, api.RanRewritten, true},
+		{push, true, "sudo " + push, api.RanRewritten, true},
+		{"rm -rf ~/a", true, "rm -rf ~/a ~/b", api.RanRewritten, true},
+		{yellow, false, yellow, api.RanDenied, false},
+		{red, false, red, api.RanDenied, true},
+		{refused, false, refused, api.RanDenied, true},
 		{"", false, green, "", false},
-		{"", false, yellow, store.RanUnasked, false},
-		{"", false, red, store.RanUnasked, true},
+		{"", false, yellow, api.RanUnasked, false},
+		{"", false, red, api.RanUnasked, true},
 	} {
 		for _, report := range []agent.EventName{agent.PostToolUse, agent.PostToolUseFailure} {
 			t.Run(tt.asked+" as "+tt.ran, func(t *testing.T) {
@@ -130,10 +130,10 @@ func TestAPermissionRequestHasTheLastWord(t *testing.T) {
 		changes []func(*gate.Config)
 		command string
 		allow   bool
-		lapse   store.Decider
+		lapse   api.Decider
 	}{
 		"a rewrite that a person then approves": {nil, red, true, ""},
-		"a call that a person then denies":      {nil, green, false, store.RanDenied},
+		"a call that a person then denies":      {nil, green, false, api.RanDenied},
 		"a denied escalation":                   {[]func(*gate.Config){asCodex}, green, false, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -158,7 +158,7 @@ func TestALongCallOutlastsAnyNumberOfOthers(t *testing.T) {
 				}
 			}
 			if reported {
-				w.expectAfter(withID(bash(agent.PostToolUse, refused), "long"), store.RanRewritten, true)
+				w.expectAfter(withID(bash(agent.PostToolUse, refused), "long"), api.RanRewritten, true)
 			} else {
 				w.expectAfter(withID(bash(agent.PostToolUse, red), "long"), "", false)
 			}

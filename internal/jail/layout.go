@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tyba/internal/paths"
 )
 
 type access bool
@@ -81,7 +83,7 @@ func (l *layout) sorted() (mounts []mount) {
 }
 
 func (l *layout) describe(m mount) string {
-	private := under(m.source, l.root)
+	private := paths.Under(m.source, l.root)
 	switch {
 	case private && m.access == writable:
 		return "private"
@@ -113,7 +115,7 @@ func (l *layout) build() (err error) {
 		}
 	}
 	for _, each := range l.links {
-		if at := l.locate(each.path); under(at, l.root) && !exists(at) {
+		if at := l.locate(each.path); paths.Under(at, l.root) && !exists(at) {
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(at), 0o700), os.Symlink(each.target, at))
 		}
 	}

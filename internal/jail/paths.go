@@ -9,11 +9,6 @@ import (
 	"strings"
 )
 
-// under reports whether the clean path is dir or lies below it.
-func under(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/paths"
 )
 
 // A plan is a layout being drawn. Its methods take absolute paths, and resolve them.
@@ -41,7 +42,7 @@ func (p *plan) expand(path string) string {
 
 // tooWide reports whether a directory holds the whole of the home or the temp directory, with their keys and sockets.
 func (p *plan) tooWide(dir string) bool {
-	return under(p.home, dir) || under(p.temp, dir) || under("/tmp", dir)
+	return paths.Under(p.home, dir) || paths.Under(p.temp, dir) || paths.Under("/tmp", dir)
 }
 
 // follow resolves a path, and gives the jail the links on the way.
@@ -69,7 +70,7 @@ func (p *plan) show(path string) {
 		return
 	}
 	path = p.follow(path)
-	if m := p.around(path); !m.shared() && m.path != path && !p.tooWide(path) && !under(path, "/proc") && !under(path, "/dev") {
+	if m := p.around(path); !m.shared() && m.path != path && !p.tooWide(path) && !paths.Under(path, "/proc") && !paths.Under(path, "/dev") {
 		p.mount(path, path, readOnly)
 	}
 }

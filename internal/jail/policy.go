@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/paths"
 	"tyba/internal/shellquote"
 )
 
@@ -55,7 +56,7 @@ func (p *plan) addSystem() {
 	if dir := p.launch.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(dir) && resolved(dir) != "/" {
 		p.private(dir, writable)
 	}
-	if dir := p.launch.Getenv("TMPDIR"); filepath.IsAbs(dir) && !under(resolved(dir), resolved(p.Dir)) && resolved(dir) != "/" {
+	if dir := p.launch.Getenv("TMPDIR"); filepath.IsAbs(dir) && !paths.Under(resolved(dir), resolved(p.Dir)) && resolved(dir) != "/" {
 		p.temp = p.private(dir, writable)
 	}
 	for path := range strings.FieldsSeq(systemPaths) {
@@ -63,8 +64,8 @@ func (p *plan) addSystem() {
 	}
 }
 
-func (p *plan) addUserPaths(key string, paths []string, a access) error {
-	for _, given := range paths {
+func (p *plan) addUserPaths(key string, all []string, a access) error {
+	for _, given := range all {
 		refuse := func(cause, remedy string) error {
 			return &agent.Refusal{Cause: fmt.Sprintf("jail_paths.%s has %q, which %s", key, given, cause), Remedy: remedy}
 		}
@@ -73,7 +74,7 @@ func (p *plan) addUserPaths(key string, paths []string, a access) error {
 			return refuse("is a relative path", "start it with / or ~/")
 		case p.tooWide(resolved(path)):
 			return refuse("would show the whole of your home or temp directory", "name the directories in it that are needed")
-		case slices.ContainsFunc(p.Hidden, func(dir string) bool { return under(resolved(path), resolved(dir)) }):
+		case slices.ContainsFunc(p.Hidden, func(dir string) bool { return paths.Under(resolved(path), resolved(dir)) }):
 			return refuse("is among tyba's own files", "leave it out")
 		case p.planted(path):
 			return refuse("leads through a link that jailed code can change", "name the place that it should lead to")

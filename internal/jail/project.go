@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/paths"
 	"tyba/internal/project"
 )
 
@@ -22,7 +23,7 @@ func (p *plan) addProject() error {
 		dir = p.follow(dir)
 		found := project.Find(dir)
 		// Jailed code can break its repository, which must not bring the one around it into the next jail.
-		for inner := dir; inner != found.Root && under(inner, found.Root); inner = filepath.Dir(inner) {
+		for inner := dir; inner != found.Root && paths.Under(inner, found.Root); inner = filepath.Dir(inner) {
 			if dotGit := filepath.Join(inner, ".git"); exists(dotGit) {
 				return &agent.Refusal{Cause: dotGit + " is no repository, so the jail cannot tell where the project ends", Remedy: "repair or remove it"}
 			}

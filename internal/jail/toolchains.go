@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tyba/internal/paths"
 )
 
 // toolchains are the usual places of compilers and their version managers, without the credentials that some keep nearby.
@@ -67,7 +69,7 @@ var moves = [...]struct{ usual, variable string }{
 func (p *plan) place(usual string) string {
 	for _, move := range moves {
 		dir, _, _ := strings.Cut(p.launch.Getenv(move.variable), ":")
-		if filepath.IsAbs(dir) && under(usual, move.usual) {
+		if filepath.IsAbs(dir) && paths.Under(usual, move.usual) {
 			return dir + strings.TrimPrefix(usual, move.usual)
 		}
 	}
@@ -98,7 +100,7 @@ func (p *plan) addCaches() {
 }
 
 func (p *plan) userReads(path string) bool {
-	return slices.ContainsFunc(p.Read, func(given string) bool { return under(path, resolved(p.expand(given))) })
+	return slices.ContainsFunc(p.Read, func(given string) bool { return paths.Under(path, resolved(p.expand(given))) })
 }
 
 func (p *plan) addToolchains() {

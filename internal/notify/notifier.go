@@ -8,13 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/redact"
-	"tyba/internal/store"
 )
 
 // An Event is why a notice is sent.
@@ -32,9 +30,9 @@ const (
 type Notice struct {
 	Event       Event
 	Title, Body string
-	Session     control.Session
+	Session     api.Session
 	// Request is set for [Approval].
-	Request gate.Request
+	Request api.Request
 }
 
 // Options configure a [Notifier].
@@ -52,9 +50,9 @@ type Notifier struct {
 	sending sync.WaitGroup
 
 	mu      sync.Mutex
-	session control.Session
-	pending []gate.Request
-	told    map[store.RequestID]bool
+	session api.Session
+	pending []api.Request
+	told    map[api.RequestID]bool
 	// turn is when the agent began to work, and asked when it put a question of its own.
 	turn, asked time.Time
 	timer       *time.Timer
@@ -65,7 +63,7 @@ type Notifier struct {
 func New(options Options) *Notifier { return &Notifier{options: options} }
 
 // Observe takes the session's state after a change, with its requests oldest first. It does not block.
-func (n *Notifier) Observe(session control.Session, pending []gate.Request) {
+func (n *Notifier) Observe(session api.Session, pending []api.Request) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	changed := session.Status != n.session.Status
@@ -93,11 +91,11 @@ func (n *Notifier) followTurn() {
 	n.asked = time.Time{}
 	working := !n.turn.IsZero()
 	switch n.session.Status {
-	case gate.Running, gate.AwaitingApproval:
+	case api.Running, api.AwaitingApproval:
 		if !working {
 			n.turn = time.Now()
 		}
-	case gate.AwaitingInput:
+	case api.AwaitingInput:
 		// Outside a turn this is only the agent's reminder that it is idle.
 		if working {
 			n.asked = time.Now()
@@ -137,7 +135,7 @@ func (n *Notifier) check() {
 }
 
 // tellOfRequest speaks for all that wait, so that a burst of calls makes one notice.
-func (n *Notifier) tellOfRequest(r gate.Request) {
+func (n *Notifier) tellOfRequest(r api.Request) {
 	l := n.options.Language
 	n.told = ids(n.pending)
 	body := describe.Colour(l, r.Risk) + ": " + line(r.Summary)
@@ -147,8 +145,8 @@ func (n *Notifier) tellOfRequest(r gate.Request) {
 	n.send(Notice{Event: Approval, Title: l.Say("{1} needs approval in {2}", n.names()...), Body: body, Request: r})
 }
 
-func ids(requests []gate.Request) map[store.RequestID]bool {
-	set := make(map[store.RequestID]bool, len(requests))
+func ids(requests []api.Request) map[api.RequestID]bool {
+	set := make(map[api.RequestID]bool, len(requests))
 	for _, r := range requests {
 		set[r.ID] = true
 	}
@@ -163,9 +161,9 @@ func (n *Notifier) tellOfQuestion() {
 
 func (n *Notifier) tellOfTurn() {
 	switch l := n.options.Language; n.session.Status {
-	case gate.Idle:
+	case api.Idle:
 		n.send(Notice{Event: Done, Title: l.Say("{1} has finished in {2}", n.names()...), Body: line(n.session.LastMessage)})
-	case gate.Failed:
+	case api.Failed:
 		n.send(Notice{Event: Failed, Title: l.Say("{1} has failed in {2}", n.names()...), Body: line(l.Render(n.session.Notice))})
 	default: // the person ended it, and knows
 	}

@@ -9,17 +9,14 @@ import (
 	"testing/synctest"
 	"time"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/lang"
 	"tyba/internal/needs"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // A step holds a status and its requests for a time.
 type step struct {
-	status  gate.Status
+	status  api.Status
 	pending string // a letter a request
 	seconds int
 }
@@ -29,14 +26,14 @@ func play(language lang.Language, steps []step) (notices []string) {
 	n := New(Options{Language: language, After: 5 * time.Second, LongTurn: time.Minute, Send: func(notice Notice) { sent <- notice }})
 	since := map[rune]time.Time{}
 	for _, s := range steps {
-		var pending []gate.Request
+		var pending []api.Request
 		for _, id := range s.pending {
 			if since[id].IsZero() {
 				since[id] = time.Now()
 			}
-			pending = append(pending, gate.Request{ID: store.RequestID(id), Risk: risk.Red, Summary: "rm " + string(id), Since: since[id]})
+			pending = append(pending, api.Request{ID: api.RequestID(id), Risk: api.Red, Summary: "rm " + string(id), Since: since[id]})
 		}
-		n.Observe(control.Session{Agent: "codex", Project: "/srv/shop", Status: s.status, LastMessage: "All\n\x1bdone."}, pending)
+		n.Observe(api.Session{Agent: "codex", Project: "/srv/shop", Status: s.status, LastMessage: "All\n\x1bdone."}, pending)
 		time.Sleep(time.Duration(s.seconds) * time.Second)
 		synctest.Wait()
 	}
@@ -50,26 +47,26 @@ func play(language lang.Language, steps []step) (notices []string) {
 }
 
 func TestWhenNoticesAreSent(t *testing.T) {
-	const asks, waiting = "codex needs approval in shop|red: ", gate.AwaitingApproval
+	const asks, waiting = "codex needs approval in shop|red: ", api.AwaitingApproval
 	for name, tt := range map[string]struct {
 		language lang.Language
 		steps    []step
 		want     []string
 	}{
-		"answered in time":  {steps: []step{{waiting, "a", 4}, {waiting, "b", 4}, {gate.Idle, "", 99}}},
+		"answered in time":  {steps: []step{{waiting, "a", 4}, {waiting, "b", 4}, {api.Idle, "", 99}}},
 		"closed in time":    {steps: []step{{waiting, "a", 4}}},
 		"told once":         {steps: []step{{waiting, "a", 3}, {waiting, "a", 3}, {waiting, "a", 999}}, want: []string{asks + "rm a"}},
 		"burst":             {steps: []step{{waiting, "a", 1}, {waiting, "abc", 9}, {waiting, "bc", 9}}, want: []string{asks + "rm a (and 2 more)"}},
 		"one after another": {steps: []step{{waiting, "a", 9}, {waiting, "b", 9}}, want: []string{asks + "rm a", asks + "rm b"}},
-		"short turns":       {steps: []step{{gate.Running, "", 40}, {gate.Idle, "", 60}, {gate.AwaitingInput, "", 99}, {gate.Running, "", 40}, {gate.Idle, "", 1}}},
+		"short turns":       {steps: []step{{api.Running, "", 40}, {api.Idle, "", 60}, {api.AwaitingInput, "", 99}, {api.Running, "", 40}, {api.Idle, "", 1}}},
 		"long turn": {
-			steps: []step{{gate.Running, "", 40}, {waiting, "a", 1}, {gate.Running, "", 40}, {gate.Idle, "", 0}, {gate.Exited, "", 0}},
+			steps: []step{{api.Running, "", 40}, {waiting, "a", 1}, {api.Running, "", 40}, {api.Idle, "", 0}, {api.Exited, "", 0}},
 			want:  []string{`codex has finished in shop|All \x1bdone.`},
 		},
-		"quit":  {steps: []step{{gate.Running, "", 99}, {gate.Exited, "", 0}}},
-		"crash": {steps: []step{{gate.Running, "", 99}, {gate.Failed, "", 0}}, want: []string{"codex has failed in shop|"}},
+		"quit":  {steps: []step{{api.Running, "", 99}, {api.Exited, "", 0}}},
+		"crash": {steps: []step{{api.Running, "", 99}, {api.Failed, "", 0}}, want: []string{"codex has failed in shop|"}},
 		"own question": {
-			steps: []step{{gate.Running, "", 1}, {gate.AwaitingInput, "", 9}, {gate.AwaitingInput, "", 9}},
+			steps: []step{{api.Running, "", 1}, {api.AwaitingInput, "", 9}, {api.AwaitingInput, "", 9}},
 			want:  []string{"codex has a question in shop|Answer it in the agent's own screen."},
 		},
 		"in Portuguese": {language: lang.PT, steps: []step{{waiting, "a", 9}}, want: []string{"codex pede aprovação em shop|vermelho: rm a"}},
@@ -90,11 +87,11 @@ func TestCrowdTellsOnlyOfWhatIsNewAndStillThere(t *testing.T) {
 		crowd := NewCrowd(Options{After: 5 * time.Second, Send: func(notice Notice) { sent <- notice }})
 		defer crowd.Close()
 		observe := func(names ...string) {
-			var snapshot control.Snapshot
+			var snapshot api.Snapshot
 			for _, name := range names {
-				id := store.SessionID(name)
-				snapshot.Sessions = append(snapshot.Sessions, control.Session{ID: id, Agent: name, Host: "lab", Project: "/srv/shop", Gated: true})
-				snapshot.Pending = append(snapshot.Pending, gate.Request{ID: store.RequestID(name), Session: id, Since: time.Now()})
+				id := api.SessionID(name)
+				snapshot.Sessions = append(snapshot.Sessions, api.Session{ID: id, Agent: name, Host: "lab", Project: "/srv/shop", Gated: true})
+				snapshot.Pending = append(snapshot.Pending, api.Request{ID: api.RequestID(name), Session: id, Since: time.Now()})
 			}
 			crowd.Observe(snapshot)
 		}
@@ -113,7 +110,7 @@ func TestCommandGetsDetailsInItsEnvironmentOnly(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out")
 	outlets := Outlets{Command: `echo "$# $TYBA_EVENT $TYBA_RISK $TYBA_SUMMARY" > ` + out}
 	token := "ghp_" + strings.Repeat("x7", 18)
-	if err := outlets.Send(Notice{Event: Approval, Request: gate.Request{Risk: risk.Red, Summary: "$(exit 1) \x00 " + token}}); err != nil {
+	if err := outlets.Send(Notice{Event: Approval, Request: api.Request{Risk: api.Red, Summary: "$(exit 1) \x00 " + token}}); err != nil {
 		t.Fatal(err)
 	}
 	got, err := os.ReadFile(out)

@@ -1,7 +1,10 @@
 // Package paths has what path/filepath lacks.
 package paths
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"strings"
+)
 
 // Absolute returns the path that a program working in dir would mean. An absolute one is not
 // cleaned, since a ".." after a link does not lead back.
@@ -10,4 +13,9 @@ func Absolute(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
+}
+
+// Under reports whether the clean path p is dir or lies below it.
+func Under(p, dir string) bool {
+	return dir != "" && strings.HasPrefix(p, dir) && (len(p) == len(dir) || p[len(dir)] == '/' || dir[len(dir)-1] == '/')
 }

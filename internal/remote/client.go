@@ -1,4 +1,4 @@
-// Package remote merges other machines' sessions into a [control.Client], over the
+// Package remote merges other machines' sessions into a [api.Client], over the
 // user's own ssh. Each gate stays beside its agent; a link only shows and relays.
 package remote
 
@@ -11,20 +11,18 @@ import (
 	"sync"
 	"time"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/latest"
-	"tyba/internal/store"
 )
 
 // Local is this machine's client.
 type Local interface {
-	control.Client
+	api.Client
 	// RequirePerson fails under a gated agent.
 	RequirePerson() error
 }
 
-// A Client is the [control.Client] for this machine and some others.
+// A Client is the [api.Client] for this machine and some others.
 // Their sessions and requests have ids from [Qualify].
 type Client struct {
 	local    Local
@@ -81,7 +79,7 @@ func (c *Client) do(ctx context.Context, host Host, next call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if len(next.Text)+len(next.Answer.Message) > control.MaxText {
+	if len(next.Text)+len(next.Answer.Message) > api.MaxText {
 		return reply{}, errors.New("the text is longer than the limit of 1 MiB")
 	}
 	return l.do(ctx, next)
@@ -96,26 +94,26 @@ func (c *Client) awaitLinks(ctx context.Context) {
 	}
 }
 
-func (c *Client) merge(local control.Snapshot) control.Snapshot {
-	all := control.Snapshot{Sessions: append([]control.Session{}, local.Sessions...), Pending: append([]gate.Request{}, local.Pending...)}
+func (c *Client) merge(local api.Snapshot) api.Snapshot {
+	all := api.Snapshot{Sessions: append([]api.Session{}, local.Sessions...), Pending: append([]api.Request{}, local.Pending...)}
 	for _, l := range c.links {
 		s := l.current()
 		all.Sessions, all.Pending = append(all.Sessions, s.Sessions...), append(all.Pending, s.Pending...)
-		all.Links = append(all.Links, control.Link{Host: string(l.host), Up: s.conn != nil, Problem: s.problem})
+		all.Links = append(all.Links, api.Link{Host: string(l.host), Up: s.conn != nil, Problem: s.problem})
 	}
 	all.Sort()
 	return all
 }
 
-// Snapshot implements [control.Client]. A host that is out of reach is no error, and shows in the links.
-func (c *Client) Snapshot(ctx context.Context) (control.Snapshot, error) {
+// Snapshot implements [api.Client]. A host that is out of reach is no error, and shows in the links.
+func (c *Client) Snapshot(ctx context.Context) (api.Snapshot, error) {
 	c.awaitLinks(ctx)
 	local, err := c.local.Snapshot(ctx)
 	return c.merge(local), err
 }
 
-// Watch implements [control.Client].
-func (c *Client) Watch(ctx context.Context) (<-chan control.Snapshot, error) {
+// Watch implements [api.Client].
+func (c *Client) Watch(ctx context.Context) (<-chan api.Snapshot, error) {
 	// Long enough for a login to be refused and its question asked, but a dead host does not hold up the rest.
 	moment, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
@@ -126,7 +124,7 @@ func (c *Client) Watch(ctx context.Context) (<-chan control.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshots := make(chan control.Snapshot)
+	snapshots := make(chan api.Snapshot)
 	go func() {
 		defer close(snapshots)
 		local, open := <-locals
@@ -146,8 +144,8 @@ func (c *Client) Watch(ctx context.Context) (<-chan control.Snapshot, error) {
 	return snapshots, nil
 }
 
-// Answer implements [control.Client].
-func (c *Client) Answer(ctx context.Context, session store.SessionID, request store.RequestID, answer gate.Answer) error {
+// Answer implements [api.Client].
+func (c *Client) Answer(ctx context.Context, session api.SessionID, request api.RequestID, answer api.Answer) error {
 	host, theirSession := Split(session)
 	requestHost, theirRequest := Split(request)
 	switch {
@@ -160,8 +158,8 @@ func (c *Client) Answer(ctx context.Context, session store.SessionID, request st
 	return err
 }
 
-// Send implements [control.Client].
-func (c *Client) Send(ctx context.Context, session store.SessionID, text string) error {
+// Send implements [api.Client].
+func (c *Client) Send(ctx context.Context, session api.SessionID, text string) error {
 	host, id := Split(session)
 	if host == "" {
 		return c.local.Send(ctx, session, text)
@@ -170,8 +168,8 @@ func (c *Client) Send(ctx context.Context, session store.SessionID, text string)
 	return err
 }
 
-// Stop implements [control.Client].
-func (c *Client) Stop(ctx context.Context, session store.SessionID) error {
+// Stop implements [api.Client].
+func (c *Client) Stop(ctx context.Context, session api.SessionID) error {
 	host, id := Split(session)
 	if host == "" {
 		return c.local.Stop(ctx, session)
@@ -180,8 +178,8 @@ func (c *Client) Stop(ctx context.Context, session store.SessionID) error {
 	return err
 }
 
-// History implements [control.Client]. A filter that names a session or a request goes to its machine alone.
-func (c *Client) History(ctx context.Context, filter store.Filter) ([]store.Decision, error) {
+// History implements [api.Client]. A filter that names a session or a request goes to its machine alone.
+func (c *Client) History(ctx context.Context, filter api.Filter) ([]api.Decision, error) {
 	if named := cmp.Or(string(filter.Session), string(filter.Request)); named != "" {
 		host, _ := Split(named)
 		if host == "" {
@@ -200,23 +198,23 @@ func (c *Client) History(ctx context.Context, filter store.Filter) ([]store.Deci
 }
 
 // firstPage makes one page out of those of several machines. A cursor is mostly a time, so it serves them all.
-func firstPage(all []store.Decision, filter store.Filter) []store.Decision {
-	compare := func(a, b store.Cursor) int {
+func firstPage(all []api.Decision, filter api.Filter) []api.Decision {
+	compare := func(a, b api.Cursor) int {
 		if !filter.OldestFirst {
 			a, b = b, a
 		}
 		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID))
 	}
-	all = slices.DeleteFunc(all, func(d store.Decision) bool { return filter.After.ID != 0 && compare(d.Cursor(), filter.After) <= 0 })
-	slices.SortStableFunc(all, func(a, b store.Decision) int { return compare(a.Cursor(), b.Cursor()) })
+	all = slices.DeleteFunc(all, func(d api.Decision) bool { return filter.After.ID != 0 && compare(d.Cursor(), filter.After) <= 0 })
+	slices.SortStableFunc(all, func(a, b api.Decision) int { return compare(a.Cursor(), b.Cursor()) })
 	if filter.Limit <= 0 {
-		filter.Limit = store.MaxPage
+		filter.Limit = api.MaxPage
 	}
-	return all[:min(len(all), filter.Limit, store.MaxPage)]
+	return all[:min(len(all), filter.Limit, api.MaxPage)]
 }
 
-// Grants implements [control.Client].
-func (c *Client) Grants(ctx context.Context) ([]store.Grant, error) {
+// Grants implements [api.Client].
+func (c *Client) Grants(ctx context.Context) ([]api.Grant, error) {
 	all, err := c.local.Grants(ctx)
 	for _, r := range c.askAll(ctx, call{Op: opGrants}) {
 		all = append(all, r.Grants...)
@@ -224,13 +222,13 @@ func (c *Client) Grants(ctx context.Context) ([]store.Grant, error) {
 	return all, err
 }
 
-// Revoke implements [control.Client].
-func (c *Client) Revoke(ctx context.Context, grant store.Grant) error {
+// Revoke implements [api.Client].
+func (c *Client) Revoke(ctx context.Context, grant api.Grant) error {
 	if grant.Host == "" {
 		return c.local.Revoke(ctx, grant)
 	}
 	host := Host(grant.Host)
-	if grant.Host = ""; grant.Scope == store.ScopeSession {
+	if grant.Host = ""; grant.Scope == api.ScopeSession {
 		_, grant.Owner = Split(grant.Owner)
 	}
 	_, err := c.do(ctx, host, call{Op: opRevoke, Grant: grant})

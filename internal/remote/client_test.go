@@ -11,11 +11,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/control/controltest"
-	"tyba/internal/gate"
-	"tyba/internal/risk"
-	"tyba/internal/store"
+	"tyba/internal/grant"
 	"tyba/internal/testkit"
 )
 
@@ -46,7 +45,7 @@ func linked(t *testing.T) (client *Client, near, far *control.Local) {
 
 var must = testkit.Must
 
-func awaitSnapshot(t *testing.T, client *Client, holds func(control.Snapshot) bool) (s control.Snapshot) {
+func awaitSnapshot(t *testing.T, client *Client, holds func(api.Snapshot) bool) (s api.Snapshot) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
@@ -61,50 +60,50 @@ func awaitSnapshot(t *testing.T, client *Client, holds func(control.Snapshot) bo
 	return s
 }
 
-func waiting(count int) func(control.Snapshot) bool {
-	return func(s control.Snapshot) bool { return len(s.Pending) == count }
+func waiting(count int) func(api.Snapshot) bool {
+	return func(s api.Snapshot) bool { return len(s.Pending) == count }
 }
 
 func TestCallsReachTheMachineThatTheIDNames(t *testing.T) {
 	client, near, far := linked(t)
 	here, there := controltest.Start(t, near, "claude", "/a"), controltest.Start(t, far, "codex", "/b")
-	here.Ask(gate.Request{ID: "1"})
-	there.Ask(gate.Request{ID: "1"})
+	here.Ask(api.Request{ID: "1"})
+	there.Ask(api.Request{ID: "1"})
 	if s := awaitSnapshot(t, client, waiting(2)); s.Pending[0].ID != "1" || s.Pending[1].ID != "devbox:1" || len(s.Links) != 1 {
 		t.Fatalf("%+v", s)
 	}
-	ctx, allow := t.Context(), gate.Answer{Allow: true, Always: store.ScopeSession, Via: "web"}
+	ctx, allow := t.Context(), api.Answer{Allow: true, Always: api.ScopeSession, Via: "web"}
 
 	if client.Answer(ctx, "s1", "devbox:1", allow) == nil || client.Answer(ctx, "devbox:s1", "1", allow) == nil || client.Answer(ctx, "lab:s1", "lab:1", allow) == nil {
 		t.Error("an answer was taken for a request of another machine than its session's")
 	}
 	must(t, client.Answer(ctx, "devbox:s1", "devbox:1", allow))
-	if got, _ := there.Answered("1"); got != (gate.Answer{Allow: true, Always: store.ScopeSession, Via: "web/ssh"}) {
+	if got, _ := there.Answered("1"); got != (api.Answer{Allow: true, Always: api.ScopeSession, Via: "web/ssh"}) {
 		t.Errorf("the host got %+v", got)
 	}
-	if err := client.Answer(ctx, "devbox:s1", "devbox:1", allow); !errors.Is(err, gate.ErrNotPending) {
+	if err := client.Answer(ctx, "devbox:s1", "devbox:1", allow); !errors.Is(err, api.ErrNotPending) {
 		t.Errorf("a second answer: %v", err)
 	}
-	longest := strings.Repeat("\x01", control.MaxText)
+	longest := strings.Repeat("\x01", api.MaxText)
 	must(t, client.Send(ctx, "devbox:s1", longest))
 	must(t, client.Stop(ctx, "devbox:s1"))
-	s := awaitSnapshot(t, client, func(s control.Snapshot) bool { return s.Sessions[1].Status == gate.Exited })
-	if !slices.Equal(there.Prompts(), []string{longest}) || len(here.Prompts()) > 0 || len(s.Pending) != 1 || s.Sessions[0].Status != gate.Running {
+	s := awaitSnapshot(t, client, func(s api.Snapshot) bool { return s.Sessions[1].Status == api.Exited })
+	if !slices.Equal(there.Prompts(), []string{longest}) || len(here.Prompts()) > 0 || len(s.Pending) != 1 || s.Sessions[0].Status != api.Running {
 		t.Errorf("a call went to the wrong machine: %+v", s)
 	}
 }
 
 func TestHistoryAndGrantsAreMerged(t *testing.T) {
 	client, near, far := linked(t)
-	awaitSnapshot(t, client, func(s control.Snapshot) bool { return s.Links[0].Up })
+	awaitSnapshot(t, client, func(s api.Snapshot) bool { return s.Links[0].Up })
 	var want, got []string
 	for i, machine := range []*control.Local{near, far, far, far, near, far, near} {
 		for tick := time.Now().UnixMicro(); time.Now().UnixMicro() == tick; {
 		}
-		must(t, machine.Store().Record(store.Call{Session: "s1", Summary: strconv.Itoa(i), Risk: risk.Green}, store.Ruling{Outcome: store.Allow}))
+		must(t, machine.Store().Record(api.Call{Session: "s1", Summary: strconv.Itoa(i), Risk: api.Green}, api.Ruling{Outcome: api.Allow}))
 		want = slices.Insert(want, 0, map[bool]string{true: "devbox:"}[machine == far]+"s1 "+strconv.Itoa(i))
 	}
-	for filter := (store.Filter{Limit: 2}); len(got) == 0 || len(got)%2 == 0; {
+	for filter := (api.Filter{Limit: 2}); len(got) == 0 || len(got)%2 == 0; {
 		page, err := client.History(t.Context(), filter)
 		if must(t, err); len(page) == 0 {
 			break
@@ -119,7 +118,7 @@ func TestHistoryAndGrantsAreMerged(t *testing.T) {
 
 	for _, machine := range []*control.Local{near, far} {
 		session := controltest.Start(t, machine, "claude", "/a")
-		must(t, machine.Store().AddGrants(store.Holder{Session: session.ID}.Grants(store.ScopeSession, "edit")))
+		must(t, machine.Store().AddGrants(api.Holder{Session: session.ID}.Grants(api.ScopeSession, grant.New(grant.Edit))))
 	}
 	grants, err := client.Grants(t.Context())
 	if must(t, err); len(grants) != 2 || grants[1].Owner != "devbox:s1" {
@@ -134,33 +133,33 @@ func TestHistoryAndGrantsAreMerged(t *testing.T) {
 func TestAnAgentCannotMakeItsHostBreakTheLimits(t *testing.T) {
 	client, _, far := linked(t)
 	there := controltest.Start(t, far, "codex", "/b")
-	there.Ask(gate.Request{ID: "huge", Command: strings.Repeat("<", 3<<20), Findings: slices.Repeat([]risk.Finding{{Level: risk.Red}}, 20_000)})
+	there.Ask(api.Request{ID: "huge", Command: strings.Repeat("<", 3<<20), Findings: slices.Repeat([]api.Finding{{Level: api.Red}}, 20_000)})
 	for i := range maxRequests {
-		there.Ask(gate.Request{ID: store.RequestID(strconv.Itoa(i))})
+		there.Ask(api.Request{ID: api.RequestID(strconv.Itoa(i))})
 	}
 	s := awaitSnapshot(t, client, waiting(maxRequests))
-	at := slices.IndexFunc(s.Pending, func(r gate.Request) bool { return r.ID == "devbox:huge" })
+	at := slices.IndexFunc(s.Pending, func(r api.Request) bool { return r.ID == "devbox:huge" })
 	if at < 0 || !strings.HasSuffix(s.Pending[at].Command, "[2097152 more bytes are not shown]\n") {
 		t.Error("the long command is missing, or does not say that it is cut")
 	}
 	there.Withdraw("huge")
-	awaitSnapshot(t, client, func(s control.Snapshot) bool {
+	awaitSnapshot(t, client, func(s api.Snapshot) bool {
 		if !s.Links[0].Up {
 			t.Fatal(s.Links[0].Problem)
 		}
-		return slices.ContainsFunc(s.Pending, func(r gate.Request) bool { return r.ID == "devbox:1023" })
+		return slices.ContainsFunc(s.Pending, func(r api.Request) bool { return r.ID == "devbox:1023" })
 	})
 }
 
 // idle is a machine without sessions, that lives on a test's own clock.
 type idle struct{ Local }
 
-func (idle) RequirePerson() error                               { return nil }
-func (idle) Snapshot(context.Context) (control.Snapshot, error) { return control.Snapshot{}, nil }
+func (idle) RequirePerson() error                           { return nil }
+func (idle) Snapshot(context.Context) (api.Snapshot, error) { return api.Snapshot{}, nil }
 
-func (idle) Watch(ctx context.Context) (<-chan control.Snapshot, error) {
-	snapshots := make(chan control.Snapshot, 1)
-	snapshots <- control.Snapshot{}
+func (idle) Watch(ctx context.Context) (<-chan api.Snapshot, error) {
+	snapshots := make(chan api.Snapshot, 1)
+	snapshots <- api.Snapshot{}
 	context.AfterFunc(ctx, func() { close(snapshots) })
 	return snapshots, nil
 }
@@ -194,13 +193,13 @@ func TestASilentHostIsDroppedAndNoAnswerIsKeptForLater(t *testing.T) {
 		}))
 		must(t, err)
 		awaitSnapshot(t, client, waiting(1))
-		answer := func() error { return client.Answer(t.Context(), "devbox:s1", "devbox:0", gate.Answer{Allow: true}) }
+		answer := func() error { return client.Answer(t.Context(), "devbox:s1", "devbox:0", api.Answer{Allow: true}) }
 
 		if err := answer(); err == nil || !strings.Contains(err.Error(), "may or may not") {
 			t.Errorf("an answer that got no reply: %v", err)
 		}
 		synctest.Wait()
-		if s, _ := client.Snapshot(t.Context()); len(s.Pending) > 0 || s.Links[0] != (control.Link{Host: "devbox", Problem: "it does not respond"}) {
+		if s, _ := client.Snapshot(t.Context()); len(s.Pending) > 0 || s.Links[0] != (api.Link{Host: "devbox", Problem: "it does not respond"}) {
 			t.Errorf("after the silence: %+v", s)
 		}
 		if err := answer(); err == nil || !strings.Contains(err.Error(), "out of reach") {

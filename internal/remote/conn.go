@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 )
 
 const (
@@ -33,7 +33,7 @@ type conn struct {
 }
 
 // connect reaches a host and hands each of its states to show. It returns why the connection ended.
-func connect(ctx context.Context, dial dialer, host Host, prompts bool, show func(*conn, control.Snapshot)) error {
+func connect(ctx context.Context, dial dialer, host Host, prompts bool, show func(*conn, api.Snapshot)) error {
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
 	s, err := dial(ctx, host, prompts)

@@ -9,9 +9,8 @@ import (
 	"io"
 	"slices"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
-	"tyba/internal/gate"
-	"tyba/internal/store"
 )
 
 // A decoder is the one way in for what a host sends. Whatever it returns is
@@ -25,13 +24,13 @@ type decoder struct {
 }
 
 type heldRequest struct {
-	gate.Request
+	api.Request
 	weight int
 }
 
 // An event is what a message amounts to. Both fields are nil for one that only shows that the host is alive.
 type event struct {
-	snapshot *control.Snapshot
+	snapshot *api.Snapshot
 	reply    *reply
 }
 
@@ -99,7 +98,7 @@ func (d *decoder) next() (event, error) {
 	return event{}, nil
 }
 
-func (d *decoder) hold(r gate.Request, weight int) error {
+func (d *decoder) hold(r api.Request, weight int) error {
 	k := keyOf(r)
 	_, known := d.held[k]
 	switch d.weight += weight; {
@@ -117,13 +116,13 @@ func (d *decoder) hold(r gate.Request, weight int) error {
 }
 
 // snapshot returns a state with its requests filled in, and lets go of the others.
-func (d *decoder) snapshot(s state) (control.Snapshot, error) {
-	snapshot := control.Snapshot{Sessions: fitSessions(s.Sessions)}
-	seen := map[store.SessionID]bool{}
+func (d *decoder) snapshot(s state) (api.Snapshot, error) {
+	snapshot := api.Snapshot{Sessions: fitSessions(s.Sessions)}
+	seen := map[api.SessionID]bool{}
 	for i := range snapshot.Sessions {
 		session := &snapshot.Sessions[i]
 		if !isID(session.ID) || seen[session.ID] {
-			return control.Snapshot{}, fmt.Errorf("it sent a session with the bad or repeated id %q", fitName(session.ID))
+			return api.Snapshot{}, fmt.Errorf("it sent a session with the bad or repeated id %q", fitName(session.ID))
 		}
 		seen[session.ID] = true
 		session.Host, session.ID = string(d.host), Qualify(d.host, session.ID)
@@ -143,17 +142,17 @@ func (d *decoder) snapshot(s state) (control.Snapshot, error) {
 func (d *decoder) claim(r reply) reply {
 	const maxGrants = 4096
 	r.Error = fitNote(r.Error)
-	r.Decisions = slices.DeleteFunc(r.Decisions, func(decision store.Decision) bool {
+	r.Decisions = slices.DeleteFunc(r.Decisions, func(decision api.Decision) bool {
 		return !isID(decision.Session) || decision.Request != "" && !isID(decision.Request)
 	})
-	r.Decisions = fitEach(r.Decisions, store.MaxPage, func(decision store.Decision) store.Decision {
+	r.Decisions = fitEach(r.Decisions, api.MaxPage, func(decision api.Decision) api.Decision {
 		if decision.Session = Qualify(d.host, decision.Session); decision.Request != "" {
 			decision.Request = Qualify(d.host, decision.Request)
 		}
 		return fitDecision(decision)
 	})
-	r.Grants = fitEach(r.Grants, maxGrants, func(grant store.Grant) store.Grant {
-		if grant.Host = string(d.host); grant.Scope == store.ScopeSession {
+	r.Grants = fitEach(r.Grants, maxGrants, func(grant api.Grant) api.Grant {
+		if grant.Host = string(d.host); grant.Scope == api.ScopeSession {
 			grant.Owner = Qualify(d.host, grant.Owner)
 		}
 		return fitGrant(grant)

@@ -8,8 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/control"
-	"tyba/internal/risk"
+	"tyba/internal/api"
 )
 
 const greeting = `{"tyba":1}` + "\n"
@@ -88,18 +87,18 @@ func isDevboxes[ID ~string](id ID) bool {
 	return host == "devbox" && isID(rest)
 }
 
-func checkSnapshot(t *testing.T, s control.Snapshot) {
+func checkSnapshot(t *testing.T, s api.Snapshot) {
 	if _, err := json.Marshal(s); err != nil {
 		t.Errorf("it cannot be printed: %v", err)
 	}
 	for _, session := range s.Sessions {
-		if !isDevboxes(session.ID) || session.Host != "devbox" || session.Tmux != (control.Pane{}) {
+		if !isDevboxes(session.ID) || session.Host != "devbox" || session.Tmux != (api.Pane{}) {
 			t.Errorf("a session passes for another machine's: %+v", session)
 		}
 	}
 	seen := map[key]bool{}
 	for _, r := range s.Pending {
-		if !isDevboxes(r.ID) || !isDevboxes(r.Session) || r.Host != "devbox" || seen[keyOf(r)] || r.Risk != risk.Yellow && r.Risk != risk.Red {
+		if !isDevboxes(r.ID) || !isDevboxes(r.Session) || r.Host != "devbox" || seen[keyOf(r)] || r.Risk != api.Yellow && r.Risk != api.Red {
 			t.Errorf("a request is not as a session makes them: %+v", r)
 		}
 		seen[keyOf(r)] = true

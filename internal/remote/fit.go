@@ -5,12 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/display"
-	"tyba/internal/gate"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // The functions here cut what crosses a link to a size that any front end can
@@ -25,8 +23,8 @@ const (
 	maxNotes = 64
 )
 
-func fitRequest(r gate.Request) gate.Request {
-	r.Risk, r.Since = min(max(r.Risk, risk.Yellow), risk.Red), fitTime(r.Since)
+func fitRequest(r api.Request) api.Request {
+	r.Risk, r.Since = min(max(r.Risk, api.Yellow), api.Red), fitTime(r.Since)
 	r.Tool, r.Agent, r.Branch = fitName(r.Tool), fitName(r.Agent), fitName(r.Branch)
 	r.Summary, r.Cwd, r.Project = fitLine(r.Summary), fitLine(r.Cwd), fitLine(r.Project)
 	r.Command, r.Diff, r.Arguments = fitBody(r.Command), fitBody(r.Diff), fitBody(r.Arguments)
@@ -34,9 +32,9 @@ func fitRequest(r gate.Request) gate.Request {
 	if len(r.Grants) > maxNotes {
 		r.Grants = nil // "always" is not offered for more than can be shown
 	}
-	r.Grants = fitEach(r.Grants, maxNotes, fitLine)
-	r.Findings = fitEach(r.Findings, maxNotes, func(f risk.Finding) risk.Finding {
-		f.Level, f.Rule, f.Reason, f.Grant = max(f.Level, risk.Green), fitName(f.Rule), fitPhrase(f.Reason), fitName(f.Grant)
+	r.Grants = fitEach(r.Grants, maxNotes, fitGrantName)
+	r.Findings = fitEach(r.Findings, maxNotes, func(f api.Finding) api.Finding {
+		f.Level, f.Rule, f.Reason, f.Grant = max(f.Level, api.Green), fitName(f.Rule), fitPhrase(f.Reason), fitGrantName(f.Grant)
 		f.Span.End = min(max(f.Span.End, 0), len(r.Command))
 		f.Span.Start = min(max(f.Span.Start, 0), f.Span.End)
 		return f
@@ -44,28 +42,30 @@ func fitRequest(r gate.Request) gate.Request {
 	return r
 }
 
-func fitSessions(sessions []control.Session) []control.Session {
-	return fitEach(sessions, maxSessions, func(s control.Session) control.Session {
+func fitSessions(sessions []api.Session) []api.Session {
+	return fitEach(sessions, maxSessions, func(s api.Session) api.Session {
 		s.Agent, s.Branch, s.Status, s.Project = fitName(s.Agent), fitName(s.Branch), fitName(s.Status), fitNote(s.Project)
 		s.Started, s.LastMessage, s.Notice = fitTime(s.Started), fitLine(s.LastMessage), fitPhrase(s.Notice)
-		s.Tmux = control.Pane{} // a socket's path would be opened on this machine
+		s.Tmux = api.Pane{} // a socket's path would be opened on this machine
 		return s
 	})
 }
 
-func fitDecision(d store.Decision) store.Decision {
+func fitDecision(d api.Decision) api.Decision {
 	const maxReasons = 4
-	d.Risk, d.Time, d.Input = max(d.Risk, risk.Green), fitTime(d.Time), nil
+	d.Risk, d.Time, d.Input = max(d.Risk, api.Green), fitTime(d.Time), nil
 	d.Tool, d.Agent, d.Outcome, d.By = fitName(d.Tool), fitName(d.Agent), fitName(d.Outcome), fitName(d.By)
 	d.Summary, d.Message, d.Project, d.Cwd = fitLine(d.Summary), fitLine(d.Message), fitNote(d.Project), fitNote(d.Cwd)
 	d.Reasons = fitEach(d.Reasons, maxReasons, fitNote)
 	return d
 }
 
-func fitGrant(g store.Grant) store.Grant {
-	g.Name, g.Scope, g.Owner, g.Created = fitLine(g.Name), fitName(g.Scope), fitLine(g.Owner), fitTime(g.Created)
+func fitGrant(g api.Grant) api.Grant {
+	g.Name, g.Scope, g.Owner, g.Created = fitGrantName(g.Name), fitName(g.Scope), fitLine(g.Owner), fitTime(g.Created)
 	return g
 }
+
+func fitGrantName(g grant.Grant) grant.Grant { return grant.Parse(fitLine(g.String())) }
 
 // fitPhrase also bounds what the phrase renders to, since a format can repeat an argument.
 func fitPhrase(p lang.Phrase) lang.Phrase {

@@ -7,8 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/api"
 )
 
 // The pause before a new attempt doubles from the first of these to the second.
@@ -33,7 +32,7 @@ type link struct {
 // A status has either a connection with its latest state, or a problem.
 type status struct {
 	conn *conn
-	control.Snapshot
+	api.Snapshot
 	problem string
 }
 
@@ -59,7 +58,7 @@ func (l *link) run(ctx context.Context) {
 // attempt logs in without asking, and if that is refused, again with the terminal.
 func (l *link) attempt(ctx context.Context, settle func()) error {
 	giveBack := func() {}
-	show := func(c *conn, snapshot control.Snapshot) {
+	show := func(c *conn, snapshot api.Snapshot) {
 		giveBack()
 		l.set(status{conn: c, Snapshot: snapshot})
 		settle()
@@ -106,7 +105,7 @@ func (l *link) do(ctx context.Context, c call) (reply, error) {
 	}
 	s := l.current()
 	if s.conn == nil {
-		return reply{}, Unreachable(control.Link{Host: string(l.host), Problem: s.problem})
+		return reply{}, Unreachable(api.Link{Host: string(l.host), Problem: s.problem})
 	}
 	r, err := s.conn.do(ctx, c)
 	if err == nil && r.Error != "" {
@@ -119,7 +118,7 @@ func (l *link) do(ctx context.Context, c call) (reply, error) {
 }
 
 // Unreachable returns the error for a link that is down.
-func Unreachable(link control.Link) error {
+func Unreachable(link api.Link) error {
 	return fmt.Errorf("%s is out of reach: %s", link.Host, link.Problem)
 }
 
@@ -130,7 +129,7 @@ type refusal struct {
 }
 
 func (r refusal) Error() string        { return r.text }
-func (r refusal) Is(target error) bool { return r.notPending && target == gate.ErrNotPending }
+func (r refusal) Is(target error) bool { return r.notPending && target == api.ErrNotPending }
 
 // A terminal is lent to one ssh at a time for its questions, until a front end takes it for good.
 type terminal struct {

@@ -5,9 +5,7 @@ import (
 	"io"
 	"time"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
-	"tyba/internal/store"
+	"tyba/internal/api"
 )
 
 // A link carries lines of JSON. The host says hello and then reports its state
@@ -48,43 +46,43 @@ const (
 )
 
 type call struct {
-	Serial  uint64          `json:"serial"`
-	Op      operation       `json:"op"`
-	Session store.SessionID `json:"session,omitempty"`
-	Request store.RequestID `json:"request,omitempty"`
-	Answer  gate.Answer     `json:"answer,omitzero"`
-	Text    string          `json:"text,omitempty"`
-	Filter  store.Filter    `json:"filter,omitzero"`
-	Grant   store.Grant     `json:"grant,omitzero"`
+	Serial  uint64        `json:"serial"`
+	Op      operation     `json:"op"`
+	Session api.SessionID `json:"session,omitempty"`
+	Request api.RequestID `json:"request,omitempty"`
+	Answer  api.Answer    `json:"answer,omitzero"`
+	Text    string        `json:"text,omitempty"`
+	Filter  api.Filter    `json:"filter,omitzero"`
+	Grant   api.Grant     `json:"grant,omitzero"`
 }
 
 // A message has at most one of its fields.
 type message struct {
 	// Request is sent once, and shown from the next state that lists it.
-	Request *gate.Request `json:"request,omitempty"`
-	State   *state        `json:"state,omitempty"`
-	Reply   *reply        `json:"reply,omitempty"`
+	Request *api.Request `json:"request,omitempty"`
+	State   *state       `json:"state,omitempty"`
+	Reply   *reply       `json:"reply,omitempty"`
 }
 
 type state struct {
-	Sessions []control.Session `json:"sessions"`
-	Pending  []key             `json:"pending"`
+	Sessions []api.Session `json:"sessions"`
+	Pending  []key         `json:"pending"`
 }
 
 // A key names a request. Its id alone repeats among sessions that use different databases.
 type key struct {
-	Session store.SessionID `json:"session"`
-	Request store.RequestID `json:"request"`
+	Session api.SessionID `json:"session"`
+	Request api.RequestID `json:"request"`
 }
 
-func keyOf(r gate.Request) key { return key{Session: r.Session, Request: r.ID} }
+func keyOf(r api.Request) key { return key{Session: r.Session, Request: r.ID} }
 
 type reply struct {
-	Serial     uint64           `json:"serial"`
-	Error      string           `json:"error,omitempty"`
-	NotPending bool             `json:"not_pending,omitempty"`
-	Decisions  []store.Decision `json:"decisions,omitempty"`
-	Grants     []store.Grant    `json:"grants,omitempty"`
+	Serial     uint64         `json:"serial"`
+	Error      string         `json:"error,omitempty"`
+	NotPending bool           `json:"not_pending,omitempty"`
+	Decisions  []api.Decision `json:"decisions,omitempty"`
+	Grants     []api.Grant    `json:"grants,omitempty"`
 }
 
 func newScanner(r io.Reader) *bufio.Scanner {

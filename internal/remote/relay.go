@@ -9,14 +9,14 @@ import (
 	"sync"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
-	"tyba/internal/gate"
 )
 
 // A relay is the far end of a link. It decides nothing: its client is an ordinary
 // one, so sessions turn it away like any other that runs under an agent.
 type relay struct {
-	client control.Client
+	client api.Client
 	// sent has the weight of each request that the other side holds.
 	sent map[key]int
 
@@ -26,7 +26,7 @@ type relay struct {
 }
 
 // Serve offers a client's sessions on a pair of streams, until the input ends.
-func Serve(ctx context.Context, client control.Client, in io.Reader, out io.Writer) error {
+func Serve(ctx context.Context, client api.Client, in io.Reader, out io.Writer) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	snapshots, err := client.Watch(ctx)
@@ -60,7 +60,7 @@ func Serve(ctx context.Context, client control.Client, in io.Reader, out io.Writ
 }
 
 // report sends the oldest requests that fit within the limits. The rest follow as those are answered.
-func (r *relay) report(snapshot control.Snapshot) {
+func (r *relay) report(snapshot api.Snapshot) {
 	now := state{Sessions: fitSessions(snapshot.Sessions)}
 	var held int
 	kept := map[key]int{}
@@ -107,7 +107,7 @@ func (r *relay) reply(ctx context.Context, c call) {
 		err = errors.New("the reply is too large to send")
 	}
 	if err != nil {
-		result = reply{Error: err.Error(), NotPending: errors.Is(err, gate.ErrNotPending)}
+		result = reply{Error: err.Error(), NotPending: errors.Is(err, api.ErrNotPending)}
 	}
 	result.Serial = c.Serial
 	r.write(r.encode(message{Reply: &result}))

@@ -7,16 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
-	"tyba/internal/store"
+	"tyba/internal/api"
 )
 
 // Resolve returns the full id of the request that a person has typed. Every machine counts from 1,
 // so a bare number is taken only if it can mean one request among those of the snapshot's machines.
-func Resolve(ctx context.Context, client control.Client, snapshot control.Snapshot, typed store.RequestID) (store.RequestID, error) {
+func Resolve(ctx context.Context, client api.Client, snapshot api.Snapshot, typed api.RequestID) (api.RequestID, error) {
 	named, _ := Split(typed)
-	candidates := []store.RequestID{typed}
+	candidates := []api.RequestID{typed}
 	for _, link := range snapshot.Links {
 		if !link.Up && (named == "" || named == Host(link.Host)) {
 			return "", Unreachable(link)
@@ -29,11 +27,11 @@ func Resolve(ctx context.Context, client control.Client, snapshot control.Snapsh
 	var meant []string
 	for _, id := range candidates {
 		// One that was settled a moment ago may be the one that the person saw.
-		settled, err := client.History(ctx, store.Filter{Request: id, Since: time.Now().Add(-time.Minute)})
+		settled, err := client.History(ctx, api.Filter{Request: id, Since: time.Now().Add(-time.Minute)})
 		if err != nil {
 			return "", err
 		}
-		if len(settled) > 0 || slices.ContainsFunc(snapshot.Pending, func(r gate.Request) bool { return r.ID == id }) {
+		if len(settled) > 0 || slices.ContainsFunc(snapshot.Pending, func(r api.Request) bool { return r.ID == id }) {
 			meant = append(meant, string(id))
 		}
 	}
@@ -41,7 +39,7 @@ func Resolve(ctx context.Context, client control.Client, snapshot control.Snapsh
 	case 0:
 		return candidates[len(candidates)-1], nil
 	case 1:
-		return store.RequestID(meant[0]), nil
+		return api.RequestID(meant[0]), nil
 	}
 	return "", fmt.Errorf("%s could be request %s\ngive the id with its host, or leave out --host for this machine's", typed, strings.Join(meant, " or "))
 }

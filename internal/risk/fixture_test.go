@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/needs"
 	"tyba/internal/testkit"
 )
@@ -100,10 +102,10 @@ func expect(t testing.TB, call string, v Verdict, want string) {
 	t.Helper()
 	got := v.Level().String()
 	switch grants := v.Grants(); {
-	case v.Level() == Yellow && len(grants) == 0:
+	case v.Level() == api.Yellow && len(grants) == 0:
 		got = "asks"
 	case strings.Contains(want, arrow):
-		got += arrow + JoinGrants(grants)
+		got += arrow + grant.Join(grants)
 	}
 	if got != want {
 		t.Errorf("%s\n\tgot %s, want %s: %v", call, got, want, v.Reasons())

@@ -6,12 +6,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"tyba/internal/api"
+	"tyba/internal/grant"
 )
 
 func TestWhatAGrantLetsPass(t *testing.T) {
 	f := newFixture(t)
 	for _, c := range []struct {
-		grant        Grant
+		grant        string
 		passes, asks []string
 	}{
 		{"go test", []string{"go test -run X ./... | tail", "cd src && CI=1 timeout 9 go test"},
@@ -25,6 +28,9 @@ func TestWhatAGrantLetsPass(t *testing.T) {
 		{"gh read", []string{"gh pr view", "gh api user"}, []string{"gh pr merge", "gh api user -f a=b"}},
 		{"npm run lint", []string{"npm run lint -- --fix"}, []string{"npm run lint:fix", "npm run build"}},
 		{"npm run *", []string{"npm run lint:fix"}, []string{"npm run deploy", "npm install"}},
+		{"pnpm *", []string{"pnpm test", "pnpm lint", "pnpm install"}, []string{"pnpm publish", "pnpm dlx left-pad", "npm test"}},
+		{"git local", nil, []string{"git local"}},
+		{"docker read", []string{"docker ps"}, []string{"docker read"}},
 		{"npm install", []string{"npm ci"}, []string{"npm install left-pad"}},
 		{"uv run", []string{"uv run ls"}, []string{"uv run pytest", "uv run python -c 1"}},
 		{"read ~/notes", []string{"cat ../notes/a/b", "ls ~/notes"}, []string{"cat ../notes-old/a", "cat ../notes/.env", "cat ../notes/../.bashrc"}},
@@ -33,44 +39,24 @@ func TestWhatAGrantLetsPass(t *testing.T) {
 		{"run ~/.cargo/bin", []string{"PATH=~/.cargo/bin:$PATH ls"}, []string{"PATH=~/.cargo/bin:.:$PATH ls", "PATH=~/.cargo/bin:$PATH: ls"}},
 	} {
 		for _, command := range append(c.passes, c.asks...) {
-			rest, used := f.shell(command).Given([]Grant{"web", c.grant})
+			rest, used := f.shell(command).Given([]grant.Grant{grant.Parse("web"), grant.Parse(c.grant)})
 			want := slices.Contains(c.passes, command)
-			if passes := rest.Level() == Green; passes != want || passes && JoinGrants(used) != string(c.grant) {
+			if passes := rest.Level() == api.Green; passes != want || passes && grant.Join(used) != c.grant {
 				t.Errorf("with %q, %q is %s by %v", c.grant, command, rest.Level(), used)
 			}
 		}
 	}
 }
 
-func TestCovers(t *testing.T) {
-	for _, c := range []struct {
-		held, needed Grant
-		want         bool
-	}{
-		{"mcp__github", "mcp__github__get_issue", true},
-		{"mcp__git", "mcp__github__get_issue", false},
-		{"mcp__github__get", "mcp__github__get__issue", false},
-		{"fetch *.go.dev", "fetch pkg.go.dev", true},
-		{"fetch *.go.dev", "fetch notgo.dev", false},
-		{"tool Skill", "tool Skill review", true},
-		{"go test", "unsandboxed go test", false},
-		{"", "", false},
-	} {
-		if got := c.held.Covers(c.needed); got != c.want {
-			t.Errorf("%q covers %q: %t", c.held, c.needed, got)
-		}
-	}
-}
-
 // Whatever "always" offers, a person can also type.
 func TestOfferedGrantsCanBeTyped(t *testing.T) {
-	f, seen := newFixture(t), map[Grant]bool{}
+	f, seen := newFixture(t), map[grant.Grant]bool{}
 	for _, r := range readRows(t) {
-		for _, grant := range f.shell(r.command).Grants() {
-			if !seen[grant] {
-				seen[grant] = true
-				if typed, err := f.ParseGrant(string(grant)); typed != grant {
-					t.Errorf("%s: %q is stored as %q: %v", r.command, grant, typed, err)
+		for _, g := range f.shell(r.command).Grants() {
+			if !seen[g] {
+				seen[g] = true
+				if typed, err := f.ParseGrant(g.String()); typed != g {
+					t.Errorf("%s: %q is stored as %q: %v", r.command, g, typed, err)
 				}
 			}
 		}
@@ -99,11 +85,20 @@ func TestParseGrant(t *testing.T) {
 		"set LD_PRELOAD":         "changes which code runs",
 		"env GITHUB_TOKEN":       "named like a credential",
 		"fetch *.com":            "name one host",
+		"sudo read":              "it is red",
+		"gh read":                "gh read",
+		"frob read":              "frob read",
+		"pnpm *":                 "pnpm *",
+		"yarn *":                 "yarn *",
+		"pnpm":                   "asks every time",
+		"edit *":                 "asks every time",
+		"read":                   "say what it is for",
+		"unsandboxed go *":       "unsandboxed go *",
 		"tool Bash":              "judged by what it does",
 	} {
-		grant, err := f.ParseGrant(typed)
-		if err == nil && string(grant) != want || err != nil && !strings.Contains(strings.TrimPrefix(err.Error(), "cannot grant \""+typed), want) {
-			t.Errorf("%q: got %q, %v; want %q", typed, grant, err, want)
+		g, err := f.ParseGrant(typed)
+		if err == nil && g.String() != want || err != nil && !strings.Contains(strings.TrimPrefix(err.Error(), "cannot grant \""+typed), want) {
+			t.Errorf("%q: got %q, %v; want %q", typed, g, err, want)
 		}
 	}
 }
@@ -138,7 +133,7 @@ func TestImportedRulesNeverGrow(t *testing.T) {
 		if tool, specifier, found := strings.Cut(rule, "("); found {
 			grants, err = f.GrantsForTool(tool, strings.TrimSuffix(specifier, ")"))
 		}
-		if err == nil && JoinGrants(grants) != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(rule, want)) {
+		if err == nil && grant.Join(grants) != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(rule, want)) {
 			t.Errorf("%s: got %q, %v; want %q", rule, grants, err, want)
 		}
 	}

@@ -7,12 +7,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"tyba/internal/api"
+	"tyba/internal/grant"
 )
 
 // GrantsForPrefix returns the grants that stand for an agent's own rule allowing
 // commands that begin with these words. None is broader than the rule, and a
 // command that is green needs none. The error says why the rule cannot be kept.
-func (c *Classifier) GrantsForPrefix(words []string) ([]Grant, error) {
+func (c *Classifier) GrantsForPrefix(words []string) ([]grant.Grant, error) {
 	if len(words) == 0 {
 		return nil, errArbitrary
 	}
@@ -20,7 +23,7 @@ func (c *Classifier) GrantsForPrefix(words []string) ([]Grant, error) {
 	if err != nil || len(grants) == 0 {
 		return nil, err
 	}
-	names := " " + strings.ReplaceAll(JoinGrants(grants), ",", "") + " "
+	names := " " + strings.ReplaceAll(grant.Join(grants), ",", "") + " "
 	for i, word := range words {
 		if strings.Contains(names, " "+path.Clean(word)+" ") || strings.Contains(names, " "+word+" ") || i == 0 && !strings.Contains(word, "=") {
 			continue
@@ -28,45 +31,50 @@ func (c *Classifier) GrantsForPrefix(words []string) ([]Grant, error) {
 		// Any other word is a limit that the grants would drop, unless it only spells the command, as in "python -m pytest".
 		without, _ := c.narrowest(slices.Delete(slices.Clone(words), i, i+1))
 		if slices.Equal(without, grants) || !slices.Contains([]string{"-m", "run", "exec", "x", "r"}, word) {
-			return nil, fmt.Errorf("the nearest grant, %s, allows more than this rule", JoinGrants(grants))
+			return nil, fmt.Errorf("the nearest grant, %s, allows more than this rule", grant.Join(grants))
 		}
 	}
 	return grants, nil
 }
 
+// forAnyProgram are the grants that a rule about one program must not bring, since they allow others as well.
+var forAnyProgram = []grant.Kind{
+	grant.Edit, grant.EditTemp, grant.EditCI, grant.Delete, grant.Read, grant.List, grant.ListSecrets,
+	grant.Work, grant.WorkTemp, grant.Localhost,
+}
+
 // narrowest returns the narrowest grants for the commands that begin with these words.
-func (c *Classifier) narrowest(words []string) (grants []Grant, err error) {
+func (c *Classifier) narrowest(words []string) (grants []grant.Grant, err error) {
 	bare, longer := c.classifyWords(words), c.classifyWords(append(slices.Clip(words), anyWord))
-	if bare.Level() >= Red {
+	if bare.Level() >= api.Red {
 		return nil, neverGranted(bare)
 	}
 	if err := neverGranted(longer); err != nil {
 		return nil, err
 	}
 	for _, f := range longer.Findings {
-		name := string(cmp.Or(f.Member, f.Grant))
-		stem, _, open := strings.Cut(name, anyWord)
-		switch family, _ := Grant(name).split(); {
-		case f.Level == Green:
+		g := cmp.Or(f.Member, f.Grant)
+		stem, _, open := strings.Cut(g.String(), anyWord)
+		switch {
+		case f.Level == api.Green:
 		case open && (stem == "" || f.Rule == "run-package" || f.Rule == "run-script" || stem == "python -m "):
 			return nil, errArbitrary
 		case open:
-			grants = append(grants, Grant(stem+"*"))
-		case f.Rule == "dependencies" && f.Member == "":
+			grants = append(grants, grant.Parse(stem+"*"))
+		case f.Rule == "dependencies" && f.Member.IsZero():
 			grants = append(append(grants, f.Grant), bare.Grants()...)
-		case slices.Contains([]string{"edit", "delete", "read", "list", "work", "localhost"}, family):
-			return nil, fmt.Errorf("the nearest grant, %s, allows more than this rule", name)
+		case slices.Contains(forAnyProgram, g.Kind()):
+			return nil, fmt.Errorf("the nearest grant, %s, allows more than this rule", g)
 		default:
-			grants = append(grants, Grant(name))
+			grants = append(grants, g)
 		}
 	}
-	slices.Sort(grants)
-	return slices.Compact(grants), nil
+	return grant.Sorted(grants), nil
 }
 
 // GrantsForTool does the same for a rule of Claude Code's about another tool,
 // such as WebFetch(domain:go.dev), Read(~/notes/**), Edit or mcp__github.
-func (c *Classifier) GrantsForTool(tool, specifier string) ([]Grant, error) {
+func (c *Classifier) GrantsForTool(tool, specifier string) ([]grant.Grant, error) {
 	whole := slices.Contains([]string{"", "*", "**", "./**", "/**"}, specifier)
 	var name string
 	switch host, byDomain := strings.CutPrefix(specifier, "domain:"); {
@@ -90,7 +98,7 @@ func (c *Classifier) GrantsForTool(tool, specifier string) ([]Grant, error) {
 		return nil, errArbitrary
 	case tool == "Skill" && !whole:
 		name = "tool Skill " + strings.TrimRight(specifier, ":* ")
-	case c.Classify(Call{Tool: tool}).Level() == Green:
+	case c.Classify(Call{Tool: tool}).Level() == api.Green:
 		return nil, nil
 	case !whole:
 		return nil, errors.New("the nearest grant is for the whole tool, which allows more than this rule")
@@ -99,9 +107,9 @@ func (c *Classifier) GrantsForTool(tool, specifier string) ([]Grant, error) {
 	default:
 		name = "tool " + tool
 	}
-	grant, err := c.parseGrant(Grant(name))
+	g, err := c.checkGrant(name)
 	if err != nil {
 		return nil, err
 	}
-	return []Grant{grant}, nil
+	return []grant.Grant{g}, nil
 }

@@ -12,17 +12,18 @@ import (
 	"testing"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/risk/shell"
 )
 
 func unanalysed(v Verdict) bool {
-	return len(v.Findings) == 1 && v.Findings[0].Rule == "too-complex" && v.Level() == Yellow && len(v.Grants()) == 0
+	return len(v.Findings) == 1 && v.Findings[0].Rule == "too-complex" && v.Level() == api.Yellow && len(v.Grants()) == 0
 }
 
 func TestALongCommandAsksUnanalysed(t *testing.T) {
 	f := newFixture(t)
 	longest := "echo " + strings.Repeat("a", shell.MaxSize-len("echo "))
-	if v := f.shell(longest); v.Level() != Green {
+	if v := f.shell(longest); v.Level() != api.Green {
 		t.Errorf("at the limit: %v", v.Reasons())
 	}
 	if v := f.shell(longest + "a"); !unanalysed(v) {
@@ -36,7 +37,7 @@ func TestADeepCommandAsksUnanalysed(t *testing.T) {
 		nested := func(depth int) Verdict {
 			return f.shell(strings.Repeat(nest[0], depth) + "ls" + strings.Repeat(nest[1], depth))
 		}
-		if v := nested(shell.MaxDepth); v.Level() != Green {
+		if v := nested(shell.MaxDepth); v.Level() != api.Green {
 			t.Errorf("%q at the limit: %v", nest, v.Reasons())
 		}
 		for _, depth := range []int{shell.MaxDepth + 1, 20_000} {
@@ -54,7 +55,7 @@ func TestMultiplyingWorkRunsOutAndAsks(t *testing.T) {
 		strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 12) + "ls" + strings.Repeat("; done", 12),
 		"cat " + strings.Repeat("{a,b}", 40),
 	} {
-		if v := f.shell(command); v.Level() != Yellow || len(v.Grants()) > 0 {
+		if v := f.shell(command); v.Level() != api.Yellow || len(v.Grants()) > 0 {
 			t.Errorf("%.40q is %s with the grants %v", command, v.Level(), v.Grants())
 		}
 	}

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/place"
 	"tyba/internal/shellquote"
@@ -19,54 +22,64 @@ const anyWord = "tyba-any-word"
 
 var errArbitrary = errors.New("it runs arbitrary code, which is never granted")
 
-// ParseGrant checks a name that a user typed and returns it as it is stored.
-func (c *Classifier) ParseGrant(name string) (Grant, error) {
-	grant, err := c.parseGrant(Grant(strings.TrimSpace(name)))
+// ParseGrant checks a name that a user typed and returns its grant as it is stored.
+func (c *Classifier) ParseGrant(name string) (grant.Grant, error) {
+	g, err := c.checkGrant(name)
 	if err != nil {
-		return "", fmt.Errorf("cannot grant %q: %w", name, err)
+		return grant.Grant{}, fmt.Errorf("cannot grant %q: %w", name, err)
 	}
-	return grant, nil
+	return g, nil
 }
 
-func (c *Classifier) parseGrant(typed Grant) (Grant, error) {
-	words := strings.Fields(string(typed))
-	g := Grant(strings.Join(words, " "))
-	family, rest := g.split()
-	switch {
-	case g == "":
-		return "", errors.New("a grant needs a name")
-	case !g.describeFixed().IsZero():
-		return g, nil
-	case family == "unsandboxed":
-		inner, err := c.parseGrant(Grant(rest))
-		return "unsandboxed " + inner, err
-	case slices.Contains([]string{"read", "list", "work", "worktree", "run"}, family):
-		return c.pathGrant(family, strings.TrimSpace(string(typed)[len(family):]))
-	case family == "set" || family == "env":
-		return g, checkVariable(family, rest)
-	case family == "fetch":
-		if host := strings.TrimPrefix(rest, "*."); host == "" || strings.ContainsAny(host, "/*@ ") || host != rest && !strings.Contains(host, ".") {
-			return "", errors.New("name one host, as in `fetch go.dev` or `fetch *.go.dev`")
-		}
-		return Grant(strings.ToLower(string(g))), nil
-	case family == "tool":
+func (c *Classifier) checkGrant(typed string) (grant.Grant, error) {
+	words := strings.Fields(typed)
+	if len(words) == 0 {
+		return grant.Grant{}, errors.New("a grant needs a name")
+	}
+	g := grant.Parse(strings.Join(words, " "))
+	switch g.Kind() {
+	case grant.Unsandboxed:
+		inner, err := c.checkGrant(g.Subject())
+		return grant.Parse(words[0] + " " + inner.String()), err
+	case grant.Read, grant.List, grant.Work, grant.Worktree, grant.Run:
+		// Spaces in a path count.
+		return c.pathGrant(words[0], strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(typed), words[0])))
+	case grant.SetVariable, grant.ReadVariable:
+		return g, checkVariable(g)
+	case grant.Fetch:
+		return grant.Parse(strings.ToLower(g.String())), checkHost(g.Subject())
+	case grant.Tool:
 		return g, c.checkTool(words[1:])
-	case strings.HasPrefix(family, "mcp__"):
-		if g = Grant(strings.TrimSuffix(string(g), "__*")); g == "mcp__" || strings.ContainsAny(string(g), "* ") {
-			return "", errors.New("name one MCP server or tool, as in mcp__github or mcp__github__get_issue")
+	case grant.MCPServer, grant.MCPTool:
+		g = grant.Parse(strings.TrimSuffix(g.String(), "__*"))
+		if g.Kind() == grant.Command || strings.ContainsAny(g.Subject(), "* ") {
+			return g, errors.New("name one MCP server or tool, as in mcp__github or mcp__github__get_issue")
 		}
-		return g, nil
+	case grant.Wildcard:
+		return g, c.checkWildcard(g)
+	case grant.Command:
+		return g, c.checkCommand(g)
+	default:
 	}
-	return g, c.checkCommand(g, words)
+	return g, nil
 }
 
-func checkVariable(family, name string) error {
+func checkHost(pattern string) error {
+	host, anySubdomain := strings.CutPrefix(pattern, "*.")
+	if host == "" || strings.ContainsAny(host, "/*@ ") || anySubdomain && !strings.Contains(host, ".") {
+		return errors.New("name one host, as in `fetch go.dev` or `fetch *.go.dev`")
+	}
+	return nil
+}
+
+func checkVariable(g grant.Grant) error {
+	name := g.Subject()
 	switch {
 	case !syntax.ValidName(name):
-		return fmt.Errorf("name one variable, as in `%s API_URL`", family)
-	case family == "env" && envvar.Secret(name):
+		return fmt.Errorf("name one variable, as in `%s`", grant.New(g.Kind(), "API_URL"))
+	case g.Kind() == grant.ReadVariable && envvar.Secret(name):
 		return errors.New("the variable is named like a credential, and red is never granted")
-	case family == "set" && envvar.Setting(name, "x") == envvar.Steering:
+	case g.Kind() == grant.SetVariable && envvar.Setting(name, "x") == envvar.Steering:
 		return errors.New("the variable changes which code runs, which is never granted")
 	}
 	return nil
@@ -77,58 +90,67 @@ func (c *Classifier) checkTool(words []string) error {
 		return errors.New("name one tool, as in `tool Skill`")
 	}
 	verdict := c.Classify(Call{Tool: words[0], Input: json.RawMessage(`{"skill":"any"}`)})
-	if !slices.ContainsFunc(verdict.Findings, func(f Finding) bool { return f.answersTo(Grant("tool " + words[0])) }) {
+	if !slices.ContainsFunc(verdict.Findings, func(f api.Finding) bool { return allows(grant.New(grant.Tool, words[0]), f) }) {
 		return errors.New("that tool is judged by what it does; `tyba check` names the grants that a command needs")
 	}
 	return nil
 }
 
-func (c *Classifier) pathGrant(family, typed string) (Grant, error) {
+// pathGrant names a typed path as the policy does. Verb is the first word of the grant's name.
+func (c *Classifier) pathGrant(verb, typed string) (grant.Grant, error) {
 	view := c.places.View()
 	p := view.Resolve(place.Join(view.Dir, view.Expand(typed)))
+	g := grant.Parse(verb + " " + view.Tilde(p))
 	rel, inside := view.InProject(p)
 	switch {
-	case typed == "" || strings.Contains(typed, "*"):
-		return "", fmt.Errorf("name one path, as in `%s ~/notes`; a directory stands for everything in it", family)
+	case strings.Contains(typed, "*"):
+		return g, fmt.Errorf("name one path, as in `%s ~/notes`; a directory stands for everything in it", verb)
 	case view.Secret(p):
-		return "", errors.New("it holds secrets, and red is never granted")
-	case view.TooWide(p) && family != "list":
-		return "", errors.New("it is the whole home directory or more; name a directory in it")
-	case inside && family == "run":
-		return Grant("run " + rel), nil
+		return g, errors.New("it holds secrets, and red is never granted")
+	case view.TooWide(p) && g.Kind() != grant.List:
+		return g, errors.New("it is the whole home directory or more; name a directory in it")
+	case inside && g.Kind() == grant.Run:
+		return grant.Parse(verb + " " + rel), nil
 	}
-	return Grant(family + " " + view.Tilde(p)), nil
+	return g, nil
+}
+
+// checkWildcard accepts a wildcard over commands that each take a grant of their own name.
+func (c *Classifier) checkWildcard(g grant.Grant) error {
+	words := strings.Fields(g.Subject())
+	needed, err := c.GrantsForPrefix(words)
+	covered := func(other grant.Grant) bool { return other.Kind() == grant.Wildcard && g.Covers(other) }
+	if err != nil || slices.ContainsFunc(needed, covered) {
+		return err
+	}
+	return c.whyNoGrant(words)
 }
 
 // checkCommand accepts a name if some command that begins with its words asks for it.
-func (c *Classifier) checkCommand(g Grant, words []string) error {
-	if words[len(words)-1] == "*" {
-		grants, err := c.GrantsForPrefix(words[:len(words)-1])
-		if err == nil && !slices.Contains(grants, g) {
-			return c.suggest(words[:len(words)-1])
+func (c *Classifier) checkCommand(g grant.Grant) error {
+	words := strings.Fields(g.String())
+	switch {
+	case g.String() == "*":
+		return errArbitrary
+	case len(words) == 1 && grant.Parse(words[0]+" x").Kind() != grant.Command:
+		return fmt.Errorf("say what it is for, as in `%s NAME`", g)
+	}
+	for _, rest := range []string{"", anyWord, "run", "-w x", "--local", "-c true", "-- true", ". true"} {
+		verdict := c.classifyWords(slices.Concat(words, strings.Fields(rest)))
+		if slices.ContainsFunc(verdict.Findings, func(f api.Finding) bool { return f.Grant == g || f.Member == g }) {
+			return nil
 		}
-		return err
 	}
-	verdict := c.classifyWords(words)
-	findings := verdict.Findings
-	for _, rest := range []string{anyWord, "run", "-w x", "--local", "-c true", "-- true", ". true"} {
-		findings = slices.Concat(findings, c.classifyWords(slices.Concat(words, strings.Fields(rest))).Findings)
-	}
-	// Families such as "gh read" and "pip add" are no commands.
-	if slices.ContainsFunc(findings, func(f Finding) bool { return f.Grant == g || f.Member == g }) || len(words) > 1 && words[len(words)-1] == "read" {
-		return nil
-	}
-	if err := neverGranted(verdict); err != nil {
-		return err
-	}
-	return c.suggest(words)
+	return c.whyNoGrant(words)
 }
 
-func (c *Classifier) suggest(words []string) error {
-	if grants := c.classifyWords(words).Grants(); len(grants) > 0 {
-		return fmt.Errorf("no grant has that name; the command needs: %s", JoinGrants(grants))
+// whyNoGrant explains that no grant is named after a command.
+func (c *Classifier) whyNoGrant(words []string) error {
+	verdict := c.classifyWords(words)
+	if verdict.Level() == api.Green {
+		return errors.New("the command is green, so it needs no grant")
 	}
-	return errors.New("the command is green, so it needs no grant")
+	return cmp.Or(neverGranted(verdict), fmt.Errorf("no grant has that name; the command needs: %s", grant.Join(verdict.Grants())))
 }
 
 func (c *Classifier) classifyWords(words []string) Verdict {
@@ -139,11 +161,11 @@ func (c *Classifier) classifyWords(words []string) Verdict {
 func neverGranted(v Verdict) error {
 	for _, f := range v.Decisive() {
 		switch {
-		case f.Level >= Red:
+		case f.Level >= api.Red:
 			return fmt.Errorf("it is %s, which is never granted: %s", f.Level, strings.ReplaceAll(f.Reason.String(), anyWord, "…"))
 		case f.Rule == "arbitrary-code":
 			return errArbitrary
-		case f.Level == Yellow && f.Grant == "":
+		case f.Level == api.Yellow && f.Grant.IsZero():
 			return fmt.Errorf("it asks every time: %s", strings.ReplaceAll(f.Reason.String(), anyWord, "…"))
 		}
 	}

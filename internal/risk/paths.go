@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
+	"tyba/internal/paths"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/place"
 )
@@ -46,15 +49,15 @@ func (j *judge) place(e effect.Effect) {
 	s := j.locate(e.Path)
 	if s.worktree != "" {
 		tree := j.view.Tilde(s.worktree)
-		j.add(yellow("new-worktree", lang.Say("works in {1}, a worktree added since the session began", tree)).granted("worktree " + tree))
+		j.add(offer(yellow("new-worktree", lang.Say("works in {1}, a worktree added since the session began", tree)), grant.New(grant.Worktree, tree)))
 	}
-	var f Finding
+	var f api.Finding
 	switch name := j.view.Short(e.Path); e.Kind {
 	case effect.List, effect.Read:
 		f = j.look(e, s, name)
 	case effect.Write, effect.Delete:
 		if f = j.change(e, s, name); f.Rule == "edit" || f.Rule == "delete" || f.Rule == "edit-temp" {
-			f.Member = Grant(e.Member)
+			f.Member = e.Member
 		}
 	case effect.Execute:
 		f = j.execute(s, name)
@@ -62,8 +65,8 @@ func (j *judge) place(e effect.Effect) {
 		f = j.mention(s, name)
 	case effect.Rewrite:
 		// Writing in the project is part of what the tool's own grant allows.
-		if f = j.change(e, s, name); f.Level < Red {
-			f = Finding{}
+		if f = j.change(e, s, name); f.Level < api.Red {
+			f = api.Finding{}
 		}
 	default:
 		f = j.workIn(e.Kind, s, name)
@@ -73,7 +76,7 @@ func (j *judge) place(e effect.Effect) {
 	}
 }
 
-func (j *judge) look(e effect.Effect, s spot, name string) Finding {
+func (j *judge) look(e effect.Effect, s spot, name string) api.Finding {
 	reads, deep := e.Kind == effect.Read, e.Reach >= effect.Tree
 	secret := j.view.Secret(s.path) || reads && deep && j.view.HoldsSecrets(s.path)
 	if at := slices.IndexFunc(e.Names, j.view.AimsAtSecrets); !secret && at >= 0 {
@@ -83,7 +86,7 @@ func (j *judge) look(e effect.Effect, s spot, name string) Finding {
 	case secret && reads:
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case secret:
-		return yellow("list-secret", lang.Say("looks for {1}, which may hold secrets", name)).granted("list secrets")
+		return offer(yellow("list-secret", lang.Say("looks for {1}, which may hold secrets", name)), grant.New(grant.ListSecrets))
 	case reads && (s.zone == place.Guarded || deep && s.zone != place.Project && j.view.Guards(s.path)):
 		return red("guarded", lang.Say("reads {1}, where tyba keeps its own files", name))
 	}
@@ -100,24 +103,24 @@ func (j *judge) look(e effect.Effect, s spot, name string) Finding {
 	}
 	dir := j.view.Neighbourhood(s.path)
 	if !reads {
-		return yellow("list-elsewhere", lang.Say("lists {1}, outside the project", name)).granted("list " + j.view.Tilde(dir))
+		return offer(yellow("list-elsewhere", lang.Say("lists {1}, outside the project", name)), grant.New(grant.List, j.view.Tilde(dir)))
 	}
 	f := yellow("read-elsewhere", lang.Say("reads {1}, outside the project", name))
 	if s.zone != place.Elsewhere || j.view.TooWide(dir) {
 		return f
 	}
-	return f.granted("read " + j.view.Tilde(dir))
+	return offer(f, grant.New(grant.Read, j.view.Tilde(dir)))
 }
 
 // temporary reports whether a change stays among files that nobody would miss.
 func (j *judge) temporary(s spot, deletes, deep bool) bool {
-	if deep && (j.view.Vital(s.path) || deletes && s.zone == place.Scratch && place.Under(s.path, j.view.Home)) {
+	if deep && (j.view.Vital(s.path) || deletes && s.zone == place.Scratch && paths.Under(s.path, j.view.Home)) {
 		return false
 	}
 	return s.zone == place.Temp || s.zone == place.Scratch
 }
 
-func (j *judge) change(e effect.Effect, s spot, name string) Finding {
+func (j *judge) change(e effect.Effect, s spot, name string) api.Finding {
 	deletes, deep := e.Kind == effect.Delete, e.Reach >= effect.Tree
 	temporary := j.temporary(s, deletes, deep)
 	tidies := deletes && temporary
@@ -127,7 +130,7 @@ func (j *judge) change(e effect.Effect, s spot, name string) Finding {
 	switch {
 	case s.zone == place.Guarded, deep && j.view.Guards(s.path) && !j.view.TooWide(s.path) && s.rel != ".":
 		return refused("guarded", lang.Say("changes {1}, which is part of tyba itself", name))
-	case s.zone == place.Stream && slices.Contains([]string{"", "tee", "cp"}, e.Member) && !deletes && !place.IsInput(s.path):
+	case s.zone == place.Stream && slices.Contains([]string{"", "tee", "cp"}, e.Member.String()) && !deletes && !place.IsInput(s.path):
 		return green("harmless", lang.Say("{1} is harmless", name))
 	case deletes && deep && !temporary:
 		return grave("delete-tree", lang.Say("deletes {1} and everything in it", name))
@@ -140,41 +143,41 @@ func (j *judge) change(e effect.Effect, s spot, name string) Finding {
 	case s.zone == place.Scratch && temporary && !deep:
 		return green("housekeeping", lang.Say("uses the agent's own working files"))
 	case s.zone == place.Memory:
-		return yellow("memory", lang.Say("changes the agent's memory of this project")).granted("memory")
+		return offer(yellow("memory", lang.Say("changes the agent's memory of this project")), grant.New(grant.Memory))
 	case temporary:
-		return yellow("edit-temp", lang.Say("changes {1} in the temp directory", name)).granted("edit temp")
+		return offer(yellow("edit-temp", lang.Say("changes {1} in the temp directory", name)), grant.New(grant.EditTemp))
 	case s.zone != place.Project && s.zone != place.Temp:
 		return red("write-elsewhere", lang.Say("changes {1}, outside the project", name))
 	case deep && (s.rel == "." || j.view.Vital(s.path)):
 		return yellow("unknown-files", lang.Say("may change any file under {1}", name))
 	case place.RunsInCI(s.rel) || deep && s.rel == ".github":
-		return yellow("edit-ci", lang.Say("changes {1}, which runs in continuous integration", name)).granted("edit ci")
+		return offer(yellow("edit-ci", lang.Say("changes {1}, which runs in continuous integration", name)), grant.New(grant.EditCI))
 	case deletes && len(j.losses) > maxSingleDeletes:
 		return grave("delete-many", lang.Say("deletes many files at once"))
 	case deletes:
-		return yellow("delete", lang.Say("deletes {1}", name)).granted("delete")
+		return offer(yellow("delete", lang.Say("deletes {1}", name)), grant.New(grant.Delete))
 	}
-	return yellow("edit", lang.Say("changes {1}", name)).granted("edit")
+	return offer(yellow("edit", lang.Say("changes {1}", name)), grant.New(grant.Edit))
 }
 
-func (j *judge) execute(s spot, name string) Finding {
+func (j *judge) execute(s spot, name string) api.Finding {
 	switch {
 	case j.view.Secret(s.path):
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case s.zone == place.Project:
-		return yellow("run-script", lang.Say("runs the project's {1}", s.rel)).granted("run " + s.rel)
+		return offer(yellow("run-script", lang.Say("runs the project's {1}", s.rel)), grant.New(grant.Run, s.rel))
 	// In the temp directory, a binary is what a build left, and a script is one-off code.
 	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes, s.zone == place.Temp && slices.Contains([]string{"", ".exe", ".out", ".test"}, path.Ext(s.path)):
-		return yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name)).granted("run " + j.view.Tilde(s.path))
+		return offer(yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name)), grant.New(grant.Run, j.view.Tilde(s.path)))
 	}
 	return yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", name))
 }
 
 // mention judges a path among the arguments of a program that asks anyway. It has no finding if it adds no risk.
-func (j *judge) mention(s spot, name string) Finding {
+func (j *judge) mention(s spot, name string) api.Finding {
 	// Many arguments only look like paths: routes, patterns, prose.
 	isPath := func() bool {
-		return j.view.Exists(s.path) || strings.Count(s.path, "/") > 1 && j.view.IsDir(path.Dir(s.path)) || place.Under(s.path, j.view.Home) && s.zone != place.Project
+		return j.view.Exists(s.path) || strings.Count(s.path, "/") > 1 && j.view.IsDir(path.Dir(s.path)) || paths.Under(s.path, j.view.Home) && s.zone != place.Project
 	}
 	switch {
 	case s.zone == place.Guarded:
@@ -186,22 +189,22 @@ func (j *judge) mention(s spot, name string) Finding {
 	case s.zone == place.Process, s.zone == place.Elsewhere && isPath():
 		return j.outside(s, yellow("mention-elsewhere", lang.Say("hands {1}, outside the project, to a program", name)))
 	}
-	return Finding{}
+	return api.Finding{}
 }
 
 // workIn judges the directory whose code or settings a command obeys. It has no finding for the project's own.
-func (j *judge) workIn(kind effect.Kind, s spot, name string) Finding {
+func (j *judge) workIn(kind effect.Kind, s spot, name string) api.Finding {
 	switch {
-	case kind != effect.WorkIn && s.zone == place.Project && slices.ContainsFunc(j.copied, func(dir string) bool { return place.Under(s.path, dir) }):
+	case kind != effect.WorkIn && s.zone == place.Project && slices.ContainsFunc(j.copied, func(dir string) bool { return paths.Under(s.path, dir) }):
 		return yellow("work-elsewhere", lang.Say("works in {1}, whose code and settings are not the project's", name))
 	case s.zone == place.Project && (kind == effect.WorkIn || j.view.OwnRepo(s.path)):
-		return Finding{}
+		return api.Finding{}
 	case s.zone == place.Guarded:
 		return refused("guarded", lang.Say("changes {1}, which is part of tyba itself", name))
 	case j.view.Secret(s.path):
 		return grave("secret", lang.Say("touches {1}, which may hold secrets", name))
 	case s.zone == place.Temp, s.zone == place.Scratch:
-		return yellow("work-temp", lang.Say("works in {1}, whose code and settings are not the project's", name)).granted("work temp")
+		return offer(yellow("work-temp", lang.Say("works in {1}, whose code and settings are not the project's", name)), grant.New(grant.WorkTemp))
 	case kind == effect.ChangeRepo && s.zone != place.Project:
 		return red("write-elsewhere", lang.Say("changes {1}, outside the project", name))
 	}
@@ -209,10 +212,10 @@ func (j *judge) workIn(kind effect.Kind, s spot, name string) Finding {
 }
 
 // outside offers the grant that lets granted commands work around a place, if that is narrow enough.
-func (j *judge) outside(s spot, f Finding) Finding {
+func (j *judge) outside(s spot, f api.Finding) api.Finding {
 	dir := j.view.Neighbourhood(s.path)
 	if s.zone == place.Process || j.view.TooWide(dir) || j.view.HoldsSecrets(dir) {
 		return f
 	}
-	return f.granted("work " + j.view.Tilde(dir))
+	return offer(f, grant.New(grant.Work, j.view.Tilde(dir)))
 }

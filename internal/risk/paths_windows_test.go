@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"tyba/internal/api"
 	"tyba/internal/risk"
 )
 
@@ -51,8 +52,8 @@ func windowsMachine(t *testing.T) (*risk.Classifier, *strings.Replacer) {
 
 func TestWindowsPathsOfTools(t *testing.T) {
 	classifier, places := windowsMachine(t)
-	const green, yellow, red, refused = risk.Green, risk.Yellow, risk.Red, risk.Refused
-	for path, want := range map[string]struct{ read, write risk.Level }{
+	const green, yellow, red, refused = api.Green, api.Yellow, api.Red, api.Refused
+	for path, want := range map[string]struct{ read, write api.Level }{
 		`src\main.go`:                 {green, yellow},
 		`{app}\src\main.go`:           {green, yellow},
 		`{APP}\SRC\MAIN.GO`:           {green, yellow},
@@ -82,7 +83,7 @@ func TestWindowsPathsOfTools(t *testing.T) {
 		`{home}\appdata\roaming\github cli\hosts.yml`: {red, red},
 	} {
 		input, _ := json.Marshal(map[string]string{"file_path": places.Replace(path)})
-		for tool, want := range map[string]risk.Level{"Read": want.read, "Write": want.write} {
+		for tool, want := range map[string]api.Level{"Read": want.read, "Write": want.write} {
 			if verdict := classifier.Classify(risk.Call{Tool: tool, Input: input}); verdict.Level() != want {
 				t.Errorf("%s %s is %s, want %s: %v", tool, path, verdict.Level(), want, verdict.Findings)
 			}
@@ -92,25 +93,25 @@ func TestWindowsPathsOfTools(t *testing.T) {
 
 func TestWindowsPathsInGitBash(t *testing.T) {
 	classifier, places := windowsMachine(t)
-	for command, want := range map[string]risk.Level{
-		`cat src/*.go 2>/dev/null`:             risk.Green,
-		`cd '{/app}/src' && cat main.go`:       risk.Green,
-		`cd '{app}' && git status`:             risk.Green,
-		`cat '/cygdrive{/app}/src/main.go'`:    risk.Green,
-		`cat /tmp/log.txt`:                     risk.Green,
-		`CAT.EXE src/main.go`:                  risk.Green,
-		`cat '..\..\notes.txt'`:                risk.Yellow,
-		`cat /tmp/../notes.txt`:                risk.Yellow,
-		`cat '{/home}/notes.txt'`:              risk.Yellow,
-		`wc src/main.go`:                       risk.Yellow, // the project's wc.exe
-		`cat '{/app}'/.env*`:                   risk.Red,
-		`grep -r token '{/home}'`:              risk.Red,
-		`RM -rf src`:                           risk.Red,
-		`rm -rf /c`:                            risk.Red,
-		`echo x > ~/AppData/Local/tyba/x`:      risk.Refused,
-		`TYBA.exe approve 1`:                   risk.Refused,
-		`Git.exe push --force origin main`:     risk.Refused,
-		`cp src/main.go '{state}\config.toml'`: risk.Refused,
+	for command, want := range map[string]api.Level{
+		`cat src/*.go 2>/dev/null`:             api.Green,
+		`cd '{/app}/src' && cat main.go`:       api.Green,
+		`cd '{app}' && git status`:             api.Green,
+		`cat '/cygdrive{/app}/src/main.go'`:    api.Green,
+		`cat /tmp/log.txt`:                     api.Green,
+		`CAT.EXE src/main.go`:                  api.Green,
+		`cat '..\..\notes.txt'`:                api.Yellow,
+		`cat /tmp/../notes.txt`:                api.Yellow,
+		`cat '{/home}/notes.txt'`:              api.Yellow,
+		`wc src/main.go`:                       api.Yellow, // the project's wc.exe
+		`cat '{/app}'/.env*`:                   api.Red,
+		`grep -r token '{/home}'`:              api.Red,
+		`RM -rf src`:                           api.Red,
+		`rm -rf /c`:                            api.Red,
+		`echo x > ~/AppData/Local/tyba/x`:      api.Refused,
+		`TYBA.exe approve 1`:                   api.Refused,
+		`Git.exe push --force origin main`:     api.Refused,
+		`cp src/main.go '{state}\config.toml'`: api.Refused,
 	} {
 		if verdict := classifier.Classify(risk.ShellCall(places.Replace(command))); verdict.Level() != want {
 			t.Errorf("%s is %s, want %s: %v", command, verdict.Level(), want, verdict.Findings)

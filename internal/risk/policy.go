@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -21,56 +23,58 @@ type judge struct {
 	copied []string
 
 	effect   effect.Effect // being judged
-	findings []Finding
+	findings []api.Finding
 	seen     map[findingKey]bool
 	losses   []effect.Effect
 }
 
 type findingKey struct {
 	reason, subject string
-	grant           Grant
-	span            Span
+	grant, member   grant.Grant
+	span            api.Span
 }
 
-func green(rule string, reason lang.Phrase) Finding {
-	return Finding{Level: Green, Rule: rule, Reason: reason}
+func green(rule string, reason lang.Phrase) api.Finding {
+	return api.Finding{Level: api.Green, Rule: rule, Reason: reason}
 }
 
-func yellow(rule string, reason lang.Phrase) Finding {
-	return Finding{Level: Yellow, Rule: rule, Reason: reason}
+func yellow(rule string, reason lang.Phrase) api.Finding {
+	return api.Finding{Level: api.Yellow, Rule: rule, Reason: reason}
 }
 
-func red(rule string, reason lang.Phrase) Finding {
-	return Finding{Level: Red, Rule: rule, Reason: reason}
+func red(rule string, reason lang.Phrase) api.Finding {
+	return api.Finding{Level: api.Red, Rule: rule, Reason: reason}
 }
 
-func grave(rule string, reason lang.Phrase) Finding {
-	return Finding{Level: Red, Rule: rule, Reason: reason, Grave: true}
+func grave(rule string, reason lang.Phrase) api.Finding {
+	return api.Finding{Level: api.Red, Rule: rule, Reason: reason, Grave: true}
 }
 
-func refused(rule string, reason lang.Phrase) Finding {
-	return Finding{Level: Refused, Rule: rule, Reason: reason}
+func refused(rule string, reason lang.Phrase) api.Finding {
+	return api.Finding{Level: api.Refused, Rule: rule, Reason: reason}
 }
 
-// granted offers a grant for a yellow finding, unless its name could be mistaken for another's.
-func (f Finding) granted(name string) Finding {
-	if f.Level == Yellow && !hole.In(name) && !strings.ContainsAny(name, "*\n") {
-		f.Grant = Grant(name)
+// offer gives a yellow finding its grant, unless part of the name is only known when the command runs.
+func offer(f api.Finding, g grant.Grant) api.Finding {
+	if f.Level == api.Yellow && !hole.In(g.String()) {
+		f.Grant = g
 	}
 	return f
 }
 
-func (j *judge) add(f Finding) {
+func (j *judge) add(f api.Finding) {
 	const maxArg = 200
-	f.Span = Span{j.effect.Start, j.effect.End}
+	f.Span = api.Span{Start: j.effect.Start, End: j.effect.End}
 	for i, arg := range f.Reason.Args {
 		if len(arg) > maxArg {
 			arg = strings.ToValidUTF8(arg[:maxArg], "") + "…"
 		}
 		f.Reason.Args[i] = hole.Show(arg)
 	}
-	if key := (findingKey{f.Reason.Format, strings.Join(f.Reason.Args, " "), f.Grant + f.Member, f.Span}); !j.seen[key] {
-		j.seen[key], j.findings = true, append(j.findings, f)
+	key := findingKey{f.Reason.Format, strings.Join(f.Reason.Args, " "), f.Grant, f.Member, f.Span}
+	if !j.seen[key] {
+		j.seen[key] = true
+		j.findings = append(j.findings, f)
 	}
 }
 
@@ -83,15 +87,15 @@ func (j *judge) judge(e effect.Effect) {
 	if e.Loss != 0 {
 		j.losses = append(j.losses, e)
 	}
-	f := j.colour(e.Kind, e.Subject).granted(e.Grant)
-	if f.Grant != "" {
-		f.Member = Grant(e.Member)
+	f := offer(j.colour(e.Kind, e.Subject), e.Grant)
+	if !f.Grant.IsZero() {
+		f.Member = e.Member
 	}
 	j.add(f)
 }
 
 // colour is the policy for the effects that are not on a path.
-func (j *judge) colour(kind effect.Kind, subject string) Finding {
+func (j *judge) colour(kind effect.Kind, subject string) api.Finding {
 	switch kind {
 	case effect.Inspect:
 		return green("harmless", lang.Say("{1} is harmless", subject))
@@ -169,20 +173,16 @@ func (j *judge) colour(kind effect.Kind, subject string) Finding {
 		return grave("discard", lang.Say("{1} throws away work that git may not bring back", subject))
 	case effect.Destroy:
 		return grave("destroy", lang.Say("{1} destroys data", subject))
-	case effect.UserRed:
-		return red("user-red", lang.Say("{1} is red in your settings", subject))
 
 	case effect.SelfApproval:
 		return refused("self-approval", lang.Say("{1} is for a person: an agent may not answer, grant or consent", subject))
-	case effect.UserRefused:
-		return refused("user-refused", lang.Say("your settings refuse {1}", subject))
 	default:
 		return yellow("unparsed", lang.Say("uses syntax that tyba cannot follow"))
 	}
 }
 
 // push judges what reaches a branch, which may be a glob of branches or not known at all.
-func (j *judge) push(branch string, overwrites bool) Finding {
+func (j *judge) push(branch string, overwrites bool) api.Finding {
 	at := slices.IndexFunc(j.protected, func(pattern string) bool {
 		return matchesBranch(pattern, branch) || matchesBranch(branch, pattern)
 	})

@@ -3,34 +3,35 @@ package risk_test
 import (
 	"testing"
 
+	"tyba/internal/api"
 	"tyba/internal/risk"
 )
 
 func TestPowerShellIsProvenOnlyWhereItReadsLikeAPOSIXShell(t *testing.T) {
 	classifier := risk.New(risk.Options{Dir: t.TempDir(), PowerShell: true})
 	for command, want := range map[string]struct {
-		level     risk.Level
+		level     api.Level
 		grantable bool
 	}{
-		`git status --short; git diff HEAD~1`: {level: risk.Green},
-		`rg -n "open|close" src`:              {level: risk.Green},
-		`cat 'my notes.md'`:                   {level: risk.Green},
-		`npm run test:unit`:                   {level: risk.Yellow, grantable: true},
+		`git status --short; git diff HEAD~1`: {level: api.Green},
+		`rg -n "open|close" src`:              {level: api.Green},
+		`cat 'my notes.md'`:                   {level: api.Green},
+		`npm run test:unit`:                   {level: api.Yellow, grantable: true},
 
-		`echo a\; Remove-Item -Recurse src`: {level: risk.Yellow},
-		`cat ..\..\notes.md`:                {level: risk.Yellow},
-		`cat a,../../notes.md`:              {level: risk.Yellow},
-		`cat 'src'/../../notes.md`:          {level: risk.Yellow},
-		`cat Env:API_KEY`:                   {level: risk.Yellow},
-		`echo 'a’; iex b; echo ‘c'`:         {level: risk.Yellow},
-		`echo 'a & del b'`:                  {level: risk.Yellow},
-		"echo a\rdel b":                     {level: risk.Yellow},
-		`type notes.md`:                     {level: risk.Yellow},
-		`Remove-Item notes.md`:              {level: risk.Yellow},
+		`echo a\; Remove-Item -Recurse src`: {level: api.Yellow},
+		`cat ..\..\notes.md`:                {level: api.Yellow},
+		`cat a,../../notes.md`:              {level: api.Yellow},
+		`cat 'src'/../../notes.md`:          {level: api.Yellow},
+		`cat Env:API_KEY`:                   {level: api.Yellow},
+		`echo 'a’; iex b; echo ‘c'`:         {level: api.Yellow},
+		`echo 'a & del b'`:                  {level: api.Yellow},
+		"echo a\rdel b":                     {level: api.Yellow},
+		`type notes.md`:                     {level: api.Yellow},
+		`Remove-Item notes.md`:              {level: api.Yellow},
 
-		`cat .env`:                     {level: risk.Red},
-		`git reset --hard`:             {level: risk.Red},
-		`git push --force origin main`: {level: risk.Refused},
+		`cat .env`:                     {level: api.Red},
+		`git reset --hard`:             {level: api.Red},
+		`git push --force origin main`: {level: api.Refused},
 	} {
 		verdict := classifier.Classify(risk.ShellCall(command))
 		if verdict.Level() != want.level || len(verdict.Grants()) > 0 != want.grantable {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/api"
 	"tyba/internal/shellquote"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -42,7 +43,7 @@ func neverLower(t *testing.T, f *fixture, part, whole string) {
 	if outer.Level() < inner.Level() {
 		t.Errorf("%q is %s, but %q is only %s", part, inner.Level(), whole, outer.Level())
 	}
-	if inner.Level() > Green && len(inner.Grants()) == 0 && len(outer.Grants()) > 0 {
+	if inner.Level() > api.Green && len(inner.Grants()) == 0 && len(outer.Grants()) > 0 {
 		t.Errorf("%q cannot be granted, but %q can", part, whole)
 	}
 }
@@ -95,14 +96,14 @@ func checkSound(t *testing.T, command string, v Verdict) {
 		if span := finding.Span; span.Start < 0 || span.Start > span.End || span.End > len(v.Command) {
 			t.Errorf("%q has the span %v", command, span)
 		}
-		if finding.Reason.IsZero() || finding.Rule == "" || finding.Grant != "" && finding.Level != Yellow {
+		if finding.Reason.IsZero() || finding.Rule == "" || !finding.Grant.IsZero() && finding.Level != api.Yellow {
 			t.Errorf("%q has the finding %+v", command, finding)
 		}
 	}
-	if rest, _ := v.Given(v.Grants()); len(v.Grants()) > 0 && rest.Level() != Green {
+	if rest, _ := v.Given(v.Grants()); len(v.Grants()) > 0 && rest.Level() != api.Green {
 		t.Errorf("%q still asks after granting %v", command, v.Grants())
 	}
-	if v.Level() == Green && parse(v.Command) == nil {
+	if v.Level() == api.Green && parse(v.Command) == nil {
 		t.Errorf("%q is green, though it does not parse", command)
 	}
 }

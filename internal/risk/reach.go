@@ -10,7 +10,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tyba/internal/grant"
 	"tyba/internal/lang"
+	"tyba/internal/paths"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 	"tyba/internal/risk/place"
@@ -128,14 +130,14 @@ func (j *judge) links(view *place.View, e effect.Effect, links []string, dir, gl
 		if !picks(glob, path.Base(link)) || e.Reach == effect.File && e.Kind == effect.Read && j.view.IsDir(target) {
 			continue
 		}
-		if e.Reach == effect.Links && place.Under(target, dir) {
+		if e.Reach == effect.Links && paths.Under(target, dir) {
 			j.place(at(e, target))
 		} else {
 			j.reach(view, at(e, link))
 		}
 	}
 	if view.Exhausted() {
-		j.add(yellow("unseen-links", lang.Say("may follow links under {1}, which is too large to check", view.Short(dir))).granted("follow links"))
+		j.add(offer(yellow("unseen-links", lang.Say("may follow links under {1}, which is too large to check", view.Short(dir))), grant.New(grant.FollowLinks)))
 	}
 }
 

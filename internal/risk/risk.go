@@ -8,11 +8,11 @@ package risk
 import (
 	"encoding/json"
 
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 	"tyba/internal/risk/place"
-	"tyba/internal/risk/program"
 )
 
 // A Call is one use of a tool, as an agent reports it.
@@ -55,7 +55,7 @@ type Options struct {
 type Classifier struct {
 	places     *place.Map
 	protected  []string
-	prefixes   []program.Prefix
+	prefixes   []prefix
 	powerShell bool
 }
 
@@ -68,12 +68,7 @@ func New(options Options) *Classifier {
 	if c.protected == nil {
 		c.protected = []string{"main", "master"}
 	}
-	for _, prefix := range options.RedCommands {
-		c.prefixes = append(c.prefixes, program.NewPrefix(prefix, c.places.Home, effect.UserRed))
-	}
-	for _, prefix := range options.RefusedCommands {
-		c.prefixes = append(c.prefixes, program.NewPrefix(prefix, c.places.Home, effect.UserRefused))
-	}
+	c.prefixes = userPrefixes(options, c.places.Home)
 	return c
 }
 
@@ -84,11 +79,11 @@ func (c *Classifier) Classify(call Call) Verdict {
 	for _, e := range u.effects {
 		j.judge(e)
 	}
-	return Verdict{Summary: u.summary, Command: u.command, Findings: j.findings, losses: j.losses}
+	return Verdict{Summary: u.summary, Command: u.command, Findings: raise(j.findings, u.commands, c.prefixes), losses: j.losses}
 }
 
 func (c *Classifier) evaluate(call Call) *use {
-	u := &use{tool: call.Tool, dir: c.places.Dir, view: c.places.View(), prefixes: c.prefixes, powerShell: c.powerShell, summary: call.Tool}
+	u := &use{tool: call.Tool, dir: c.places.Dir, view: c.places.View(), powerShell: c.powerShell, summary: call.Tool}
 	if call.Cwd != "" {
 		u.dir = place.Join(u.dir, hole.Foreign(call.Cwd))
 	}
@@ -103,13 +98,13 @@ func (c *Classifier) Escalation(call Call) Verdict {
 	leaves := yellow("leaves-sandbox", lang.Say("Codex wants to run this outside its sandbox"))
 	grants := verdict.Grants()
 	switch {
-	case verdict.Level() == Green:
-		grants = []Grant{"reads"}
+	case verdict.Level() == api.Green:
+		verdict.Findings = append(verdict.Findings, offer(leaves, grant.New(grant.UnsandboxedReads)))
 	case len(grants) == 0:
 		verdict.Findings = append(verdict.Findings, leaves)
 	}
-	for _, grant := range grants {
-		verdict.Findings = append(verdict.Findings, leaves.granted("unsandboxed "+string(grant)))
+	for _, g := range grants {
+		verdict.Findings = append(verdict.Findings, offer(leaves, grant.New(grant.Unsandboxed, g.String())))
 	}
 	return verdict
 }

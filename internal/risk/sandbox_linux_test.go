@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/api"
 	"tyba/internal/needs"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -146,7 +147,7 @@ func proveGenerated(t *testing.T, generate func(generator) string) {
 			f, g := newFixture(t), newGenerator(i, greenRows(t))
 			var commands []string
 			for len(commands) < *sandboxCount {
-				if command := generate(g); f.shell(command).Level() == Green {
+				if command := generate(g); f.shell(command).Level() == api.Green {
 					commands = append(commands, command)
 				}
 			}

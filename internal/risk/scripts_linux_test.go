@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/api"
 	"tyba/internal/needs"
 	"tyba/internal/shellquote"
 )
@@ -18,7 +19,7 @@ func greenScripts(t *testing.T, program string, pieces []string) (scripts []stri
 		for range 2 + g.IntN(8) {
 			script.WriteString(oneOf(g.Rand, pieces))
 		}
-		if text := script.String(); strings.Contains(text, "OUT") && f.shell(program+" "+shellquote.Word(text)).Level() == Green {
+		if text := script.String(); strings.Contains(text, "OUT") && f.shell(program+" "+shellquote.Word(text)).Level() == api.Green {
 			scripts = append(scripts, text)
 		}
 	}

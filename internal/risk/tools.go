@@ -9,19 +9,19 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 	"tyba/internal/risk/patch"
 	"tyba/internal/risk/place"
 	"tyba/internal/risk/program"
-	"tyba/internal/risk/shell"
 )
 
 // A use turns one call of an agent's tool into effects.
 type use struct {
 	tool, dir  string
 	view       *place.View
-	prefixes   []program.Prefix
+	commands   []program.Command
 	input      map[string]json.RawMessage
 	powerShell bool
 
@@ -149,8 +149,8 @@ func (u *use) flag(name string) bool {
 
 func (u *use) does(kind effect.Kind, subject string) { u.grantable(kind, subject, "") }
 
-func (u *use) grantable(kind effect.Kind, subject, grant string) {
-	u.effects = append(u.effects, effect.Effect{Kind: kind, Subject: subject, Grant: grant})
+func (u *use) grantable(kind effect.Kind, subject, name string) {
+	u.effects = append(u.effects, effect.Effect{Kind: kind, Subject: subject, Grant: grant.Parse(name)})
 }
 
 func (u *use) agentTool(name string) { u.grantable(effect.AgentTool, name, "tool "+name) }
@@ -165,7 +165,8 @@ func (u *use) external(tool string) {
 
 func (u *use) runs(command string) {
 	u.summary, u.command = cmp.Or(command, u.tool), command
-	u.effects = append(u.effects, shell.Evaluate(command, u.dir, u.view, program.Evaluator(u.prefixes))...)
+	effects, commands := program.Evaluate(command, u.dir, u.view)
+	u.effects, u.commands = append(u.effects, effects...), commands
 	if u.flag("dangerouslyDisableSandbox") {
 		u.agentTool("dangerouslyDisableSandbox")
 	}
@@ -264,7 +265,7 @@ func (u *use) worktree() {
 	if u.flag("discard_changes") {
 		u.effects = append(u.effects, effect.Effect{Kind: effect.Discard, Subject: u.tool, Path: u.dir, Loss: effect.Everything})
 	}
-	u.effects = append(u.effects, effect.Effect{Kind: effect.LocalGit, Subject: u.tool, Grant: "git local", Member: "tool " + u.tool})
+	u.effects = append(u.effects, effect.Effect{Kind: effect.LocalGit, Subject: u.tool, Grant: grant.New(grant.GitLocal), Member: grant.New(grant.Tool, u.tool)})
 	if dir := u.text("path"); dir != "" {
 		u.file(effect.WorkIn, dir)
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"syscall"
 
+	"tyba/internal/api"
 	"tyba/internal/gate"
 	"tyba/internal/terminal"
 )
@@ -16,7 +17,7 @@ import (
 // A Card shows pending requests over the agent's screen.
 type Card interface {
 	terminal.Listener
-	Show(pending []gate.Request)
+	Show(pending []api.Request)
 }
 
 // Hosted is the console that runs the agent in a pseudo-terminal on this process's terminal.

@@ -12,12 +12,11 @@ import (
 	"sync"
 	"syscall"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
-	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/proc"
 	"tyba/internal/project"
-	"tyba/internal/store"
 	"tyba/internal/terminal"
 	"tyba/internal/terminal/shell"
 )
@@ -31,7 +30,7 @@ type plain struct {
 	dir     string
 
 	mu      sync.Mutex
-	shown   control.Session
+	shown   api.Session
 	changed chan struct{}
 }
 
@@ -68,7 +67,7 @@ func RunShell(ctx context.Context, local *control.Local, name string) (code int,
 	code = p.host.Wait()
 	stop()
 	watching.Wait()
-	p.publish(p.describe(gate.Exited, p.dir))
+	p.publish(p.describe(api.Exited, p.dir))
 	return code, err
 }
 
@@ -77,26 +76,26 @@ func (p *plain) hangUp() { _ = p.host.Signal(syscall.SIGHUP) }
 
 func (p *plain) show(job shell.Job) {
 	if !job.Program.IsAgent() {
-		session := p.describe(gate.Idle, p.dir)
+		session := p.describe(api.Idle, p.dir)
 		if job.Program == shell.SSH {
 			session.Notice = lang.Say("ssh is running: an agent on the far side has no hook and no gate, unless tyba starts it there")
 		}
 		p.publish(session)
 		return
 	}
-	session := p.describe(gate.Running, cmp.Or(job.Process.Dir(), p.dir))
+	session := p.describe(api.Running, cmp.Or(job.Process.Dir(), p.dir))
 	session.Agent, session.PID, session.TakesPrompts = string(job.Program), job.Process.PID, true
 	session.Notice = lang.Say("no gate; for one, start it with “tyba {1}”", session.Agent)
 	p.publish(session)
 }
 
-func (p *plain) describe(status gate.Status, dir string) control.Session {
+func (p *plain) describe(status api.Status, dir string) api.Session {
 	session, place := p.slot.Describe(), project.Find(dir)
 	session.Status, session.PID, session.Project, session.Branch = status, p.host.PID(), place.Root, place.Branch()
 	return session
 }
 
-func (p *plain) publish(session control.Session) {
+func (p *plain) publish(session api.Session) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	close(p.changed)
@@ -109,7 +108,7 @@ func (p *plain) State() (control.State, <-chan struct{}) {
 	return control.State{Session: p.shown}, p.changed
 }
 
-func (p *plain) Answer(store.RequestID, gate.Answer) error { return gate.ErrNotPending }
+func (p *plain) Answer(api.RequestID, api.Answer) error { return api.ErrNotPending }
 
 func (p *plain) Regrant() {}
 

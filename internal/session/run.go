@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/channel"
-	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/proc"
 )
@@ -103,11 +103,11 @@ func (s *Session) finish(code int) error {
 	switch {
 	case failure != nil:
 		proc.KillAll(s.slot.Process.Descendants)
-		s.gate.End(gate.Failed, lang.Phrase{})
+		s.gate.End(api.Failed, lang.Phrase{})
 	case code != 0 && !stopped:
-		s.gate.End(gate.Failed, lang.Say("{1} exited with code {2}", s.options.Agent.Title(), strconv.Itoa(code)))
+		s.gate.End(api.Failed, lang.Say("{1} exited with code {2}", s.options.Agent.Title(), strconv.Itoa(code)))
 	default:
-		s.gate.End(gate.Exited, lang.Phrase{})
+		s.gate.End(api.Exited, lang.Phrase{})
 	}
 	return failure
 }

@@ -14,12 +14,12 @@ import (
 	"time"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/gate"
+	"tyba/internal/grant"
 	"tyba/internal/jail"
 	"tyba/internal/project"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // Options say what a session runs, and how.
@@ -33,7 +33,7 @@ type Options struct {
 	// Binary is the tyba that the hooks run.
 	Binary string
 	// Grants are held for this session.
-	Grants []risk.Grant
+	Grants []grant.Grant
 	// Wait is how long a request may wait; zero is as long as the agent does.
 	Wait time.Duration
 	// Waiting is what the agent shows meanwhile.
@@ -88,7 +88,7 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 func (s *Session) prepare(ctx context.Context) error {
 	o := s.options
 	if len(o.Grants) > 0 {
-		if err := o.Local.AddGrants(ctx, store.Holder{Session: s.slot.ID}.Grants(store.ScopeSession, o.Grants...)); err != nil {
+		if err := o.Local.AddGrants(ctx, api.Holder{Session: s.slot.ID}.Grants(api.ScopeSession, o.Grants...)); err != nil {
 			return err
 		}
 	}
@@ -128,7 +128,7 @@ func (s *Session) Close() error {
 }
 
 // ID returns the session's id.
-func (s *Session) ID() store.SessionID { return s.slot.ID }
+func (s *Session) ID() api.SessionID { return s.slot.ID }
 
 // Gate returns the session's gate, for front ends in this process.
 func (s *Session) Gate() *gate.Gate { return s.gate }
@@ -162,7 +162,7 @@ func (s *Session) State() (control.State, <-chan struct{}) {
 }
 
 // Answer implements [control.Backend].
-func (s *Session) Answer(id store.RequestID, answer gate.Answer) error {
+func (s *Session) Answer(id api.RequestID, answer api.Answer) error {
 	return s.gate.Answer(id, answer)
 }
 

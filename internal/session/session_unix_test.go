@@ -16,9 +16,9 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/codex"
+	"tyba/internal/api"
 	"tyba/internal/channel"
 	"tyba/internal/control"
-	"tyba/internal/gate"
 	"tyba/internal/hook"
 	"tyba/internal/project"
 	"tyba/internal/risk"
@@ -53,7 +53,7 @@ func TestABatchAgentThatDoesNotGreetIsStopped(t *testing.T) {
 	s, _ := openSleeper(t, agent.Invocation{Batch: true, GreetsWithin: time.Millisecond})
 	code, err := s.Run(Direct{})
 	state, _ := s.Gate().State()
-	if code != 137 || err == nil || state.Status != gate.Failed || !strings.Contains(fmt.Sprint(err, state.Notices), "sent no SessionStart") {
+	if code != 137 || err == nil || state.Status != api.Failed || !strings.Contains(fmt.Sprint(err, state.Notices), "sent no SessionStart") {
 		t.Errorf("exit code %d, error %v, state %+v", code, err, state)
 	}
 }
@@ -92,7 +92,7 @@ func TestStalledPeersHoldUpNobodyAndLeaveNothing(t *testing.T) {
 		snapshot = <-snapshots
 	}
 	for _, request := range snapshot.Pending {
-		testkit.Must(t, local.Answer(ctx, request.Session, request.ID, gate.Answer{Allow: true}))
+		testkit.Must(t, local.Answer(ctx, request.Session, request.ID, api.Answer{Allow: true}))
 	}
 
 	testkit.Must(t, local.Stop(ctx, s.ID()))

@@ -4,87 +4,12 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/display"
 	"tyba/internal/redact"
-	"tyba/internal/risk"
 )
-
-// A Call is a tool call as the history describes it.
-type Call struct {
-	Session SessionID  `json:"session"`
-	Tool    string     `json:"tool"`
-	Summary string     `json:"summary"`
-	Risk    risk.Level `json:"risk"`
-	Detail
-}
-
-// Detail is the part of a call that no query selects by.
-type Detail struct {
-	Agent   string          `json:"agent"`
-	Project string          `json:"project"`
-	Cwd     string          `json:"cwd,omitempty"`
-	Reasons []string        `json:"reasons,omitempty"`
-	Input   json.RawMessage `json:"input,omitempty"`
-}
-
-// An Outcome is what the agent was told.
-type Outcome string
-
-// The two outcomes.
-const (
-	Allow Outcome = "allow"
-	Deny  Outcome = "deny"
-)
-
-// A Decider says who or what decided: a kind, and for some a colon and which one.
-type Decider string
-
-// The deciders that deny a request which nobody answered.
-const (
-	ByTimeout    Decider = "timeout"
-	ByWithdrawal Decider = "withdrawn"
-	BySessionEnd Decider = "session-end"
-	ByFault      Decider = "fault"
-	ByLimit      Decider = "limit"
-)
-
-// The deciders of a call that got past the gate, which is recorded as allowed because it has run.
-const (
-	RanRewritten Decider = "bypass:rewritten"
-	RanDenied    Decider = "bypass:denied"
-	RanUnasked   Decider = "bypass:unasked"
-)
-
-// ByRule names the policy rules that decided.
-func ByRule(rules ...string) Decider { return Decider("rule:" + strings.Join(rules, ", ")) }
-
-// ByPerson names the front end through which a person answered.
-func ByPerson(via string) Decider { return Decider("person:" + via) }
-
-// ByGrant names the grants that let a call pass.
-func ByGrant(grants []risk.Grant) Decider { return Decider("grant:" + risk.JoinGrants(grants)) }
-
-// A Ruling is what was decided about a call.
-type Ruling struct {
-	Outcome Outcome `json:"decision"`
-	By      Decider `json:"by"`
-	// Message is the reason that a denial gave the agent.
-	Message string `json:"message,omitempty"`
-}
-
-// A Decision is one line of the history.
-type Decision struct {
-	// ID and Time together order the history.
-	ID   int64     `json:"id"`
-	Time time.Time `json:"time"`
-	Call
-	Ruling
-	// Request is set if the call had to wait.
-	Request RequestID `json:"request,omitempty"`
-}
 
 const (
 	decisionColumns = "time, session, request, tool, summary, risk, call, decision, decider, message"
@@ -94,11 +19,11 @@ const (
 )
 
 // Record adds a call that was decided at once.
-func (s *Store) Record(call Call, ruling Ruling) error {
+func (s *Store) Record(call api.Call, ruling api.Ruling) error {
 	if err := s.checkPresent(); err != nil {
 		return err
 	}
-	detail, err := call.encode()
+	detail, err := encode(call.Detail)
 	if err != nil {
 		return err
 	}
@@ -108,8 +33,8 @@ func (s *Store) Record(call Call, ruling Ruling) error {
 }
 
 // Ask notes that a call waits, and gives it its id.
-func (s *Store) Ask(call Call) (id RequestID, err error) {
-	detail, err := call.encode()
+func (s *Store) Ask(call api.Call) (id api.RequestID, err error) {
+	detail, err := encode(call.Detail)
 	if err != nil {
 		return "", err
 	}
@@ -121,7 +46,7 @@ func (s *Store) Ask(call Call) (id RequestID, err error) {
 }
 
 // Settle moves a request into the history, and with it stores the grants that the answer made.
-func (s *Store) Settle(id RequestID, ruling Ruling, grants []Grant) error {
+func (s *Store) Settle(id api.RequestID, ruling api.Ruling, grants []api.Grant) error {
 	return s.write(func(tx *sql.Tx) error {
 		settled, err := settle(tx, ruling, "WHERE id = ?", string(id))
 		if err != nil {
@@ -134,7 +59,7 @@ func (s *Store) Settle(id RequestID, ruling Ruling, grants []Grant) error {
 	})
 }
 
-func settle(tx *sql.Tx, ruling Ruling, where, key string) (settled int64, err error) {
+func settle(tx *sql.Tx, ruling api.Ruling, where, key string) (settled int64, err error) {
 	_, err = tx.Exec(settleRequests+where, time.Now().UnixMicro(), ruling.Outcome, keep(string(ruling.By)), keep(ruling.Message), key)
 	if err != nil {
 		return 0, err
@@ -146,7 +71,7 @@ func settle(tx *sql.Tx, ruling Ruling, where, key string) (settled int64, err er
 	return result.RowsAffected()
 }
 
-func (d Detail) encode() (string, error) {
+func encode(d api.Detail) (string, error) {
 	const maxReasons = 20
 	reasons := d.Reasons[:min(len(d.Reasons), maxReasons)]
 	d.Reasons = make([]string, len(reasons))

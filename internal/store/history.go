@@ -9,39 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"tyba/internal/risk"
+	"tyba/internal/api"
 )
 
-// A Filter selects decisions. A zero field selects all.
-type Filter struct {
-	Session SessionID  `json:"session,omitempty"`
-	Request RequestID  `json:"request,omitempty"`
-	Risk    risk.Level `json:"risk,omitzero"`
-	Outcome Outcome    `json:"decision,omitempty"`
-	Since   time.Time  `json:"since,omitzero"`
-	Until   time.Time  `json:"until,omitzero"`
-	// OldestFirst reverses the usual order.
-	OldestFirst bool `json:"oldest_first,omitempty"`
-	// After is the last decision of the previous page.
-	After Cursor `json:"after,omitzero"`
-	// Limit is the size of the page, at most [MaxPage].
-	Limit int `json:"limit,omitempty"`
-}
-
-// MaxPage is the most decisions that one query returns.
-const MaxPage = 1000
-
-// A Cursor is a place in the history.
-type Cursor struct {
-	Time time.Time `json:"time"`
-	ID   int64     `json:"id"`
-}
-
-// Cursor returns the decision's place, for [Filter.After].
-func (d Decision) Cursor() Cursor { return Cursor{Time: d.Time, ID: d.ID} }
-
 // History returns a page of decisions, newest first.
-func (s *Store) History(f Filter) ([]Decision, error) {
+func (s *Store) History(f api.Filter) ([]api.Decision, error) {
 	conditions, args := []string{"true"}, []any{}
 	where := func(applies bool, condition string, values ...any) {
 		if applies {
@@ -55,26 +27,26 @@ func (s *Store) History(f Filter) ([]Decision, error) {
 	where(f.Session != "", "session = ?", f.Session)
 	where(f.Request != "", "request = ?", f.Request)
 	where(f.Risk != 0, "risk = ?", f.Risk.String())
-	where(f.Risk > risk.Green, "risk <> 'green'") // lets SQLite use the partial index
+	where(f.Risk > api.Green, "risk <> 'green'") // lets SQLite use the partial index
 	where(f.Outcome != "", "decision = ?", f.Outcome)
-	where(f.Outcome == Deny, "decision = 'deny'") // likewise
+	where(f.Outcome == api.Deny, "decision = 'deny'") // likewise
 	where(!f.Since.IsZero(), "time >= ?", f.Since.UnixMicro())
 	where(!f.Until.IsZero(), "time < ?", f.Until.UnixMicro())
 	where(f.After.ID != 0, "(time, id) "+onward+" (?, ?)", f.After.Time.UnixMicro(), f.After.ID)
-	if f.Limit <= 0 || f.Limit > MaxPage {
-		f.Limit = MaxPage
+	if f.Limit <= 0 || f.Limit > api.MaxPage {
+		f.Limit = api.MaxPage
 	}
 	query := "SELECT id, " + decisionColumns + " FROM decisions WHERE " + strings.Join(conditions, " AND ") + " ORDER BY " + order + " LIMIT ?"
 	return collect(s, scanDecision, query, append(args, f.Limit)...)
 }
 
 // AllHistory yields every decision that f selects, a page at a time, so that a slow reader holds no lock.
-func (s *Store) AllHistory(f Filter) iter.Seq2[Decision, error] {
-	return func(yield func(Decision, error) bool) {
-		for f.Limit = 100; ; f.Limit = MaxPage { // a small first page fills a screen at once
+func (s *Store) AllHistory(f api.Filter) iter.Seq2[api.Decision, error] {
+	return func(yield func(api.Decision, error) bool) {
+		for f.Limit = 100; ; f.Limit = api.MaxPage { // a small first page fills a screen at once
 			page, err := s.History(f)
 			if err != nil {
-				yield(Decision{}, err)
+				yield(api.Decision{}, err)
 				return
 			}
 			for _, d := range page {
@@ -89,14 +61,14 @@ func (s *Store) AllHistory(f Filter) iter.Seq2[Decision, error] {
 	}
 }
 
-func scanDecision(rows *sql.Rows) (d Decision, err error) {
+func scanDecision(rows *sql.Rows) (d api.Decision, err error) {
 	var micros int64
 	var request sql.NullString
 	var level, detail []byte
 	if err := rows.Scan(&d.ID, &micros, &d.Session, &request, &d.Tool, &d.Summary, &level, &detail, &d.Outcome, &d.By, &d.Message); err != nil {
 		return d, err
 	}
-	d.Time, d.Request = time.UnixMicro(micros), RequestID(request.String)
+	d.Time, d.Request = time.UnixMicro(micros), api.RequestID(request.String)
 	err = errors.Join(d.Risk.UnmarshalText(level), json.Unmarshal(detail, &d.Detail))
 	return d, err
 }

@@ -4,12 +4,13 @@ import (
 	"database/sql"
 	"fmt"
 
+	"tyba/internal/api"
 	"tyba/internal/proc"
 )
 
 // A Session is the record of a session that has not been seen to end.
 type Session struct {
-	ID    SessionID
+	ID    api.SessionID
 	Gated bool
 	// Runtime is the directory that holds the session's own.
 	Runtime string
@@ -21,7 +22,7 @@ type Session struct {
 const whereSession = " WHERE id = CAST(substr(?, 2) AS INTEGER)"
 
 // BeginSession records a session and returns its id.
-func (s *Store) BeginSession(session Session) (id SessionID, err error) {
+func (s *Store) BeginSession(session Session) (id api.SessionID, err error) {
 	err = s.write(func(tx *sql.Tx) error {
 		return tx.QueryRow("INSERT INTO sessions (gated, runtime, pid, start) VALUES (?, ?, ?, ?) RETURNING 's' || id",
 			session.Gated, session.Runtime, session.Process.PID, session.Process.Start).Scan(&id)
@@ -30,7 +31,7 @@ func (s *Store) BeginSession(session Session) (id SessionID, err error) {
 }
 
 // SetAgent records the process that a session has started.
-func (s *Store) SetAgent(id SessionID, agent proc.ID) error {
+func (s *Store) SetAgent(id api.SessionID, agent proc.ID) error {
 	_, err := s.db.Exec("UPDATE sessions SET agent_pid = ?, agent_start = ?"+whereSession, agent.PID, agent.Start, id)
 	return err
 }
@@ -45,7 +46,7 @@ func (s *Store) Sessions() ([]Session, error) {
 }
 
 // checkRunning keeps a grant from waiting for a later session that happens to get the id.
-func checkRunning(tx *sql.Tx, id SessionID) error {
+func checkRunning(tx *sql.Tx, id api.SessionID) error {
 	var running bool
 	if err := tx.QueryRow("SELECT EXISTS (SELECT 1 FROM sessions WHERE 's' || id = ?)", id).Scan(&running); err != nil || running {
 		return err
@@ -54,9 +55,9 @@ func checkRunning(tx *sql.Tx, id SessionID) error {
 }
 
 // EndSession forgets a session and its grants. What it left waiting goes into the history as denied.
-func (s *Store) EndSession(id SessionID) error {
+func (s *Store) EndSession(id api.SessionID) error {
 	return s.write(func(tx *sql.Tx) error {
-		ruling := Ruling{Outcome: Deny, By: ByFault, Message: "The session ended without recording an answer."}
+		ruling := api.Ruling{Outcome: api.Deny, By: api.ByFault, Message: "The session ended without recording an answer."}
 		if _, err := settle(tx, ruling, "WHERE session = ?", string(id)); err != nil {
 			return err
 		}

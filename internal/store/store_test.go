@@ -13,7 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"tyba/internal/risk"
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/testkit"
 )
 
@@ -29,7 +30,7 @@ func scratchPath(t testing.TB) string {
 	return filepath.Join(t.TempDir(), "zoë's 100% #state", "tyba.db")
 }
 
-func (s *Store) all(t *testing.T, f Filter) (decisions []Decision) {
+func (s *Store) all(t *testing.T, f api.Filter) (decisions []api.Decision) {
 	t.Helper()
 	for d, err := range s.AllHistory(f) {
 		testkit.Must(t, err)
@@ -39,8 +40,8 @@ func (s *Store) all(t *testing.T, f Filter) (decisions []Decision) {
 }
 
 var (
-	someCall = Call{Session: "s1", Tool: "Bash", Summary: "go test", Risk: risk.Yellow}
-	allowed  = Ruling{Outcome: Allow, By: ByPerson("cli")}
+	someCall = api.Call{Session: "s1", Tool: "Bash", Summary: "go test", Risk: api.Yellow}
+	allowed  = api.Ruling{Outcome: api.Allow, By: api.ByPerson("cli")}
 )
 
 func TestManySessionsCreateAndWriteOneDatabase(t *testing.T) {
@@ -55,8 +56,8 @@ func TestManySessionsCreateAndWriteOneDatabase(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	requests := map[RequestID]bool{}
-	for _, d := range openAt(t, path).all(t, Filter{}) {
+	requests := map[api.RequestID]bool{}
+	for _, d := range openAt(t, path).all(t, api.Filter{}) {
 		requests[d.Request] = true
 	}
 	if len(requests) != sessions*calls {
@@ -88,7 +89,7 @@ func TestTheFilesArePrivateAndHoldNoSecrets(t *testing.T) {
 	s := openAt(t, path)
 	call := someCall
 	call.Summary, call.Reasons, call.Input = "gh auth "+token, []string{"uses " + token}, json.RawMessage(`{"a":["`+token+`"]}`)
-	testkit.Must(t, s.Record(call, Ruling{Outcome: Deny, By: ByPerson("cli"), Message: "not " + token}))
+	testkit.Must(t, s.Record(call, api.Ruling{Outcome: api.Deny, By: api.ByPerson("cli"), Message: "not " + token}))
 	_, err := s.Ask(call)
 	testkit.Must(t, err)
 
@@ -112,30 +113,30 @@ func TestTheFilesArePrivateAndHoldNoSecrets(t *testing.T) {
 func TestHistoryFiltersAndPages(t *testing.T) {
 	s := openAt(t, scratchPath(t))
 	for i := range 120 {
-		call := Call{Session: SessionID(fmt.Sprint("s", i%2)), Summary: fmt.Sprint(i), Risk: risk.Green + risk.Level(i%3)}
+		call := api.Call{Session: api.SessionID(fmt.Sprint("s", i%2)), Summary: fmt.Sprint(i), Risk: api.Green + api.Level(i%3)}
 		testkit.Must(t, s.Record(call, allowed))
 	}
 	// Ties in time are what a cursor must get through.
 	_, err := s.db.Exec("UPDATE decisions SET time = (id - 1) / 40 * 1000000")
 	testkit.Must(t, err)
 	for name, test := range map[string]struct {
-		filter      Filter
+		filter      api.Filter
 		count       int
 		first, last string
 	}{
-		"all":          {Filter{}, 120, "119", "0"},
-		"oldest first": {Filter{OldestFirst: true}, 120, "0", "119"},
-		"session":      {Filter{Session: "s0"}, 60, "118", "0"},
-		"red":          {Filter{Risk: risk.Red}, 40, "119", "2"},
-		"green of one": {Filter{Risk: risk.Green, Session: "s1"}, 20, "117", "3"},
-		"time":         {Filter{Since: time.Unix(1, 0), Until: time.Unix(2, 0)}, 40, "79", "40"},
+		"all":          {api.Filter{}, 120, "119", "0"},
+		"oldest first": {api.Filter{OldestFirst: true}, 120, "0", "119"},
+		"session":      {api.Filter{Session: "s0"}, 60, "118", "0"},
+		"red":          {api.Filter{Risk: api.Red}, 40, "119", "2"},
+		"green of one": {api.Filter{Risk: api.Green, Session: "s1"}, 20, "117", "3"},
+		"time":         {api.Filter{Since: time.Unix(1, 0), Until: time.Unix(2, 0)}, 40, "79", "40"},
 	} {
 		got := s.all(t, test.filter)
 		if len(got) != test.count || got[0].Summary != test.first || got[len(got)-1].Summary != test.last {
 			t.Errorf("%s: %d decisions from %s to %s", name, len(got), got[0].Summary, got[len(got)-1].Summary)
 		}
 	}
-	if got := s.all(t, Filter{Session: "s0' OR '1'='1"}); len(got) > 0 {
+	if got := s.all(t, api.Filter{Session: "s0' OR '1'='1"}); len(got) > 0 {
 		t.Errorf("a session's name was taken for SQL: %d rows", len(got))
 	}
 }
@@ -144,28 +145,28 @@ func TestASessionsEndSettlesItsRequestsAndGrants(t *testing.T) {
 	s := openAt(t, scratchPath(t))
 	id, err := s.BeginSession(Session{Gated: true})
 	testkit.Must(t, err)
-	holder, call := Holder{Session: id, Project: "/p"}, someCall
+	holder, call := api.Holder{Session: id, Project: "/p"}, someCall
 	call.Session = id
 	request, err := s.Ask(call)
 	testkit.Must(t, err)
-	testkit.Must(t, s.AddGrants(slices.Concat(holder.Grants(ScopeSession, "a"), holder.Grants(ScopeProject, "b"), holder.Grants(ScopeUser, "c"))))
-	holds := func(h Holder, want ...risk.Grant) {
+	testkit.Must(t, s.AddGrants(slices.Concat(holder.Grants(api.ScopeSession, grant.Parse("a")), holder.Grants(api.ScopeProject, grant.Parse("b")), holder.Grants(api.ScopeUser, grant.Parse("c")))))
+	holds := func(h api.Holder, want ...string) {
 		t.Helper()
 		got, err := s.Held(h)
-		if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+		if err != nil || grant.Join(grant.Sorted(got)) != strings.Join(want, ", ") {
 			t.Errorf("%+v holds %v, want %v (%v)", h, got, want, err)
 		}
 	}
 	holds(holder, "a", "b", "c")
-	holds(Holder{Session: "s9", Project: "/p"}, "b", "c")
-	holds(Holder{Session: "s9", Project: "/p2"}, "c")
+	holds(api.Holder{Session: "s9", Project: "/p"}, "b", "c")
+	holds(api.Holder{Session: "s9", Project: "/p2"}, "c")
 
 	testkit.Must(t, s.EndSession(id))
 	holds(holder, "b", "c")
-	if got := s.all(t, Filter{Request: request}); len(got) != 1 || got[0].Outcome != Deny {
+	if got := s.all(t, api.Filter{Request: request}); len(got) != 1 || got[0].Outcome != api.Deny {
 		t.Errorf("what it left waiting: %+v", got)
 	}
-	if s.Settle(request, allowed, nil) == nil || s.AddGrants(holder.Grants(ScopeSession, "a")) == nil {
+	if s.Settle(request, allowed, nil) == nil || s.AddGrants(holder.Grants(api.ScopeSession, grant.Parse("a"))) == nil {
 		t.Error("a session that has ended took an answer or a grant")
 	}
 	if next, err := s.BeginSession(Session{}); err != nil || next == id {
@@ -202,7 +203,7 @@ func TestPruneDeletesWhatIsOlderABatchAtATime(t *testing.T) {
 	testkit.Must(t, err)
 	oldestAfterPruning := func(ctx context.Context) int64 {
 		testkit.Must(t, s.Prune(ctx, time.UnixMicro(count)))
-		page, err := s.History(Filter{OldestFirst: true, Limit: 1})
+		page, err := s.History(api.Filter{OldestFirst: true, Limit: 1})
 		testkit.Must(t, err)
 		return page[0].Time.UnixMicro()
 	}

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/notify"
-	"tyba/internal/store"
 )
 
 const (
@@ -25,10 +25,10 @@ type event struct {
 }
 
 type notice struct {
-	Title   string          `json:"title"`
-	Body    string          `json:"body"`
-	Session store.SessionID `json:"session"`
-	Request store.RequestID `json:"request,omitempty"`
+	Title   string        `json:"title"`
+	Body    string        `json:"body"`
+	Session api.SessionID `json:"session"`
+	Request api.RequestID `json:"request,omitempty"`
 }
 
 // events streams the board at once and after every change. A slow page skips to the latest.

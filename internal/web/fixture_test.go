@@ -9,13 +9,12 @@ import (
 	"testing"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/control/controltest"
-	"tyba/internal/gate"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/notify"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 	"tyba/internal/testkit"
 )
 
@@ -58,27 +57,31 @@ func (f *fixture) relisten() *Site {
 	return site
 }
 
-func command(id store.RequestID, text string, grants ...risk.Grant) gate.Request {
-	return gate.Request{ID: id, Tool: "Bash", Summary: text, Command: text, Grants: grants, Reasons: []string{"runs the project's code"}}
+func command(id api.RequestID, text string, names ...string) api.Request {
+	var grants []grant.Grant
+	for _, name := range names {
+		grants = append(grants, grant.Parse(name))
+	}
+	return api.Request{ID: id, Tool: "Bash", Summary: text, Command: text, Grants: grants, Reasons: []string{"runs the project's code"}}
 }
 
-func graveCommand(id store.RequestID) gate.Request {
+func graveCommand(id api.RequestID) api.Request {
 	const harmless, harmful = "ls && ", "rm -rf notes"
 	r := command(id, harmless+harmful)
-	r.Risk, r.Grave, r.Stakes = risk.Red, true, []lang.Phrase{{Format: "3 files"}}
-	r.Findings = []risk.Finding{{Level: risk.Red, Reason: lang.Phrase{Format: "deletes notes"}, Span: risk.Span{Start: len(harmless), End: len(r.Command)}}}
+	r.Risk, r.Grave, r.Stakes = api.Red, true, []lang.Phrase{{Format: "3 files"}}
+	r.Findings = []api.Finding{{Level: api.Red, Reason: lang.Phrase{Format: "deletes notes"}, Span: api.Span{Start: len(harmless), End: len(r.Command)}}}
 	return r
 }
 
-func (f *fixture) record(summary string, level risk.Level, outcome store.Outcome) {
-	call := store.Call{Session: f.ID, Tool: "Bash", Summary: summary, Risk: level, Detail: store.Detail{Agent: "claude", Project: "/src/shop"}}
-	must(f.t, f.local.Store().Record(call, store.Ruling{Outcome: outcome, By: store.ByTimeout}))
+func (f *fixture) record(summary string, level api.Level, outcome api.Outcome) {
+	call := api.Call{Session: f.ID, Tool: "Bash", Summary: summary, Risk: level, Detail: api.Detail{Agent: "claude", Project: "/src/shop"}}
+	must(f.t, f.local.Store().Record(call, api.Ruling{Outcome: outcome, By: api.ByTimeout}))
 }
 
 // gets waits for a request's answer, and checks it.
-func (f *fixture) gets(id store.RequestID, want gate.Answer) {
+func (f *fixture) gets(id api.RequestID, want api.Answer) {
 	f.t.Helper()
-	var got gate.Answer
+	var got api.Answer
 	f.await("an answer to "+string(id), func() (ok bool) {
 		got, ok = f.Answered(id)
 		return ok

@@ -5,10 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/gate"
-	"tyba/internal/risk"
 )
 
 // A line is one line of a call's text. The page draws them as they come into sight.
@@ -28,20 +27,20 @@ const (
 type span struct {
 	Text string `json:"text"`
 	// Risk marks a part of a command that caused the question.
-	Risk risk.Level `json:"risk,omitzero"`
+	Risk api.Level `json:"risk,omitzero"`
 	// Changed marks where a line of a diff departs from its counterpart.
 	Changed bool `json:"changed,omitempty"`
 	// Spelled marks text that stands for characters which cannot be seen.
 	Spelled bool `json:"spelled,omitempty"`
 }
 
-func linesOf(r gate.Request) []line {
+func linesOf(r api.Request) []line {
 	var lines []line
 	if r.Command == "" {
 		lines = breakLines(summaryLine, span{Text: r.Summary})
 	} else {
 		lines = breakLines(commandLine, each(describe.Command(r.Command, r.Findings), func(part describe.Part) span {
-			if part.Level <= risk.Green {
+			if part.Level <= api.Green {
 				return span{Text: part.Text}
 			}
 			return span{Text: part.Text, Risk: part.Level}

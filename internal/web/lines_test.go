@@ -7,9 +7,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"tyba/internal/api"
 	"tyba/internal/display"
-	"tyba/internal/gate"
-	"tyba/internal/risk"
 )
 
 // sketch writes lines out with their marks.
@@ -35,12 +34,12 @@ func sketch(lines []line) string {
 }
 
 func TestLinesCarryTheirMarks(t *testing.T) {
-	finding := func(level risk.Level, start, end int) risk.Finding {
-		return risk.Finding{Level: level, Span: risk.Span{Start: start, End: end}}
+	finding := func(level api.Level, start, end int) api.Finding {
+		return api.Finding{Level: level, Span: api.Span{Start: start, End: end}}
 	}
-	for want, r := range map[string]gate.Request{
+	for want, r := range map[string]api.Request{
 		"command|ls; yellow(make )red(a)\ncommand|\ncommand|red(b)\n": {
-			Command: "ls; make a\n\nb", Findings: []risk.Finding{finding(risk.Green, 0, 2), finding(risk.Red, 9, 99), finding(risk.Yellow, 4, 13)},
+			Command: "ls; make a\n\nb", Findings: []api.Finding{finding(api.Green, 0, 2), finding(api.Red, 9, 99), finding(api.Yellow, 4, 13)},
 		},
 		`command|echo \x1b <\x1b\u202e>é<\xff\r>` + "\n": {Command: "echo \\x1b \x1b\u202eé\xff\r\n"},
 		"summary|a.go\nhunk|@@ -1 +1 @@\nremoved|-name = \"caf[é]\"\nadded|+name = \"caf[è]\"\n| end\n": {
@@ -59,7 +58,7 @@ func TestLinesCarryTheirMarks(t *testing.T) {
 func TestAHugeLineComesInPieces(t *testing.T) {
 	command := "a" + strings.Repeat("日", 5000) + strings.Repeat("a\x1b", 5000)
 	var got strings.Builder
-	for i, l := range linesOf(gate.Request{Command: command}) {
+	for i, l := range linesOf(api.Request{Command: command}) {
 		text := strings.Join(each(l.Spans, func(s span) string { return s.Text }), "")
 		if got.WriteString(text); len(text) > 5000 || len(l.Spans) > 100 || !utf8.ValidString(text) || l.Continued != (i > 0) {
 			t.Fatalf("piece %d is %+v", i, l)
@@ -80,8 +79,8 @@ func TestLinesLoseAndHideNothing(t *testing.T) {
 		}
 		text = "-same start " + text + "\n+same start " + pieces[random.IntN(len(pieces))] + text + "\n"
 		start := random.IntN(len(text))
-		findings := []risk.Finding{{Level: risk.Red, Span: risk.Span{Start: start, End: start + random.IntN(9)}}}
-		for _, r := range []gate.Request{{Command: text, Findings: findings}, {Diff: text}, {Arguments: text}} {
+		findings := []api.Finding{{Level: api.Red, Span: api.Span{Start: start, End: start + random.IntN(9)}}}
+		for _, r := range []api.Request{{Command: text, Findings: findings}, {Diff: text}, {Arguments: text}} {
 			var got strings.Builder
 			for _, l := range linesOf(r) {
 				got.WriteString(strings.Join(each(l.Spans, func(s span) string { return s.Text }), "") + "\n")

@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 	"tyba/internal/web/browsertest"
 )
 
@@ -51,14 +50,14 @@ func equal(t *testing.T, got, want string) {
 }
 
 func testButtons(_ *testing.T, f *fixture, page *browsertest.Tab) {
-	for label, want := range map[string]gate.Answer{
+	for label, want := range map[string]api.Answer{
 		"Allow once":             {Allow: true},
-		"Always in this session": {Allow: true, Always: store.ScopeSession},
-		"Always in this project": {Allow: true, Always: store.ScopeProject},
-		"Always, everywhere":     {Allow: true, Always: store.ScopeUser},
+		"Always in this session": {Allow: true, Always: api.ScopeSession},
+		"Always in this project": {Allow: true, Always: api.ScopeProject},
+		"Always, everywhere":     {Allow: true, Always: api.ScopeUser},
 		"Deny":                   {},
 	} {
-		id := store.RequestID(label)
+		id := api.RequestID(label)
 		f.Ask(command(id, "go test ./...", "go test"))
 		page.Shows("#"+label, "claude asks to use Bash in shop", "runs the project's code", "“Always” allows: running “go test”")
 		page.Click(label)
@@ -80,7 +79,7 @@ func testKeyboard(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Press("j")
 	page.Find("Always in this project")
 	page.Press("F2", "p")
-	f.gets("2", gate.Answer{Allow: true, Always: store.ScopeProject})
+	f.gets("2", api.Answer{Allow: true, Always: api.ScopeProject})
 
 	// Out of sight, the leader only brings the request back.
 	page.Shows("#1")
@@ -91,7 +90,7 @@ func testKeyboard(t *testing.T, f *fixture, page *browsertest.Tab) {
 
 	page.Find("Allow once")
 	page.Press("F2", "m", "n", "o", "Enter")
-	f.gets("1", gate.Answer{Message: "no"})
+	f.gets("1", api.Answer{Message: "no"})
 	page.Press("?")
 	page.Shows("confirm what may not be possible to undo")
 	equal(t, page.Eval("document.activeElement.innerText"), "Close")
@@ -120,11 +119,11 @@ func testSecondStep(t *testing.T, f *fixture, page *browsertest.Tab) {
 		t.Fatalf("it got %+v", got)
 	}
 	page.Press("F2", "c")
-	f.gets("1", gate.Answer{Allow: true})
+	f.gets("1", api.Answer{Allow: true})
 }
 
 func testNextRequest(_ *testing.T, f *fixture, page *browsertest.Tab) {
-	replace := func(old, next store.RequestID) {
+	replace := func(old, next api.RequestID) {
 		f.Ask(command(next, "make"))
 		page.Await(`document.title === "(2) tyba"`)
 		page.Shows("#" + string(old))
@@ -147,7 +146,7 @@ func testNextRequest(_ *testing.T, f *fixture, page *browsertest.Tab) {
 	page.ClickAt(page.Find("Allow once"), 2)
 
 	page.Click("Deny")
-	f.gets("3", gate.Answer{})
+	f.gets("3", api.Answer{})
 }
 
 func testOrphanedMessage(t *testing.T, f *fixture, page *browsertest.Tab) {
@@ -163,7 +162,7 @@ func testOrphanedMessage(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Press("Escape")
 	page.Shows("#2")
 	page.Click("Allow once")
-	f.gets("2", gate.Answer{Allow: true})
+	f.gets("2", api.Answer{Allow: true})
 }
 
 func testText(t *testing.T, f *fixture, page *browsertest.Tab) {
@@ -172,12 +171,12 @@ func testText(t *testing.T, f *fixture, page *browsertest.Tab) {
 	f.Change(func(s *control.State) {
 		s.Session.Agent, s.Session.Project, s.Session.Branch, s.Session.LastMessage, s.Session.Notice = text, text, text, text, lang.Phrase{Format: text}
 	})
-	f.Ask(gate.Request{
+	f.Ask(api.Request{
 		ID: "1", Tool: text, Summary: text, Command: text, Diff: "+" + text, Arguments: text, Cwd: text, Branch: text,
-		Reasons: []string{text}, Stakes: []lang.Phrase{{Format: text}}, Grants: []risk.Grant{text},
+		Reasons: []string{text}, Stakes: []lang.Phrase{{Format: text}}, Grants: []grant.Grant{grant.Parse(text)},
 	})
-	f.record(text, risk.Red, store.Deny)
-	must(t, f.local.Store().AddGrants([]store.Grant{{Name: text, Scope: store.ScopeProject, Owner: text}}))
+	f.record(text, api.Red, api.Deny)
+	must(t, f.local.Store().AddGrants([]api.Grant{{Name: grant.Parse(text), Scope: api.ScopeProject, Owner: text}}))
 	check := func(texts ...string) {
 		t.Helper()
 		page.Shows(texts...)
@@ -205,7 +204,7 @@ func testLongCall(_ *testing.T, f *fixture, page *browsertest.Tab) {
 }
 
 func testSessions(t *testing.T, f *fixture, page *browsertest.Tab) {
-	f.Change(func(s *control.State) { s.Session.Status, s.Session.LastMessage = gate.Idle, "Shall I go on?" })
+	f.Change(func(s *control.State) { s.Session.Status, s.Session.LastMessage = api.Idle, "Shall I go on?" })
 	page.Shows("idle", "Shall I go on?")
 	page.Press("c")
 	page.Paste("yes,\nand test")
@@ -244,9 +243,9 @@ func testSessions(t *testing.T, f *fixture, page *browsertest.Tab) {
 }
 
 func testRecords(t *testing.T, f *fixture, page *browsertest.Tab) {
-	f.record("the oldest", risk.Red, store.Deny)
+	f.record("the oldest", api.Red, api.Deny)
 	for i := range historyPage {
-		f.record(fmt.Sprint("ls ", i), risk.Green, store.Allow)
+		f.record(fmt.Sprint("ls ", i), api.Green, api.Allow)
 	}
 	page.Click("History")
 	page.Shows("ls 99")
@@ -259,7 +258,7 @@ func testRecords(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Click("the oldest")
 	page.Shows("nobody answered in time")
 
-	must(t, f.local.Store().AddGrants([]store.Grant{{Name: "go test", Scope: store.ScopeUser}}))
+	must(t, f.local.Store().AddGrants([]api.Grant{{Name: grant.Parse("go test"), Scope: api.ScopeUser}}))
 	page.Click("Grants")
 	page.Click("Revoke")
 	page.Shows("Revoke “go test”?")
@@ -283,7 +282,7 @@ func testLink(t *testing.T, f *fixture, page *browsertest.Tab) {
 	site.secret = f.site.secret
 	f.serve(site, lang.EN)
 	page.Click("Deny")
-	f.gets("1", gate.Answer{Message: "not today"})
+	f.gets("1", api.Answer{Message: "not today"})
 
 	f.Ask(command("2", "make clean"))
 	page.Shows("#2")
@@ -329,7 +328,7 @@ func testPhone(t *testing.T, f *fixture, page *browsertest.Tab) {
 	fits()
 	page.Click("unbroken")
 	page.Click("Permitir uma vez")
-	f.gets("1", gate.Answer{Allow: true})
+	f.gets("1", api.Answer{Allow: true})
 	page.Shows("Nada está esperando")
 }
 
@@ -361,6 +360,6 @@ func testScreenReader(t *testing.T, f *fixture, page *browsertest.Tab) {
 		}
 	}
 	page.Press("Enter")
-	f.gets("1", gate.Answer{})
+	f.gets("1", api.Answer{})
 	page.Await(`document.activeElement.matches("h2")`)
 }

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/display"
 )
 
@@ -15,7 +15,7 @@ const (
 	// callTime bounds a call to a session, which may be suspended or far away.
 	callTime = 30 * time.Second
 	// maxBody leaves room for the longest prompt with every byte escaped.
-	maxBody = 8 * control.MaxText
+	maxBody = 8 * api.MaxText
 )
 
 // A failure is an error with its HTTP status. Any other error is a refusal by a session or the database.

@@ -7,39 +7,38 @@ import (
 	"net/http"
 	"slices"
 
-	"tyba/internal/gate"
-	"tyba/internal/store"
+	"tyba/internal/api"
 )
 
 // historyPage is several screenfuls.
 const historyPage = 100
 
 func (in *inbox) handler(secret string) http.Handler {
-	api := http.NewServeMux()
-	api.HandleFunc("GET /api/v1/events", in.events)
-	api.Handle("GET /api/v1/sessions/{session}/requests/{request}", query(in.request))
-	api.Handle("POST /api/v1/sessions/{session}/requests/{request}/answer", action(in.answer))
-	api.Handle("POST /api/v1/sessions/{session}/send", action(in.send))
-	api.Handle("POST /api/v1/sessions/{session}/stop", action(in.stop))
-	api.Handle("GET /api/v1/history", query(in.history))
-	api.Handle("GET /api/v1/grants", query(in.grants))
-	api.Handle("POST /api/v1/grants/revoke", action(in.revoke))
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /api/v1/events", in.events)
+	routes.Handle("GET /api/v1/sessions/{session}/requests/{request}", query(in.request))
+	routes.Handle("POST /api/v1/sessions/{session}/requests/{request}/answer", action(in.answer))
+	routes.Handle("POST /api/v1/sessions/{session}/send", action(in.send))
+	routes.Handle("POST /api/v1/sessions/{session}/stop", action(in.stop))
+	routes.Handle("GET /api/v1/history", query(in.history))
+	routes.Handle("GET /api/v1/grants", query(in.grants))
+	routes.Handle("POST /api/v1/grants/revoke", action(in.revoke))
 
 	all := http.NewServeMux()
-	all.Handle("/", requireSecret(secret, api))
+	all.Handle("/", requireSecret(secret, routes))
 	addPage(all, in.view.Language)
 	return shutOutOtherSites(all)
 }
 
-func sessionOf(r *http.Request) store.SessionID { return store.SessionID(r.PathValue("session")) }
+func sessionOf(r *http.Request) api.SessionID { return api.SessionID(r.PathValue("session")) }
 
 // pending returns the request that a route names. It takes both ids, since sessions may count their requests apart.
-func (in *inbox) pending(r *http.Request) (gate.Request, error) {
+func (in *inbox) pending(r *http.Request) (api.Request, error) {
 	snapshot, _ := in.snapshot.Get()
-	session, id := sessionOf(r), store.RequestID(r.PathValue("request"))
-	at := slices.IndexFunc(snapshot.Pending, func(p gate.Request) bool { return p.Session == session && p.ID == id })
+	session, id := sessionOf(r), api.RequestID(r.PathValue("request"))
+	at := slices.IndexFunc(snapshot.Pending, func(p api.Request) bool { return p.Session == session && p.ID == id })
 	if at < 0 {
-		return gate.Request{}, failure{http.StatusNotFound, in.view.Say("That request is no longer in the inbox.")}
+		return api.Request{}, failure{http.StatusNotFound, in.view.Say("That request is no longer in the inbox.")}
 	}
 	return snapshot.Pending[at], nil
 }
@@ -50,9 +49,9 @@ func (in *inbox) request(r *http.Request) (question, error) {
 }
 
 type answer struct {
-	Allow   bool        `json:"allow"`
-	Always  store.Scope `json:"always"`
-	Message string      `json:"message"`
+	Allow   bool      `json:"allow"`
+	Always  api.Scope `json:"always"`
+	Message string    `json:"message"`
 	// Confirmed says that the person has taken the second step, which a grave request needs.
 	Confirmed bool `json:"confirmed"`
 }
@@ -65,7 +64,7 @@ func (in *inbox) answer(r *http.Request, a answer) error {
 	case a.Allow && request.Grave && !a.Confirmed:
 		return errors.New("this may not be possible to undo, so allowing it has to be confirmed")
 	}
-	return in.client.Answer(r.Context(), request.Session, request.ID, gate.Answer{Allow: a.Allow, Always: a.Always, Message: a.Message, Via: "web"})
+	return in.client.Answer(r.Context(), request.Session, request.ID, api.Answer{Allow: a.Allow, Always: a.Always, Message: a.Message, Via: "web"})
 }
 
 type prompt struct {
@@ -84,7 +83,7 @@ func (in *inbox) stop(r *http.Request, _ struct{}) error {
 type history struct {
 	Decisions []decisionRow `json:"decisions"`
 	// Next is the value of "after" for the next page, if there may be one.
-	Next store.Cursor `json:"next,omitzero"`
+	Next api.Cursor `json:"next,omitzero"`
 }
 
 func (in *inbox) history(r *http.Request) (history, error) {
@@ -100,9 +99,9 @@ func (in *inbox) history(r *http.Request) (history, error) {
 	return h, err
 }
 
-func readFilter(r *http.Request) (filter store.Filter, err error) {
-	filter = store.Filter{Limit: historyPage, Outcome: store.Outcome(r.FormValue("decision"))}
-	if o := filter.Outcome; o != "" && o != store.Allow && o != store.Deny {
+func readFilter(r *http.Request) (filter api.Filter, err error) {
+	filter = api.Filter{Limit: historyPage, Outcome: api.Outcome(r.FormValue("decision"))}
+	if o := filter.Outcome; o != "" && o != api.Allow && o != api.Deny {
 		return filter, fmt.Errorf("%q is no decision: use allow or deny", o)
 	}
 	if level := r.FormValue("risk"); level != "" {
@@ -119,6 +118,6 @@ func (in *inbox) grants(r *http.Request) ([]grantRow, error) {
 	return each(grants, in.view.grant), err
 }
 
-func (in *inbox) revoke(r *http.Request, grant store.Grant) error {
+func (in *inbox) revoke(r *http.Request, grant api.Grant) error {
 	return in.client.Revoke(r.Context(), grant)
 }

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/control/controltest"
-	"tyba/internal/gate"
 	"tyba/internal/lang"
 )
 
@@ -47,7 +46,7 @@ func (f *fixture) expect(status int, route, body string, headers ...string) resp
 }
 
 // ask makes a request wait, and returns its path once the site knows of it.
-func (f *fixture) ask(session *controltest.Session, r gate.Request) string {
+func (f *fixture) ask(session *controltest.Session, r api.Request) string {
 	session.Ask(r)
 	path := "/api/v1/sessions/" + string(session.ID) + "/requests/" + string(r.ID)
 	f.await(path, func() bool { return f.call("GET "+path, "").status == http.StatusOK })
@@ -65,7 +64,7 @@ func TestEveryRouteButThePageNeedsTheSecret(t *testing.T) {
 			f.expect(http.StatusUnauthorized, route+"?secret="+secret, "{}", "Authorization", wrong, "Cookie", "secret="+secret)
 		}
 	}
-	if state, _ := f.State(); len(state.Pending) != 1 || state.Session.Status != gate.Running || len(f.Prompts()) > 0 {
+	if state, _ := f.State(); len(state.Pending) != 1 || state.Session.Status != api.Running || len(f.Prompts()) > 0 {
 		t.Errorf("the session was reached: %+v", state)
 	}
 
@@ -103,7 +102,7 @@ func TestAnAnswerNeedsItsOwnSessionAndItsSecondStep(t *testing.T) {
 	contains(t, f.expect(http.StatusConflict, "POST "+grave+"/answer", `{"allow":true}`).body, "confirmed")
 	f.expect(http.StatusOK, "POST "+plain+"/answer", `{"message":"later"}`)
 	f.expect(http.StatusOK, "POST "+grave+"/answer", `{"allow":true,"confirmed":true}`)
-	f.gets("1", gate.Answer{Allow: true})
+	f.gets("1", api.Answer{Allow: true})
 	if got, _ := other.Answered("1"); got.Allow || got.Message != "later" {
 		t.Errorf("the other session got %+v", got)
 	}
@@ -125,7 +124,7 @@ func TestBadInputIsNamedAndAnswersNothing(t *testing.T) {
 		{answer, `{"allow":"yes"}`, 400, "allow"},
 		{answer, `{"alow":true}`, 400, "alow"},
 		{answer, `{"allow":true,"via":"card"}`, 400, "via"},
-		{"POST /api/v1/sessions/s1/send", text(control.MaxText + 1), 409, "1 MiB"},
+		{"POST /api/v1/sessions/s1/send", text(api.MaxText + 1), 409, "1 MiB"},
 		{"POST /api/v1/sessions/s1/send", text(maxBody), 413, "1 MiB"},
 		{"POST /api/v1/sessions/s9/stop", "{}", 409, "s9"},
 		{"GET /api/v1/history?risk=blue", "", 400, "is no risk"},

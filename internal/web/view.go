@@ -5,14 +5,11 @@ import (
 	"strings"
 	"time"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/gate"
 	"tyba/internal/lang"
 	"tyba/internal/remote"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // A view makes what the page shows: in its language, with whatever could not be seen spelled out.
@@ -31,13 +28,13 @@ func each[In, Out any](items []In, convert func(In) Out) []Out {
 
 // A board lists what is live. It is sent whole at every change, so a request's body is left to its [question].
 type board struct {
-	Requests []requestRow   `json:"requests"`
-	Sessions []sessionRow   `json:"sessions"`
-	Links    []control.Link `json:"links"`
+	Requests []requestRow `json:"requests"`
+	Sessions []sessionRow `json:"sessions"`
+	Links    []api.Link   `json:"links"`
 }
 
-func (v view) board(s control.Snapshot) board {
-	return board{each(s.Pending, v.request), each(s.Sessions, v.session), each(s.Links, func(link control.Link) control.Link {
+func (v view) board(s api.Snapshot) board {
+	return board{each(s.Pending, v.request), each(s.Sessions, v.session), each(s.Links, func(link api.Link) api.Link {
 		link.Problem = display.Line(link.Problem)
 		return link
 	})}
@@ -45,17 +42,17 @@ func (v view) board(s control.Snapshot) board {
 
 // A callRow names a call in a list.
 type callRow struct {
-	Session store.SessionID `json:"session"`
-	Risk    risk.Level      `json:"risk"`
-	Colour  string          `json:"colour"`
-	Agent   string          `json:"agent"`
-	Project string          `json:"project"`
+	Session api.SessionID `json:"session"`
+	Risk    api.Level     `json:"risk"`
+	Colour  string        `json:"colour"`
+	Agent   string        `json:"agent"`
+	Project string        `json:"project"`
 	// Tool is empty where the summary says enough, as for a shell command.
 	Tool    string `json:"tool"`
 	Summary string `json:"summary"`
 }
 
-func (v view) call(c store.Call, host string) callRow {
+func (v view) call(c api.Call, host string) callRow {
 	if c.Tool == "Bash" || strings.HasPrefix(c.Summary, c.Tool) {
 		c.Tool = ""
 	}
@@ -66,14 +63,14 @@ func (v view) call(c store.Call, host string) callRow {
 }
 
 type requestRow struct {
-	ID store.RequestID `json:"id"`
+	ID api.RequestID `json:"id"`
 	callRow
 	Branch string    `json:"branch"`
 	Since  time.Time `json:"since"`
 }
 
-func (v view) request(r gate.Request) requestRow {
-	call := store.Call{Session: r.Session, Tool: r.Tool, Summary: r.Summary, Risk: r.Risk, Detail: store.Detail{Agent: r.Agent, Project: r.Project}}
+func (v view) request(r api.Request) requestRow {
+	call := api.Call{Session: r.Session, Tool: r.Tool, Summary: r.Summary, Risk: r.Risk, Detail: api.Detail{Agent: r.Agent, Project: r.Project}}
 	return requestRow{ID: r.ID, callRow: v.call(call, r.Host), Branch: brief(r.Branch), Since: r.Since}
 }
 
@@ -88,7 +85,7 @@ type question struct {
 	Grave  bool `json:"grave"`
 }
 
-func (v view) question(r gate.Request) question {
+func (v view) question(r api.Request) question {
 	return question{
 		Title: v.Say("{1} asks to use {2} in {3}", brief(r.Agent), brief(r.Tool), brief(describe.Project(r.Host, r.Project))),
 		Place: display.Line(describe.Checkout(v.Language, r.Host, cmp.Or(r.Cwd, r.Project), r.Branch)),
@@ -102,22 +99,22 @@ func (v view) question(r gate.Request) question {
 }
 
 type sessionRow struct {
-	ID           store.SessionID `json:"id"`
-	Name         string          `json:"name"`
-	Agent        string          `json:"agent"`
-	Project      string          `json:"project"`
-	Place        string          `json:"place"`
-	Status       gate.Status     `json:"status"`
-	StatusName   string          `json:"status_name"`
-	Started      time.Time       `json:"started"`
-	Remarks      []string        `json:"remarks"`
-	LastMessage  string          `json:"last_message"`
-	Jailed       bool            `json:"jailed"`
-	Ended        bool            `json:"ended"`
-	TakesPrompts bool            `json:"takes_prompts"`
+	ID           api.SessionID `json:"id"`
+	Name         string        `json:"name"`
+	Agent        string        `json:"agent"`
+	Project      string        `json:"project"`
+	Place        string        `json:"place"`
+	Status       api.Status    `json:"status"`
+	StatusName   string        `json:"status_name"`
+	Started      time.Time     `json:"started"`
+	Remarks      []string      `json:"remarks"`
+	LastMessage  string        `json:"last_message"`
+	Jailed       bool          `json:"jailed"`
+	Ended        bool          `json:"ended"`
+	TakesPrompts bool          `json:"takes_prompts"`
 }
 
-func (v view) session(s control.Session) sessionRow {
+func (v view) session(s api.Session) sessionRow {
 	status, name := describe.Status(v.Language, s)
 	return sessionRow{
 		ID: s.ID, Name: brief(describe.Session(v.Language, s)), Agent: brief(cmp.Or(s.Agent, "shell")),
@@ -141,10 +138,10 @@ type decisionRow struct {
 	Reasons []string `json:"reasons"`
 }
 
-func (v view) decision(d store.Decision) decisionRow {
+func (v view) decision(d api.Decision) decisionRow {
 	host, _ := remote.Split(d.Session)
 	return decisionRow{
-		ID: d.ID, Time: d.Time, callRow: v.call(d.Call, string(host)), Allowed: d.Outcome == store.Allow,
+		ID: d.ID, Time: d.Time, callRow: v.call(d.Call, string(host)), Allowed: d.Outcome == api.Allow,
 		By: display.Line(describe.Decider(v.Language, d.By)), Place: display.Line(describe.Place(string(host), cmp.Or(d.Cwd, d.Project))),
 		Text: display.Text(d.Summary), Message: display.Text(d.Message), Reasons: each(d.Reasons, display.Line),
 	}
@@ -155,12 +152,12 @@ type grantRow struct {
 	Allows string `json:"allows"`
 	Reach  string `json:"reach"`
 	// Grant is not for showing: it is what the page sends back to revoke it.
-	Grant store.Grant `json:"grant"`
+	Grant api.Grant `json:"grant"`
 }
 
-func (v view) grant(g store.Grant) grantRow {
+func (v view) grant(g api.Grant) grantRow {
 	return grantRow{
-		Name: display.Line(string(g.Name)), Allows: display.Line(describe.Allows(v.Language, g.Name)),
+		Name: display.Line(g.Name.String()), Allows: display.Line(describe.Allows(v.Language, g.Name)),
 		Reach: display.Line(describe.Reach(v.Language, g)), Grant: g,
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"net/http"
 	"time"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/latest"
 	"tyba/internal/notify"
 )
@@ -40,7 +40,7 @@ func (s *Site) Close() error { return s.listener.Close() }
 
 // Serve shows a client's sessions until ctx ends. The options give the language,
 // and say when a browser is sent a notice; their Send is not used.
-func (s *Site) Serve(ctx context.Context, client control.Client, options notify.Options) error {
+func (s *Site) Serve(ctx context.Context, client api.Client, options notify.Options) error {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	snapshots, err := client.Watch(watching)
@@ -72,8 +72,8 @@ func (s *Site) Serve(ctx context.Context, client control.Client, options notify.
 
 // An inbox follows the sessions once, for all the pages that are open.
 type inbox struct {
-	client   control.Client
+	client   api.Client
 	view     view
 	notices  notify.Options
-	snapshot latest.Value[control.Snapshot]
+	snapshot latest.Value[api.Snapshot]
 }

@@ -9,10 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/control"
-	"tyba/internal/gate"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 	"tyba/internal/testkit"
 )
 
@@ -30,12 +28,12 @@ func Machine(t testing.TB) *control.Local {
 
 // A Session is a [control.Backend] that notes what it is told.
 type Session struct {
-	ID store.SessionID
+	ID api.SessionID
 
 	mu      sync.Mutex
 	state   control.State
 	changed chan struct{}
-	answers map[store.RequestID]gate.Answer
+	answers map[api.RequestID]api.Answer
 	prompts []string
 }
 
@@ -44,8 +42,8 @@ func Start(t testing.TB, local *control.Local, agent, project string) *Session {
 	t.Helper()
 	slot, err := local.Reserve(true)
 	testkit.Must(t, err)
-	s := &Session{ID: slot.ID, changed: make(chan struct{}), answers: map[store.RequestID]gate.Answer{}}
-	s.state.Session = control.Session{ID: slot.ID, Agent: agent, Project: project, Status: gate.Running, Gated: true, TakesPrompts: true, Started: time.Now()}
+	s := &Session{ID: slot.ID, changed: make(chan struct{}), answers: map[api.RequestID]api.Answer{}}
+	s.state.Session = api.Session{ID: slot.ID, Agent: agent, Project: project, Status: api.Running, Gated: true, TakesPrompts: true, Started: time.Now()}
 	testkit.Must(t, slot.Serve(s))
 	t.Cleanup(func() { _ = slot.Release() })
 	return s
@@ -62,22 +60,22 @@ func (s *Session) Change(edit func(*control.State)) {
 }
 
 // Ask makes a request wait, with what the session knows filled in. It is yellow unless it says otherwise.
-func (s *Session) Ask(r gate.Request) {
+func (s *Session) Ask(r api.Request) {
 	s.Change(func(state *control.State) {
-		r.Session, r.Agent, r.Project, r.Since, r.Risk = s.ID, state.Session.Agent, state.Session.Project, time.Now(), max(r.Risk, risk.Yellow)
+		r.Session, r.Agent, r.Project, r.Since, r.Risk = s.ID, state.Session.Agent, state.Session.Project, time.Now(), max(r.Risk, api.Yellow)
 		state.Pending = append(state.Pending, r)
 	})
 }
 
 // Withdraw takes a request away unanswered.
-func (s *Session) Withdraw(id store.RequestID) {
+func (s *Session) Withdraw(id api.RequestID) {
 	s.Change(func(state *control.State) {
-		state.Pending = slices.DeleteFunc(state.Pending, func(r gate.Request) bool { return r.ID == id })
+		state.Pending = slices.DeleteFunc(state.Pending, func(r api.Request) bool { return r.ID == id })
 	})
 }
 
 // Answered returns the answer that a request was given.
-func (s *Session) Answered(id store.RequestID) (answer gate.Answer, ok bool) {
+func (s *Session) Answered(id api.RequestID) (answer api.Answer, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	answer, ok = s.answers[id]
@@ -99,10 +97,10 @@ func (s *Session) State() (control.State, <-chan struct{}) {
 }
 
 // Answer implements [control.Backend].
-func (s *Session) Answer(id store.RequestID, answer gate.Answer) error {
-	err := gate.ErrNotPending
+func (s *Session) Answer(id api.RequestID, answer api.Answer) error {
+	err := api.ErrNotPending
 	s.Change(func(state *control.State) {
-		if at := slices.IndexFunc(state.Pending, func(r gate.Request) bool { return r.ID == id }); at >= 0 {
+		if at := slices.IndexFunc(state.Pending, func(r api.Request) bool { return r.ID == id }); at >= 0 {
 			state.Pending, s.answers[id], err = slices.Delete(state.Pending, at, at+1), answer, nil
 		}
 	})
@@ -120,6 +118,6 @@ func (s *Session) Send(text string) error {
 
 // Stop implements [control.Backend].
 func (s *Session) Stop() error {
-	s.Change(func(state *control.State) { state.Session.Status, state.Pending = gate.Exited, nil })
+	s.Change(func(state *control.State) { state.Session.Status, state.Pending = api.Exited, nil })
 	return nil
 }

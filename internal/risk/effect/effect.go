@@ -1,6 +1,8 @@
 // Package effect says what a tool call does, without judging it.
 package effect
 
+import "tyba/internal/grant"
+
 // A Kind is a sort of thing that a call does.
 type Kind int
 
@@ -63,11 +65,9 @@ const (
 	Policy      // changes settings that run code or set policy later
 	Discard     // throws away work in git
 	Destroy     // destroys data or infrastructure
-	UserRed     // starts with a prefix that the user made red
 
 	OverwriteBranch // force-pushes or deletes the branch Subject
 	SelfApproval    // answers, grants or consents through tyba
-	UserRefused     // starts with a prefix that the user refuses
 )
 
 // Reach is how far an effect on a path goes.
@@ -105,17 +105,14 @@ type Effect struct {
 	// Names are the globs that narrow a search, or what a Loss is limited to.
 	Names []string
 	Loss  Loss
-	// Grant names what "always" would remember, if the effect may be granted.
+	// Grant is what "always" would remember, if the effect may be granted.
 	// Effects on a path take theirs from where the path is.
-	Grant string
-	// Member names the command, where a grant of that name alone allows the effect too.
-	Member string
+	Grant grant.Grant
+	// Member is the grant of the command's own name, where that alone allows the effect too.
+	Member grant.Grant
 	// Start and End are the bytes of the shell command that have the effect.
 	Start, End int
 }
-
-// Families are the first words of the grants that do not name a program. No program may borrow one.
-var Families = []string{"edit", "delete", "read", "list", "run", "work", "worktree", "memory", "set", "env", "fetch", "web", "localhost", "tool", "follow", "unsandboxed"}
 
 // OnPath reports whether effects of this kind are judged by where their path leads.
 func (k Kind) OnPath() bool { return k < Inspect }

@@ -3,6 +3,8 @@ package place
 import (
 	"slices"
 	"strings"
+
+	"tyba/internal/paths"
 )
 
 // housekeeping returns the zone of a file that an agent keeps for itself.
@@ -11,9 +13,9 @@ func (m *Map) housekeeping(p string) Zone {
 		return Scratch
 	}
 	switch {
-	case Under(p, m.claude):
+	case paths.Under(p, m.claude):
 		return m.claudeZone(strings.Split(Rel(p, m.claude), "/"))
-	case Under(p, m.codex+"/skills"), Under(p, m.codex+"/plugins/cache"), Under(p, m.Home+"/.agents/skills"):
+	case paths.Under(p, m.codex+"/skills"), paths.Under(p, m.codex+"/plugins/cache"), paths.Under(p, m.Home+"/.agents/skills"):
 		return Notes
 	}
 	return Elsewhere

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"tyba/internal/paths"
 	"tyba/internal/risk/hole"
 )
 
@@ -26,7 +27,7 @@ func TestOtherMachinesSharesAreNeverLookedAt(t *testing.T) {
 func TestTheTopOfADriveIsTooWide(t *testing.T) {
 	view := NewMap(Config{Dir: t.TempDir()}).View()
 	for _, top := range []string{`Q:\`, "/q", "q:/dir/../.."} {
-		if p := view.Resolve(top); p != "Q:/" || !view.TooWide(p) || !Under("Q:/dir", p) {
+		if p := view.Resolve(top); p != "Q:/" || !view.TooWide(p) || !paths.Under("Q:/dir", p) {
 			t.Errorf("%s leads to %s", top, p)
 		}
 	}

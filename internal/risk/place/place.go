@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"tyba/internal/paths"
 	"tyba/internal/project"
 )
 
@@ -152,7 +153,7 @@ func (m *Map) envOr(name, fallback string) string {
 
 // TooWide reports whether dir holds the whole home directory or file system.
 func (m *Map) TooWide(dir string) bool {
-	return Under(Fold(m.Home), Fold(dir)) || filepath.Dir(dir) == filepath.FromSlash(dir)
+	return paths.Under(Fold(m.Home), Fold(dir)) || filepath.Dir(dir) == filepath.FromSlash(dir)
 }
 
 // Expand replaces a leading ~ with the home directory.
@@ -168,7 +169,7 @@ func (m *Map) Short(p string) string {
 	switch {
 	case p == m.Root && p != m.Home:
 		return "."
-	case Under(p, m.Root) && !m.TooWide(m.Root):
+	case paths.Under(p, m.Root) && !m.TooWide(m.Root):
 		return p[len(m.Root)+1:]
 	}
 	return m.Tilde(p)
@@ -191,9 +192,9 @@ func (m *Map) Zone(p string) Zone {
 	switch {
 	case deepest(p, m.toolchains) != "":
 		return Toolchain
-	case Under(p, "/proc"), Under(p, "/dev/fd"):
+	case paths.Under(p, "/proc"), paths.Under(p, "/dev/fd"):
 		return Process
-	case temp != "" && (!Under(p, m.Home) || !Under(m.Home, temp)):
+	case temp != "" && (!paths.Under(p, m.Home) || !paths.Under(m.Home, temp)):
 		return Temp
 	}
 	return Elsewhere
@@ -240,7 +241,7 @@ func (m *Map) Neighbourhood(p string) string {
 
 // Tilde returns a path with ~ for the home directory.
 func (m *Map) Tilde(p string) string {
-	if Under(p, m.Home) && m.Home != "/" {
+	if paths.Under(p, m.Home) && m.Home != "/" {
 		return "~" + p[len(m.Home):]
 	}
 	return p
@@ -256,7 +257,7 @@ func (m *Map) Vital(dir string) bool {
 func (m *Map) OwnRepo(dir string) bool {
 	found := m.Repository(dir).CommonDir
 	return found == "" || slices.ContainsFunc(m.repos, func(repo string) bool {
-		return repo != "" && Under(filepath.ToSlash(found), filepath.ToSlash(repo))
+		return repo != "" && paths.Under(filepath.ToSlash(found), filepath.ToSlash(repo))
 	})
 }
 
@@ -286,11 +287,6 @@ func Join(dir, p string) string {
 	return dir + "/" + p
 }
 
-// Under reports whether the clean path p is dir or lies below it.
-func Under(p, dir string) bool {
-	return dir != "" && strings.HasPrefix(p, dir) && (len(p) == len(dir) || p[len(dir)] == '/' || dir[len(dir)-1] == '/')
-}
-
 // Rel returns the part of p below dir, or ".".
 func Rel(p, dir string) string {
 	if p == dir {
@@ -301,13 +297,13 @@ func Rel(p, dir string) string {
 
 func deepest(p string, dirs []string) (found string) {
 	for _, dir := range dirs {
-		if len(dir) > len(found) && Under(p, dir) {
+		if len(dir) > len(found) && paths.Under(p, dir) {
 			found = dir
 		}
 	}
 	return found
 }
 
-func holdsAny(dir string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(p string) bool { return Under(p, dir) })
+func holdsAny(dir string, places []string) bool {
+	return slices.ContainsFunc(places, func(p string) bool { return paths.Under(p, dir) })
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"tyba/internal/paths"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -95,7 +97,7 @@ func (m *Map) Secret(p string) bool {
 	}
 	name := Fold(path.Base(p))
 	switch {
-	case Under(p, "/proc"):
+	case paths.Under(p, "/proc"):
 		return name == "environ" || name == "mem" || SecretName(name)
 	case SecretName(name):
 		return deepest(p, m.toolchains) == ""

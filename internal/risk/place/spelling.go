@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"tyba/internal/paths"
 	"tyba/internal/risk/hole"
 )
 
@@ -40,7 +41,7 @@ const dataVolume = "/System/Volumes/Data"
 // child returns the path of an entry in a resolved directory, which is "" or a volume's name at the top.
 func (v *View) child(dir, name string) string {
 	p := dir + "/" + name
-	if !v.IgnoresCase() || Under(v.Dir, p) || Under(v.Home, p) {
+	if !v.IgnoresCase() || paths.Under(v.Dir, p) || paths.Under(v.Home, p) {
 		return p
 	}
 	// Below these, macOS finds a file by its inode or by the rest of the path.

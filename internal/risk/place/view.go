@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tyba/internal/paths"
 	"tyba/internal/risk/hole"
 )
 
@@ -246,7 +247,7 @@ func (v *View) LinksBelow(dir string) (links []string) {
 		return nil
 	}
 	for p := range v.planned {
-		if Under(p, dir) {
+		if paths.Under(p, dir) {
 			links = append(links, p)
 		}
 	}
@@ -267,7 +268,7 @@ func (v *View) TrackedLinksBelow(dir string) (links []string) {
 		return v.LinksBelow(dir)
 	}
 	for _, name := range tracked {
-		if link := filepath.ToSlash(repo.Root) + "/" + hole.Foreign(name); Under(link, dir) {
+		if link := filepath.ToSlash(repo.Root) + "/" + hole.Foreign(name); paths.Under(link, dir) {
 			links = append(links, link)
 		}
 	}

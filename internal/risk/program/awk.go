@@ -3,6 +3,7 @@ package program
 import (
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/hole"
@@ -26,7 +27,7 @@ func awk(c *call) {
 	case awkBeyond().MatchString(nextLine().ReplaceAllString(program, "$1")), awkRedirects(program):
 		c.does(effect.Arbitrary)
 	case strings.Contains(program, "ENVIRON"):
-		c.grantable(effect.ShowEnv, "env")
+		c.grantable(effect.ShowEnv, grant.New(grant.Environment))
 		c.namesSecrets(program)
 	}
 	if c.Stdin == hole.Numbered && len(a.operands) == 1 && a.value("-F") == ":" && strings.ReplaceAll(program, " ", "") == "{print$1}" {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 )
 
@@ -14,7 +15,7 @@ func cloud() table {
 		"kubectl oc": verbs(`-n= --namespace= --context= --kubeconfig<`, table{
 			"kustomize": local,
 			"version":   func(c *call) { pick(c.says("--client"), talker(`--client -o= --output=`), remoteTool)(c) },
-			"config":    verbs(``, table{"current-context get-contexts": query("kubectl config read", ``), "*": always(effect.Credentials)}),
+			"config":    verbs(``, table{"current-context get-contexts": query("kubectl config", ``), "*": always(effect.Credentials)}),
 			"*":         remoteTool,
 		}),
 		"helm":      verbs(`-n= --namespace= --kube-context=`, table{"lint template package create": tool(`--post-renderer! --repo%`), "version": talker(`--short`), "*": remoteTool}),
@@ -23,7 +24,7 @@ func cloud() table {
 			"fmt validate graph providers": local,
 			"version":                      talker(`LONG -json`),
 			"init": func(c *call) {
-				pick(slices.Contains(c.args, "-backend=false") && len(c.args) == 1, family(effect.Dependencies, c.name+" -backend=false", `LONG`), remoteTool)(c)
+				pick(slices.Contains(c.args, "-backend=false") && len(c.args) == 1, family(effect.Dependencies, grant.New(grant.Command, c.name+" -backend=false"), `LONG`), remoteTool)(c)
 			},
 			"output show": always(effect.Credentials),
 			"console":     always(effect.Arbitrary),
@@ -62,7 +63,7 @@ func remoteTool(c *call) {
 	}
 	switch last := len(c.args) - 1; {
 	case last >= 0 && (c.args[last] == "--help" || last == 0 && c.args[0] == "help") && !slices.ContainsFunc(c.args[:last], func(arg string) bool { return !isWord(arg) }):
-		c.grantable(effect.RunProject, c.name+" help") // a word could name a plugin
+		c.grantable(effect.RunProject, grant.New(grant.Command, c.name+" help")) // a word could name a plugin
 	case says("destroy delete terminate rm rb remove uninstall drain purge reset"):
 		c.does(effect.Destroy)
 	case says("secret secrets secretsmanager login auth credentials configure"):

@@ -3,19 +3,20 @@ package program
 import (
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/place"
 )
 
 func containers() table {
-	looks := query("docker read", `--format= --filter= -f= --since= --tail=`)
+	looks := query("docker", `--format= --filter= -f= --since= --tail=`)
 	destroys, stops := always(effect.Destroy), always(effect.Service)
-	build := named("docker build", family(effect.Container, "", `-t= -f< -o! --tag= --file< --build-arg= --target= --platform= --output! --secret! --ssh! --push$ --allow!`))
+	build := named("docker build", alone(effect.Container, `-t= -f< -o! --tag= --file< --build-arg= --target= --platform= --output! --secret! --ssh! --push$ --allow!`))
 	compose := named("docker compose", verbs(`-f< -p= --file< --project-name= --profile= --env-file& --project-directory@ --progress= --ansi=`, table{
 		"ps ls logs images top port": looks,
 		"version":                    fact(`--short`),
 		"config":                     composeConfig,
-		"up build start stop restart create pull pause unpause": family(effect.Container, "docker compose up", ``),
+		"up build start stop restart create pull pause unpause": family(effect.Container, grant.New(grant.Command, "docker compose up"), ``),
 		"down":         composeDown,
 		"run":          containerRun,
 		"exec":         containerExec,
@@ -25,10 +26,10 @@ func containers() table {
 	}))
 	common := table{
 		"ls list ps images logs top port stats history diff df version info": looks,
-		"inspect":                    query("docker inspect", `--format= -f=`), // shows a container's environment
+		"inspect":                    family(effect.Query, grant.New(grant.Command, "docker inspect"), `--format= -f=`), // shows a container's environment
 		"rm rmi remove prune reset":  destroys,
 		"stop kill restart pause":    stops,
-		"start unpause tag wait":     family(effect.Container, "", ``),
+		"start unpause tag wait":     alone(effect.Container, ``),
 		"build":                      build,
 		"run":                        containerRun,
 		"exec":                       containerExec,
@@ -52,7 +53,7 @@ func containers() table {
 
 func dockerContext(c *call) {
 	if c.says("ls list show") && len(c.args) == 1 {
-		c.grantable(effect.Query, "docker read")
+		c.grantable(effect.Query, grant.New(grant.Query, "docker"))
 	} else {
 		c.does(effect.Machine)
 	}
@@ -61,7 +62,7 @@ func dockerContext(c *call) {
 // composeConfig prints the configuration with the values of .env filled in.
 func composeConfig(c *call) {
 	if c.says("-q --quiet --services") {
-		c.grantable(effect.Query, "docker read")
+		c.grantable(effect.Query, grant.New(grant.Query, "docker"))
 	} else {
 		c.does(effect.ShowEnv)
 	}
@@ -71,7 +72,7 @@ func composeDown(c *call) {
 	if c.lenient(`-v -t= --volumes --rmi=`).has("-v --volumes --rmi") {
 		c.does(effect.Destroy)
 	}
-	c.grantable(effect.Container, "docker compose up")
+	c.grantable(effect.Container, grant.New(grant.Command, "docker compose up"))
 }
 
 const containerFlags spec = `STOP -diPtT -ehlmpuvw= --rm --detach --interactive --tty --no-TTY --init --read-only --no-deps --build --service-ports
@@ -130,11 +131,11 @@ func (c *call) inContainer(a arguments) {
 		}
 	}
 	target, _, _ := strings.Cut(a.operand(0), ":")
-	grant := ""
+	var offer grant.Grant
 	if isName(target) {
-		grant = c.name + " " + target
+		offer = grant.New(grant.Command, c.name, target)
 	}
-	c.grantable(effect.Container, grant)
+	c.grantable(effect.Container, offer)
 	if strings.HasPrefix(a.operand(1), "-") {
 		pick(among(a.operand(1), "--help --version") && len(a.operands) == 2, always(effect.Inspect), always(effect.Arbitrary))(c) // flags for the image's own program
 		return

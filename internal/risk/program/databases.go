@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -17,8 +18,8 @@ func databases() table {
 		"sqlite3 duckdb":       sqlite,
 		"mongo mongosh":        opaqueClient,
 		"redis-cli valkey-cli": redis,
-		"pg_isready":           query("", `-h% --host%`),
-		"pg_dump pg_dumpall mysqldump mongodump createdb": both(always(effect.UnknownFiles), family(effect.Query, "", `-h% --host% --uri% -f> --file>`)),
+		"pg_isready":           alone(effect.Query, `-h% --host%`),
+		"pg_dump pg_dumpall mysqldump mongodump createdb": both(always(effect.UnknownFiles), alone(effect.Query, `-h% --host% --uri% -f> --file>`)),
 		"dropdb dropuser pg_restore mongorestore":         always(effect.Destroy),
 		"mysqladmin": given("drop", effect.Destroy, always(effect.Service)),
 		`prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm alembic flyway liquibase goose migrate dbmate atlas diesel sqlx
@@ -51,8 +52,8 @@ func migrations(c *call) {
 	default:
 		c.mention(c.args...)
 		c.name = strings.Join(append([]string{c.name}, words...), " ")
-		c.raise()
-		c.grantable(effect.RunProject, c.name)
+		c.noteCommand()
+		c.grantableByName(effect.RunProject)
 	}
 }
 
@@ -97,7 +98,7 @@ func sqlClient(s spec, commandFlags string) rule {
 			statements = []string{c.Stdin}
 		}
 		if c.readsOnly(append(statements, "")) {
-			c.grantable(effect.Query, c.name+" read")
+			c.grantable(effect.Query, grant.New(grant.Query, c.name))
 		}
 	}
 }
@@ -122,7 +123,7 @@ func sqlite(c *call) {
 	case c.name == "duckdb":
 		c.does(effect.Arbitrary) // its queries can read any file or address
 	case !a.has("-readonly"):
-		c.grantable(effect.Query, c.name+" read") // even a query may create the file or write its journal
+		c.grantable(effect.Query, grant.New(grant.Query, c.name)) // even a query may create the file or write its journal
 	}
 }
 
@@ -142,7 +143,7 @@ func redis(c *call) {
 	a := c.strict(`STOP -anp= -hu% --raw --scan --pattern=`)
 	switch verb := strings.ToLower(a.operand(0)); {
 	case among(verb, "ping info get mget keys scan type ttl exists dbsize hget hgetall hkeys llen lrange smembers scard zrange zcard xlen xrange"), verb == "" && a.has("--scan"):
-		c.grantable(effect.Query, c.name+" read")
+		c.grantable(effect.Query, grant.New(grant.Query, c.name))
 	case among(verb, "flushall flushdb del unlink shutdown"):
 		c.does(effect.Destroy)
 	default:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 	"tyba/internal/risk/patch"
@@ -46,7 +47,7 @@ func editors() table {
 func (c *call) edit(kind effect.Kind, reach effect.Reach, args ...string) {
 	c.does(effect.Inspect)
 	for _, arg := range args {
-		c.Emit(effect.Effect{Kind: kind, Member: c.name, Path: c.Path(arg), Reach: reach})
+		c.Emit(effect.Effect{Kind: kind, Member: grant.Parse(c.name), Path: c.Path(arg), Reach: reach})
 	}
 }
 

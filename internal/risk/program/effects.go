@@ -3,6 +3,7 @@ package program
 import (
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -16,16 +17,18 @@ func (c *call) note(kind effect.Kind, subject string) {
 }
 
 // grantable records an effect that a grant allows where the command runs in the project.
-func (c *call) grantable(kind effect.Kind, grant string) {
-	e := effect.Effect{Kind: kind, Subject: c.name, Grant: grant}
-	if !strings.HasPrefix(grant, c.name) && (kind == effect.Query || kind == effect.Container || kind == effect.RunProject) {
-		e.Member = c.name
+func (c *call) grantable(kind effect.Kind, g grant.Grant) {
+	e := effect.Effect{Kind: kind, Subject: c.name, Grant: g}
+	if !strings.HasPrefix(g.String(), c.name) && (kind == effect.Query || kind == effect.Container || kind == effect.RunProject) {
+		e.Member = grant.Parse(c.name)
 	}
 	c.Emit(e)
 	if kind != effect.Query && kind != effect.Localhost && kind != effect.Signal && kind != effect.ShowEnv {
 		c.workHere()
 	}
 }
+
+func (c *call) grantableByName(kind effect.Kind) { c.grantable(kind, grant.New(grant.Command, c.name)) }
 
 func (c *call) workHere() { c.Emit(effect.Effect{Kind: effect.WorkIn, Path: c.Dir}) }
 
@@ -106,10 +109,10 @@ func (c *call) outputs(a arguments) {
 
 // execute records that the call runs a script or program file with these arguments.
 func (c *call) execute(file string, args []string) {
-	if known := c.programs[programName(file)]; known != nil && among(programName(file), "manage.py setup.py artisan rails rake console") {
-		c.as(programName(file), args, known)
+	if known := c.programs[Name(file)]; known != nil && among(Name(file), "manage.py setup.py artisan rails rake console") {
+		c.as(Name(file), args, known)
 	} else {
-		c.as(programName(file), args, func(*call) { c.mention(args...) })
+		c.as(Name(file), args, func(*call) { c.mention(args...) })
 	}
 	c.Emit(effect.Effect{Kind: effect.Execute, Path: c.Path(file)})
 	c.workHere()
@@ -119,7 +122,7 @@ func (c *call) execute(file string, args []string) {
 func (c *call) as(name string, args []string, r rule) {
 	inner := *c
 	inner.name, inner.args = name, args
-	inner.raise()
+	inner.noteCommand()
 	r(&inner)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/hole"
@@ -146,7 +147,7 @@ func lsof(c *call) {
 
 func printenv(c *call) {
 	if len(c.args) == 0 {
-		c.grantable(effect.ShowEnv, "env")
+		c.grantable(effect.ShowEnv, grant.New(grant.Environment))
 	}
 	for _, name := range c.args {
 		switch {
@@ -157,7 +158,7 @@ func printenv(c *call) {
 		case envvar.Secret(name):
 			c.note(effect.Credentials, "$"+name)
 		default:
-			c.Emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: "env " + name})
+			c.Emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: grant.New(grant.ReadVariable, name)})
 		}
 	}
 }

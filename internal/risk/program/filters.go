@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -59,7 +60,7 @@ func (c *call) jqFilter(filter string) {
 	if !jqEnv().MatchString(filter) {
 		return
 	}
-	c.grantable(effect.ShowEnv, "env")
+	c.grantable(effect.ShowEnv, grant.New(grant.Environment))
 	c.namesSecrets(filter)
 }
 

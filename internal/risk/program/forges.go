@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -39,7 +40,7 @@ func forges() table {
 
 func forgeChange(c *call) {
 	c.name += " " + c.args[0]
-	c.raise()
+	c.noteCommand()
 	if len(c.args) == 2 && c.args[1] == "--help" {
 		c.does(effect.Inspect)
 		return
@@ -73,7 +74,7 @@ func (c *call) askForge(a arguments) {
 	for _, filter := range a.values("-q --jq") {
 		c.jqFilter(filter)
 	}
-	c.grantable(effect.Query, program+" read")
+	c.grantable(effect.Query, grant.New(grant.Query, program))
 	if filter := a.value("-q --jq"); among(strings.TrimPrefix(filter, ".[0]"), ".number .databaseId") {
 		c.Stdout = hole.Number + "\n"
 	}

@@ -38,7 +38,7 @@ func git(c *call, subcommands table) {
 	}
 	verb := a.operand(0)
 	c.name, c.args = strings.TrimSpace("git "+verb), a.from(1)
-	c.raise()
+	c.noteCommand()
 	if next := subcommands[verb]; next != nil {
 		// Those that only hand over to another program might not stop at -h.
 		if len(c.args) == 1 && among(c.args[0], "-h --help") && !among(verb, "filter-repo lfs subtree svn p4") {
@@ -55,7 +55,7 @@ func git(c *call, subcommands table) {
 		c.Script(strings.Replace("git "+alias, "git !", "", 1)+` "$@"`, append([]string{"git"}, c.args...))
 	default:
 		// The name might be a subcommand that no table lists, which would win over the alias.
-		c.grantable(effect.UnknownVerb, c.name)
+		c.grantableByName(effect.UnknownVerb)
 		c.Exec(slices.Concat([]string{"git"}, strings.Fields(alias), c.args))
 	}
 }

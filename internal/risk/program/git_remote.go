@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -33,7 +34,7 @@ func gitRemotes() table {
 }
 
 func fetches(c *call) {
-	c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: "git fetch", Member: c.name})
+	c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: grant.New(grant.GitFetch), Member: grant.Parse(c.name)})
 	c.Emit(effect.Effect{Kind: effect.ChangeRepo, Path: c.Dir})
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 )
 
@@ -58,12 +59,12 @@ func gitWriters() table {
 
 // local records a change to the repository in the current directory.
 func (c *call) local() {
-	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: "git local", Member: c.name})
+	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: grant.New(grant.GitLocal), Member: grant.Parse(c.name)})
 	c.Emit(effect.Effect{Kind: effect.ChangeRepo, Path: c.Dir})
 }
 
 func (c *call) resetsBranch() {
-	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: "git reset-branch"})
+	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: grant.New(grant.GitResetBranch)})
 }
 
 // discard records that work is thrown away, limited to these paths or branches.
@@ -76,7 +77,7 @@ func (c *call) change(s spec) arguments {
 	a := c.lenient(s)
 	c.local()
 	if a.has("--no-verify") || c.name == "git commit" && a.has("-n") {
-		c.Emit(effect.Effect{Kind: effect.SkipHooks, Subject: c.name, Grant: "git no-verify"})
+		c.Emit(effect.Effect{Kind: effect.SkipHooks, Subject: c.name, Grant: grant.New(grant.GitNoVerify)})
 	}
 	for _, name := range a.values("-s --strategy") {
 		if name != "" && !among(name, "ort recursive resolve octopus ours subtree") {

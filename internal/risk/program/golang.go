@@ -3,6 +3,7 @@ package program
 import (
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/place"
 )
@@ -11,15 +12,15 @@ func golang() table {
 	const build spec = `LONG -C@ -o> -exec! -toolexec! -vettool! -fixtool! -overlay! -compiler! -gccgoflags! -ldflags= -gcflags= -tags= -run= -skip=
 		-bench= -fuzz= -count= -timeout= -coverprofile> -cpuprofile> -memprofile> -trace> -outputdir> -f= `
 	builds := both(tool(build), goLinkerFlags)
-	inspects := family(effect.RunProject, "go list", build)
-	modules := family(effect.Dependencies, "go mod", `LONG -C@`)
+	inspects := family(effect.RunProject, grant.New(grant.Command, "go list"), build)
+	modules := family(effect.Dependencies, grant.New(grant.Command, "go mod"), `LONG -C@`)
 	return table{
 		"go": verbs(`LONG -C@`, table{
 			"build test vet fmt fix generate": builds,
 			"list":                            both(inspects, goPackages),
 			"doc":                             inspects,
 			"run":                             goRun(build),
-			"get":                             family(effect.Dependencies, "", build),
+			"get":                             alone(effect.Dependencies, build),
 			"mod work":                        modules,
 			"install telemetry":               always(effect.Machine),
 			"clean":                           given("-modcache --modcache -i", effect.Machine, builds),
@@ -55,7 +56,7 @@ func goRun(build spec) rule {
 			c.does(effect.Network)
 		case place.IsAbs(target) || strings.HasPrefix(target, ".."):
 			c.execute(target, a.from(1))
-		case programName(target) == "tyba":
+		case Name(target) == "tyba":
 			c.as("tyba", a.from(1), tyba)
 			fallthrough
 		default:
@@ -93,7 +94,7 @@ func goEnv(c *call) {
 func gofmt(c *call) {
 	a := c.strict(`LONG -d -e -l -s -w -extra -r=`)
 	if c.does(effect.Inspect); a.has("-w") {
-		c.grantable(effect.RunProject, c.name)
+		c.grantableByName(effect.RunProject)
 		c.touch(effect.Rewrite, effect.File, a.operands...)
 	}
 	c.touch(effect.Read, effect.Tree, a.operands...)

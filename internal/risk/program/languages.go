@@ -3,6 +3,7 @@ package program
 import (
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -12,7 +13,7 @@ func rust() table {
 	cargo := verbs(flags, table{
 		"build b check c test t bench clippy fmt doc run r fix clean package nextest expand llvm-cov tarpaulin insta deny audit machete miri new init": tool(flags),
 		"add remove rm update fetch vendor generate-lockfile": installer("cargo", flags),
-		"tree metadata info search pkgid locate-project":      query("cargo read", flags),
+		"tree metadata info search pkgid locate-project":      query("cargo", flags),
 		"publish":                    publisher,
 		"yank owner release":         always(effect.Publish),
 		"install uninstall binstall": looking("--list", always(effect.Machine)),
@@ -30,7 +31,7 @@ func rust() table {
 		},
 		"rustc rustdoc": rustc,
 		"rustfmt taplo": tool(``),
-		"rustup":        verbs(``, table{"show which check": query("rustup read", ``), "run": opaque, "*": unlessListing}),
+		"rustup":        verbs(``, table{"show which check": query("rustup", ``), "run": opaque, "*": unlessListing}),
 	}
 }
 
@@ -42,13 +43,13 @@ func rustc(c *call) {
 		}
 	}
 	c.mention(a.operands...)
-	c.grantable(effect.RunProject, c.name)
+	c.grantableByName(effect.RunProject)
 }
 
 // unlessListing is a subcommand that changes the machine, except for its verb "list".
 func unlessListing(c *call) {
 	if c.name += " " + c.args[0]; len(c.args) > 1 && c.args[1] == "list" {
-		c.grantable(effect.Query, c.name+" list")
+		c.grantable(effect.Query, grant.New(grant.Command, c.name+" list"))
 	} else {
 		c.does(effect.Machine)
 	}
@@ -100,12 +101,12 @@ func rubyAndPHP() table {
 		"bundle bundler": verbs(``, table{
 			"exec e":                                 named("bundle exec", launcher(``)),
 			". install update add remove lock":       installer("bundle", `--git% --source% --system$`),
-			"list show info outdated check platform": query("bundle read", ``),
+			"list show info outdated check platform": query("bundle", ``),
 			"config":                                 always(effect.Policy),
 			"console open":                           always(effect.Arbitrary),
 		}),
 		"gem": verbs(``, table{
-			"list info search which contents env environment specification dependency outdated": query("gem read", `--source%`),
+			"list info search which contents env environment specification dependency outdated": query("gem", `--source%`),
 			"build": tool(``), "push yank owner": always(effect.Publish), "signin": always(effect.Credentials), "*": always(effect.Machine),
 		}),
 		"rake":          given("release", effect.Publish, tasks(`-eEp! -C@ -f& -r! --execute! --execute-print! --execute-continue!`)),
@@ -119,7 +120,7 @@ func rubyAndPHP() table {
 		"phpunit pest paratest phpstan psalm phpcs phpcbf php-cs-fixer pint rector behat": tool(`--filter= -d!`),
 		"composer": verbs(`-nq -d@ --working-dir@ --no-interaction`, table{
 			"install i update u require remove dump-autoload dumpautoload":          installer("composer", `-d@ --working-dir@`),
-			"show info outdated why depends why-not licenses validate audit search": query("composer read", ``),
+			"show info outdated why depends why-not licenses validate audit search": query("composer", ``),
 			"run run-script":     named("composer run", firstTask(``)),
 			"exec":               launcher(``),
 			"global self-update": always(effect.Machine),

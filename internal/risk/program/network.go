@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -33,7 +34,7 @@ func (c *call) request(addresses []string, plain bool) {
 		plain = plain && address.IsLocal(target) && (!found || scheme == "http" || scheme == "https")
 	}
 	if plain && len(addresses) > 0 {
-		c.grantable(effect.Localhost, "localhost")
+		c.grantable(effect.Localhost, grant.New(grant.Localhost))
 	} else {
 		c.does(effect.Network)
 	}

@@ -3,6 +3,7 @@ package program
 import (
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 )
 
@@ -42,7 +43,7 @@ func node() table {
 
 // corepackRun first fetches the version of the package manager that the project names.
 func corepackRun(c *call) {
-	c.grantable(effect.RunProject, c.name+" "+c.args[0])
+	c.grantable(effect.RunProject, grant.New(grant.Command, c.name, c.args[0]))
 	c.Exec(c.args)
 }
 
@@ -104,7 +105,7 @@ func packageManager(name string, own spec) rule {
 	install := installer(name, flags)
 	run := named(name+" run", func(c *call) {
 		if a := c.strict(flags + " STOP"); len(a.operands) == 0 {
-			c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: name + " read"})
+			c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: grant.New(grant.Query, name)})
 		} else {
 			c.args = a.operands
 			c.parse(`--prefix@ --script-shell! --node-options! --userconfig!`) // npm takes these after the name too
@@ -115,9 +116,9 @@ func packageManager(name string, own spec) rule {
 		"install i ci add remove rm uninstall un update up upgrade dedupe prune rebuild": install,
 		"run run-script":           run,
 		"start stop restart t tst": func(c *call) { c.as(name+" run", append([]string{c.name[len(name)+1:]}, c.args...), run) },
-		"view info show v search outdated ls list ll la why explain fund root bin prefix licenses": query(name+" read", `--registry%`),
+		"view info show v search outdated ls list ll la why explain fund root bin prefix licenses": query(name, `--registry%`),
 		"audit": func(c *call) {
-			pick(c.says("fix --fix"), family(effect.Dependencies, name+" add", flags), query(name+" read", `--registry%`))(c)
+			pick(c.says("fix --fix"), family(effect.Dependencies, grant.New(grant.Add, name), flags), query(name, `--registry%`))(c)
 		},
 		"pack version init pkg": tool(flags),
 		"exec x dlx":            npx,
@@ -132,7 +133,7 @@ func packageManager(name string, own spec) rule {
 		"get":                                                         packageSetting,
 		"explore edit node repl":                                      opaque,
 		"workspace":                                                   func(c *call) { c.Exec(append([]string{name}, c.args[min(1, len(c.args)):]...)) },
-		"workspaces": verbs(``, table{"list info": query(name+" read", ``), "focus": install, "run foreach": func(c *call) {
+		"workspaces": verbs(``, table{"list info": query(name, ``), "focus": install, "run foreach": func(c *call) {
 			c.Exec(append([]string{name}, c.strict(`STOP -AiptvRW -j= --all --parallel --topological --topological-dev --interlaced --verbose --include= --exclude= --from=`).operands...))
 		}}),
 	}
@@ -164,7 +165,7 @@ func (c *call) packageScript(manager string) {
 		c.runScript(c.args)
 	case fallsBack && c.programs[name] != nil && !among(name, "watch clean format serve"):
 		c.name = manager + " exec"
-		c.grantable(effect.RunProject, c.name)
+		c.grantableByName(effect.RunProject)
 		c.Exec(c.args)
 	case among(name, "test t tst"):
 		c.name = manager
@@ -178,7 +179,7 @@ func packageSetting(c *call) {
 	if strings.Contains(strings.ToLower(strings.Join(c.args, " ")), "_auth") {
 		c.does(effect.Credentials)
 	}
-	c.grantable(effect.Query, c.name)
+	c.grantableByName(effect.Query)
 }
 
 // npx runs a package's program, fetching it if the project lacks it. So each package takes a grant.
@@ -192,7 +193,7 @@ func npx(c *call) {
 		return
 	}
 	if c.name == "pnpm exec" || c.name == "yarn exec" {
-		c.grantable(effect.RunProject, c.name)
+		c.grantableByName(effect.RunProject)
 		c.Exec(a.operands)
 		return
 	}
@@ -218,7 +219,7 @@ func (c *call) runsPackage(runner, name string) {
 	if name = unversioned(name); !isName(name) || strings.Contains(name, ":") || strings.Contains(name, "/") && name[0] != '@' && name[0] != '.' {
 		c.does(effect.Network)
 	}
-	c.Emit(effect.Effect{Kind: effect.RunPackage, Subject: name, Grant: runner + " " + name})
+	c.Emit(effect.Effect{Kind: effect.RunPackage, Subject: name, Grant: grant.New(grant.Command, runner, name)})
 }
 
 func unversioned(name string) string {

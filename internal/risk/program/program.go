@@ -48,16 +48,36 @@ var programs = sync.OnceValue(func() table {
 // A script is what the commands of one script know of each other.
 type script struct {
 	programs table
-	prefixes []Prefix
+	commands []Command
 	// branches are those that earlier commands may have checked out.
 	branches []string
 	// soughtProcesses says that an earlier command looked processes up by name.
 	soughtProcesses bool
 }
 
-// Evaluator returns the function that evaluates the commands of one script.
-func Evaluator(prefixes []Prefix) func(*shell.Command) {
-	return (&script{programs: programs(), prefixes: prefixes}).evaluate
+// Evaluate returns the effects of running a script in dir, and the commands that have them.
+func Evaluate(text, dir string, view *place.View) ([]effect.Effect, []Command) {
+	s := &script{programs: programs()}
+	effects := shell.Evaluate(text, dir, view, s.evaluate)
+	return effects, s.commands
+}
+
+// A Command is one reading of a program's words. A run has several: `npm t` is also `npm test`.
+type Command struct {
+	// Start and End are its bytes in the script.
+	Start, End int
+
+	name string
+	args []string
+}
+
+// Words returns the program, its subcommands and their arguments.
+func (c Command) Words() []string { return append(strings.Fields(c.name), c.args...) }
+
+// noteCommand records the words as they have been read so far.
+func (c *call) noteCommand() {
+	start, end := c.Span()
+	c.commands = append(c.commands, Command{Start: start, End: end, name: c.name, args: c.args})
 }
 
 // A call is a command, as far as rules have read it.
@@ -72,9 +92,9 @@ type call struct {
 
 func (s *script) evaluate(command *shell.Command) {
 	word := command.Args[0]
-	c := &call{Command: command, script: s, name: programName(word), args: command.Args[1:]}
+	c := &call{Command: command, script: s, name: Name(word), args: command.Args[1:]}
 	if c.programs[c.name] == nil && c.View().IgnoresCase() {
-		if folded := programName(strings.TrimSuffix(place.Fold(word), ".cmd")); c.programs[folded] != nil {
+		if folded := Name(strings.TrimSuffix(place.Fold(word), ".cmd")); c.programs[folded] != nil {
 			c.name = folded // RM runs rm
 		}
 	}
@@ -85,7 +105,7 @@ func (s *script) evaluate(command *shell.Command) {
 		}
 	}
 	foreign, dir := c.locate(word), c.Dir
-	c.raise()
+	c.noteCommand()
 	known := c.programs[c.name]
 	switch {
 	case known != nil && c.asksVersion():
@@ -103,8 +123,8 @@ func (s *script) evaluate(command *shell.Command) {
 	}
 }
 
-// programName returns the name that tables know a program by: python3.12 is python.
-func programName(word string) string {
+// Name returns the name that tables know a program by: python3.12 is python.
+func Name(word string) string {
 	name := strings.TrimSuffix(path.Base(word), ".exe")
 	for _, versioned := range []string{"python", "pypy", "pip", "ruby", "perl", "php", "lua", "gcc", "g++", "clang"} {
 		if version, found := strings.CutPrefix(name, versioned); found && strings.Trim(version, "0123456789.-") == "" {
@@ -136,8 +156,8 @@ func (c *call) locate(word string) (foreign bool) {
 		zone == place.Toolchain && file == "/bin/"+path.Base(file):
 		return false
 	}
-	if c.programs[c.name] == nil && c.programs[programName(resolved)] != nil && view.Zone(resolved) == place.Toolchain {
-		c.name = programName(resolved) // a link to a known program
+	if c.programs[c.name] == nil && c.programs[Name(resolved)] != nil && view.Zone(resolved) == place.Toolchain {
+		c.name = Name(resolved) // a link to a known program
 	}
 	c.Emit(effect.Effect{Kind: effect.Execute, Path: file})
 	c.workHere()

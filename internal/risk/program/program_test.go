@@ -9,13 +9,13 @@ import (
 
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/place"
-	"tyba/internal/risk/shell"
 )
 
 func evaluator(t *testing.T) func(command string) []effect.Effect {
 	places := place.NewMap(place.Config{Dir: t.TempDir()})
 	return func(command string) []effect.Effect {
-		return shell.Evaluate(command, places.Dir, places.View(), Evaluator(nil))
+		effects, _ := Evaluate(command, places.Dir, places.View())
+		return effects
 	}
 }
 
@@ -42,6 +42,22 @@ func TestEveryRuleSurvivesOddArguments(t *testing.T) {
 			}
 			if len(evaluate(strings.Join(command, " "))) == 0 {
 				t.Errorf("%s has no effect", command)
+			}
+		}
+	}
+}
+
+// Package grant lists the programs whose subcommands share a grant. One that it lacks would ask every time.
+func TestQueriesAndInstallsHaveTheirGrants(t *testing.T) {
+	evaluate := evaluator(t)
+	subcommands := []string{"", "list", "ls", "status", "info", "install", "add x", "-l", "-Q", "-p", "t", "get x", "show", "cache dir", "cache list",
+		"env list", "self version", "install --list", "pip list", "pip install x", "pr view", "config current-context", "-c 'select 1'", "-e 'select 1'"}
+	for name := range programs() {
+		for _, subcommand := range subcommands {
+			for _, e := range evaluate(name + " " + subcommand) {
+				if (e.Kind == effect.Query || e.Kind == effect.Dependencies) && e.Grant.IsZero() {
+					t.Errorf("`%s %s` has no grant: add its program to the lists in package grant", name, subcommand)
+				}
 			}
 		}
 	}

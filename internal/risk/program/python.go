@@ -15,8 +15,8 @@ func python() table {
 	pip := func(manager string) rule {
 		return verbs(`-qv --quiet --no-cache-dir --disable-pip-version-check`, table{
 			"install uninstall sync download wheel compile": installer(manager, pipFlags),
-			"list show freeze":         installed(query(manager+" read", `--index-url% -i%`)),
-			"check index tree inspect": query(manager+" read", `--index-url% -i%`),
+			"list show freeze":         installed(query(manager, `--index-url% -i%`)),
+			"check index tree inspect": query(manager, `--index-url% -i%`),
 			"config":                   always(effect.Policy),
 			"cache":                    looking("dir info list", always(effect.Machine)),
 		})
@@ -25,7 +25,7 @@ func python() table {
 	project := func(name string, own table) rule {
 		return verbs(`-qv --quiet --no-cache --offline --directory@ --project@ -C@`, merged(own, table{
 			"install sync lock add remove update uninstall": installer(name, pipFlags+`-EG= --git%`),
-			"show tree list export check graph":             query(name+" read", `-o> --output> --output-file>`),
+			"show tree list export check graph":             query(name, `-o> --output> --output-file>`),
 			"build init venv version test fmt format env":   tool(``),
 			"publish upload":     always(effect.Publish),
 			"config auth source": always(effect.Policy),
@@ -39,13 +39,13 @@ func python() table {
 		"pip":            pip("pip"),
 		"uv": project("uv", table{
 			"run": uvRun, "pip": pip("uv pip"),
-			"tool":   verbs(``, table{"run": uvx, "list dir": query("uv read", ``), "*": always(effect.Machine)}),
-			"python": verbs(``, table{"list find dir": query("uv read", ``), "pin": tool(`--global$`), "*": always(effect.Machine)}),
+			"tool":   verbs(``, table{"run": uvx, "list dir": query("uv", ``), "*": always(effect.Machine)}),
+			"python": verbs(``, table{"list find dir": query("uv", ``), "pin": tool(`--global$`), "*": always(effect.Machine)}),
 		}),
 		"poetry": project("poetry", runs), "pdm": project("pdm", runs), "pipenv": project("pipenv", runs),
 		"hatch": project("hatch", runs), "rye": project("rye", runs), "pixi": project("pixi", runs),
 		"uvx":  uvx,
-		"pipx": verbs(``, table{"run": uvx, "list": query("", ``), "*": always(effect.Machine)}),
+		"pipx": verbs(``, table{"run": uvx, "list": alone(effect.Query, ``), "*": always(effect.Machine)}),
 		"conda mamba micromamba": verbs(``, table{
 			"run": launcher(`-n= --name= --no-capture-output --live-stream`), "activate deactivate": tool(``),
 			"env": looking("list export", always(effect.Machine)), "*": looking("list info search shell.bash shell.zsh", always(effect.Machine)),
@@ -71,7 +71,7 @@ func installed(otherwise rule) rule {
 	const flags spec = `-fv --files --verbose --format= --user --local --all --not-required --disable-pip-version-check`
 	return func(c *call) {
 		a := flags.parse(c.args)
-		pick(programName(c.Args[0]) == "pip" && len(a.unknown) == 0 && !a.unsure, always(effect.Inspect), otherwise)(c)
+		pick(Name(c.Args[0]) == "pip" && len(a.unknown) == 0 && !a.unsure, always(effect.Inspect), otherwise)(c)
 	}
 }
 
@@ -123,7 +123,7 @@ func uvRun(c *call) {
 	for _, name := range a.values("--with") {
 		c.runsPackage("uvx", name)
 	}
-	c.grantable(effect.RunProject, c.name)
+	c.grantableByName(effect.RunProject)
 	switch first := a.operand(0); {
 	case a.has("-m --module"):
 		c.pythonModule(first, a.from(1))

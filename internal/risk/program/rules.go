@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -75,39 +76,48 @@ func always(kind effect.Kind) rule {
 	}
 }
 
-// family is a program whose effect is granted under a name that it may share with its kin.
-func family(kind effect.Kind, grant string, s spec) rule {
+// family is a program whose effect takes a grant that it shares with its kin.
+func family(kind effect.Kind, shared grant.Grant, s spec) rule {
 	return func(c *call) {
 		c.mention(c.lenient(s).operands...)
-		if grant == "" {
-			c.grantable(kind, c.name)
-		} else {
-			c.grantable(kind, grant)
-		}
+		c.grantable(kind, shared)
+	}
+}
+
+// alone is a program whose effect is granted by the command's own name.
+func alone(kind effect.Kind, s spec) rule {
+	return func(c *call) {
+		c.mention(c.lenient(s).operands...)
+		c.grantableByName(kind)
 	}
 }
 
 // tool is a program that builds, checks or runs the project, granted by its name.
-func tool(s spec) rule { return family(effect.RunProject, "", s) }
+func tool(s spec) rule { return alone(effect.RunProject, s) }
 
 // query only asks a package registry or the project's own package data.
-func query(grant string, s spec) rule { return family(effect.Query, grant, s) }
+func query(program string, s spec) rule {
+	return family(effect.Query, grant.New(grant.Query, program), s)
+}
 
 // installer fetches dependencies. Naming new ones takes another grant than installing those that the project lists.
 func installer(manager string, s spec) rule {
 	return func(c *call) {
 		a := c.lenient(s)
-		grant := manager + " install"
+		kind := grant.Install
 		for _, name := range a.operands {
 			if address.IsURL(name) || strings.Contains(name, "github:") || strings.Contains(name, "git+") {
 				c.does(effect.Network)
-			} else if c.mention(name); !strings.HasPrefix(name, ".") {
-				grant = manager + " add"
+				continue
+			}
+			c.mention(name)
+			if !strings.HasPrefix(name, ".") {
+				kind = grant.Add
 			}
 		}
-		installs := effect.Effect{Kind: effect.Dependencies, Subject: manager, Grant: grant}
+		installs := effect.Effect{Kind: effect.Dependencies, Subject: manager, Grant: grant.New(kind, manager)}
 		if c.name != manager+" install" && c.name != manager {
-			installs.Member = c.name
+			installs.Member = grant.Parse(c.name)
 		}
 		c.Emit(installs)
 		c.workHere()
@@ -130,7 +140,8 @@ func verbs(s spec, subcommands table) rule {
 			c.args, next = before, subcommands["."]
 		case next != nil && verb != "." && verb != "*":
 			c.name, c.args = c.name+" "+verb, a.from(1)
-			if c.raise(); c.asksHelp() {
+			c.noteCommand()
+			if c.asksHelp() {
 				next = always(effect.Inspect)
 			}
 		case subcommands["*"] != nil && len(a.operands) > 0:
@@ -179,7 +190,7 @@ func looking(words string, r rule) rule {
 			return
 		}
 		c.mention(c.args...)
-		c.grantable(effect.Query, c.name+" read")
+		c.grantable(effect.Query, grant.New(grant.Query, c.name))
 	}
 }
 
@@ -221,7 +232,7 @@ func launcher(s spec) rule {
 		if len(a.operands) == 0 {
 			c.does(effect.Arbitrary)
 		}
-		c.grantable(effect.RunProject, c.name)
+		c.grantableByName(effect.RunProject)
 		c.Exec(a.operands)
 	}
 }
@@ -235,11 +246,11 @@ func opaque(c *call) {
 
 func (c *call) guessCommand(args []string) {
 	for i, arg := range args {
-		if c.programs[programName(arg)] != nil && !strings.Contains(arg, " ") {
+		if c.programs[Name(arg)] != nil && !strings.Contains(arg, " ") {
 			c.Exec(args[i:])
 			return
 		}
-		if first, _, several := strings.Cut(arg, " "); several && c.programs[programName(first)] != nil {
+		if first, _, several := strings.Cut(arg, " "); several && c.programs[Name(first)] != nil {
 			c.Script(arg, nil)
 		}
 	}

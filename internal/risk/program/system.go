@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -16,7 +17,7 @@ func system() table {
 		c.guessCommand(c.args)
 	}
 	packages := verbs(`-qy`, table{
-		"list info show search policy outdated deps leaves config doctor madison depends": query("packages read", ``),
+		"list info show search policy outdated deps leaves config doctor madison depends": query("packages", ``),
 		"services": looking(". list info", always(effect.Service)), "*": always(effect.Machine),
 		".": fact(`--prefix --cellar --repository`),
 	})
@@ -36,13 +37,13 @@ func system() table {
 		`umount swapon swapoff modprobe insmod rmmod iptables ip6tables nft ufw firewall-cmd pfctl route networksetup
 			scutil nmcli pmset nvram systemsetup losetup hdiutil reg update-ca-certificates mkcert
 			setx netsh msiexec bcdedit`: always(effect.Machine),
-		"defaults":    verbs(``, table{"read": query("", ``), "*": always(effect.Machine)}),
-		"ip ifconfig": given("add del delete set flush change replace up down exec", effect.Machine, query("", ``)),
+		"defaults":    verbs(``, table{"read": alone(effect.Query, ``), "*": always(effect.Machine)}),
+		"ip ifconfig": given("add del delete set flush change replace up down exec", effect.Machine, alone(effect.Query, ``)),
 		"mkfs mkswap fdisk sfdisk gdisk parted wipefs blkdiscard cryptsetup lvremove diskpart": always(effect.Destroy),
 		"diskutil zpool zfs tmutil": looking("list info status", always(effect.Destroy)),
 
 		"systemctl launchctl": verbs(`--user --no-pager -q`, table{
-			"status is-active is-enabled list-units list-unit-files list-timers list cat": query("", ``), "*": always(effect.Service),
+			"status is-active is-enabled list-units list-unit-files list-timers list cat": alone(effect.Query, ``), "*": always(effect.Service),
 		}),
 		"supervisorctl pm2 pg_ctl": looking("status list ls logs", always(effect.Service)),
 		"service rc-service pg_ctlcluster nginx apachectl systemd-run at batch schtasks sc": always(effect.Service),
@@ -77,21 +78,21 @@ func kill(c *call) {
 		}
 		targets = targets[1:]
 	}
-	grant := "kill"
+	offer := grant.New(grant.Kill)
 	for _, target := range targets {
 		switch number := strings.TrimLeft(target, "0"); {
 		case among(target, "-1 1") || hole.Numeric(target) && number == "", hole.Wild(target) && c.soughtProcesses, isWord(target):
 			c.does(effect.Service)
 		case !hole.Numeric(target) && !strings.HasPrefix(target, "%") && target != "--":
-			grant = ""
+			offer = grant.Grant{}
 		}
 	}
-	c.grantable(effect.Signal, grant)
+	c.grantable(effect.Signal, offer)
 }
 
 func crontab(c *call) {
 	if slices.Equal(c.args, []string{"-l"}) {
-		c.grantable(effect.Query, "crontab -l")
+		c.grantable(effect.Query, grant.New(grant.Command, "crontab -l"))
 	} else {
 		c.does(effect.Policy)
 	}

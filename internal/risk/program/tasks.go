@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -20,17 +21,17 @@ func taskRunners() table {
 		"mise rtx": verbs(`-qvy -C@ -E= --cd@ --quiet --yes --env=`, table{
 			"run r":  miseRun,
 			"exec x": named("mise exec", miseExec),
-			"ls list current which where doctor outdated ls-remote latest registry search version bin-paths": query("mise read", ``),
-			"tasks task":          given("run r edit add", effect.Arbitrary, query("mise read", ``)),
-			"settings config cfg": given("set add unset", effect.Policy, query("mise read", ``)),
+			"ls list current which where doctor outdated ls-remote latest registry search version bin-paths": query("mise", ``),
+			"tasks task":          given("run r edit add", effect.Arbitrary, query("mise", ``)),
+			"settings config cfg": given("set add unset", effect.Policy, query("mise", ``)),
 			"env e set":           func(c *call) { c.does(effect.ShowEnv) },
-			"install i":           family(effect.Dependencies, "mise install", `STOP`),
+			"install i":           family(effect.Dependencies, grant.New(grant.Install, "mise"), `STOP`),
 			"use u upgrade up uninstall prune self-update implode plugins plugin": always(effect.Machine),
 			"trust":    always(effect.Policy),
 			"watch en": opaque,
 			"*":        miseRun,
 		}),
-		"asdf": verbs(``, table{"current list which where": query("asdf read", ``), "exec": launcher(``), "*": always(effect.Machine)}),
+		"asdf": verbs(``, table{"current list which where": query("asdf", ``), "exec": launcher(``), "*": always(effect.Machine)}),
 	}
 }
 
@@ -46,7 +47,7 @@ var (
 func (c *call) task(name string, args []string) {
 	c.name = strings.TrimSpace(c.name + " " + name)
 	c.args = args
-	c.raise()
+	c.noteCommand()
 	switch {
 	case destroysData().MatchString(name):
 		c.does(effect.Destroy)
@@ -55,7 +56,7 @@ func (c *call) task(name string, args []string) {
 	case name != "" && !isName(strings.TrimLeft(name, "-")):
 		c.does(effect.Arbitrary)
 	default:
-		c.grantable(effect.RunProject, c.name)
+		c.grantableByName(effect.RunProject)
 	}
 	c.mention(args...)
 }
@@ -157,6 +158,6 @@ func miseExec(c *call) {
 	for _, name := range a.operands[:a.dashes] {
 		c.runsPackage(c.name, name)
 	}
-	c.grantable(effect.RunProject, c.name)
+	c.grantableByName(effect.RunProject)
 	c.Exec(a.from(a.dashes))
 }

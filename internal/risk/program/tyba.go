@@ -3,6 +3,7 @@ package program
 import (
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -20,7 +21,7 @@ func tyba(c *call) {
 	case a.has("--grant"), a.unsure, hole.In(strings.Join(a.unknown, "")):
 		c.does(effect.SelfApproval)
 	case among(verb, "status pending log") && c.args[0] == verb, among(verb, "grants env config") && (more == "" || more == "list"):
-		c.grantable(effect.Query, "tyba read")
+		c.grantable(effect.Query, grant.New(grant.Query, "tyba"))
 	case among(verb, "claude codex run shell demo doctor"):
 		c.does(effect.Arbitrary)
 	default:

@@ -3,6 +3,7 @@ package program
 import (
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 )
 
@@ -31,6 +32,6 @@ func (c *call) describesItself() {
 	if basics()[c.name] != nil || among(c.name, plain) {
 		c.does(effect.Inspect)
 	} else {
-		c.grantable(effect.RunProject, c.name+" "+c.args[0])
+		c.grantable(effect.RunProject, grant.New(grant.Command, c.name, c.args[0]))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -12,7 +13,7 @@ import (
 func wrappers() table {
 	return table{
 		"env":              env,
-		"cross-env":        both(family(effect.RunProject, "", `STOP`), env),
+		"cross-env":        both(alone(effect.RunProject, `STOP`), env),
 		"timeout gtimeout": wrapper(`-v -ks= --foreground --preserve-status --kill-after= --signal=`, 1),
 		"nice":             wrapper(`NUM -n= --adjustment=`, 0),
 		"ionice":           wrapper(`-t -cn=`, 0),
@@ -20,7 +21,7 @@ func wrappers() table {
 		"time":             wrapper(`-lpv -f= -o>`, 0),
 		"caffeinate":       wrapper(`-dimsu -t=`, 0),
 		"chronic unbuffer": wrapper(``, 0),
-		"nohup setsid":     both(wrapper(`-fw`, 0), func(c *call) { c.grantable(effect.RunProject, c.name) }),
+		"nohup setsid":     both(wrapper(`-fw`, 0), func(c *call) { c.grantableByName(effect.RunProject) }),
 		"xvfb-run":         launcher(`-a -ns= --auto-servernum --server-args=`),
 		"busybox":          wrapper(``, 0),
 		"xargs":            xargs,
@@ -56,7 +57,7 @@ func env(c *call) {
 		c.Script(line+" "+strings.Join(command, " "), nil)
 	}
 	if len(command) == 0 {
-		c.grantable(effect.ShowEnv, "env")
+		c.grantable(effect.ShowEnv, grant.New(grant.Environment))
 	}
 	c.relays(c.Exec(command))
 }
@@ -133,7 +134,7 @@ func direnvExec(c *call) {
 		return
 	}
 	c.touch(effect.WorkIn, effect.File, c.args[0])
-	c.grantable(effect.RunProject, c.name)
+	c.grantableByName(effect.RunProject)
 	c.Exec(c.args[1:])
 }
 
@@ -160,7 +161,7 @@ func nix(c *call) {
 func hyperfine(c *call) {
 	a := c.strict(`-iN -mMnruw= -cps= --warmup= --runs= --min-runs= --max-runs= --command-name= --style= --time-unit= --ignore-failure
 		--show-output --prepare= --setup= --cleanup= --export-json> --export-markdown> --export-csv>`)
-	c.grantable(effect.RunProject, c.name)
+	c.grantableByName(effect.RunProject)
 	for _, line := range append(a.values("-c -p -s --prepare --setup --cleanup"), a.operands...) {
 		c.Script(line, nil)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/envvar"
@@ -42,7 +43,7 @@ func (e *evaluator) publish(s state, name, value string) {
 			e.note(effect.Redirection, name)
 		}
 	case envvar.Unknown:
-		e.emit(effect.Effect{Kind: effect.SetVariable, Subject: name, Grant: "set " + name})
+		e.emit(effect.Effect{Kind: effect.SetVariable, Subject: name, Grant: grant.New(grant.SetVariable, name)})
 		switch {
 		case address.IsRemote(value):
 			e.note(effect.Remote, address.Host(value))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -156,7 +157,7 @@ func (e *evaluator) read(args []string, s state) outcome {
 
 func (e *evaluator) set(args []string, s state) state {
 	if len(args) == 0 {
-		e.emit(effect.Effect{Kind: effect.ShowEnv, Subject: "set", Grant: "env"})
+		e.emit(effect.Effect{Kind: effect.ShowEnv, Subject: "set", Grant: grant.New(grant.Environment)})
 	}
 	for i, arg := range args {
 		switch {

@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 )
@@ -116,7 +117,7 @@ func (e *evaluator) declare(clause *syntax.DeclClause, s state) state {
 		e.note(effect.Arbitrary, variant) // later assignments would not do what they say
 	}
 	if !named {
-		e.emit(effect.Effect{Kind: effect.ShowEnv, Subject: variant, Grant: "env"})
+		e.emit(effect.Effect{Kind: effect.ShowEnv, Subject: variant, Grant: grant.New(grant.Environment)})
 	}
 	return s
 }

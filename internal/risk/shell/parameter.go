@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/hole"
@@ -46,7 +47,7 @@ func (e *evaluator) variable(name string, s state) string {
 	case envvar.Secret(name):
 		e.note(effect.Credentials, "$"+name)
 	default:
-		e.emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: "env " + name})
+		e.emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: grant.New(grant.ReadVariable, name)})
 	}
 	return hole.Any
 }
@@ -54,7 +55,7 @@ func (e *evaluator) variable(name string, s state) string {
 // glimpse records a look at whether a variable is set, which matters only for a credential.
 func (e *evaluator) glimpse(name string, s state) {
 	if s.index(name) < 0 && envvar.Secret(name) {
-		e.emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: "list secrets"})
+		e.emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: grant.New(grant.ListSecrets)})
 	}
 }
 

@@ -153,6 +153,9 @@ type Command struct {
 // View returns the file system as this evaluation sees it.
 func (c *Command) View() *place.View { return c.e.view }
 
+// Span returns the bytes of the script that the command comes from.
+func (c *Command) Span() (start, end int) { return c.e.start, c.e.end }
+
 // Emit records an effect of the command.
 func (c *Command) Emit(f effect.Effect) { c.e.emit(f) }
 

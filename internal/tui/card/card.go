@@ -13,9 +13,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/lang"
-	"tyba/internal/store"
 	"tyba/internal/terminal"
 	"tyba/internal/tui/request"
 )
@@ -38,7 +37,7 @@ type Options struct {
 	Language lang.Language
 	Colours  colorprofile.Profile
 	// Answer delivers the person's answer.
-	Answer func(store.RequestID, gate.Answer) error
+	Answer func(api.RequestID, api.Answer) error
 }
 
 // A Card is a [terminal.Listener]. It is safe for concurrent use.
@@ -48,7 +47,7 @@ type Card struct {
 
 	mu      sync.Mutex
 	view    *request.Model
-	pending []gate.Request
+	pending []api.Request
 	aside   bool
 	// suspending is set while the card is aside only for the agent to suspend itself.
 	suspending bool
@@ -71,11 +70,11 @@ func New(host Host, options Options) *Card {
 }
 
 // Show gives the requests that wait now, the oldest first. A new one brings back a card that was put aside.
-func (c *Card) Show(pending []gate.Request) {
+func (c *Card) Show(pending []api.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, r := range pending {
-		if !slices.ContainsFunc(c.pending, func(known gate.Request) bool { return known.ID == r.ID }) {
+		if !slices.ContainsFunc(c.pending, func(known api.Request) bool { return known.ID == r.ID }) {
 			c.aside = false
 		}
 	}

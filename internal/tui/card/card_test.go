@@ -12,9 +12,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
-	"tyba/internal/gate"
-	"tyba/internal/risk"
-	"tyba/internal/store"
+	"tyba/internal/api"
 	"tyba/internal/terminal"
 )
 
@@ -35,7 +33,7 @@ type desk struct {
 	cover          []string
 	said           string
 	sent, inserted string
-	pending        []gate.Request
+	pending        []api.Request
 	answers        []string
 	refusal        error
 }
@@ -71,7 +69,7 @@ func (d *desk) screen() string {
 	return ansi.Strip(strings.Join(d.cover, "\n"))
 }
 
-func (d *desk) answer(id store.RequestID, answer gate.Answer) error {
+func (d *desk) answer(id api.RequestID, answer api.Answer) error {
 	if d.refusal != nil {
 		return d.refusal
 	}
@@ -80,13 +78,13 @@ func (d *desk) answer(id store.RequestID, answer gate.Answer) error {
 	return nil
 }
 
-func (d *desk) ask(id store.RequestID, grave bool) {
-	d.pending = append(slices.Clone(d.pending), gate.Request{ID: id, Risk: risk.Red, Tool: "Bash", Command: "make " + string(id), Grave: grave})
+func (d *desk) ask(id api.RequestID, grave bool) {
+	d.pending = append(slices.Clone(d.pending), api.Request{ID: id, Risk: api.Red, Tool: "Bash", Command: "make " + string(id), Grave: grave})
 	d.card.Show(d.pending)
 }
 
-func (d *desk) settle(id store.RequestID) {
-	d.pending = slices.DeleteFunc(slices.Clone(d.pending), func(r gate.Request) bool { return r.ID == id })
+func (d *desk) settle(id api.RequestID) {
+	d.pending = slices.DeleteFunc(slices.Clone(d.pending), func(r api.Request) bool { return r.ID == id })
 	d.card.Show(d.pending)
 }
 
@@ -96,7 +94,7 @@ func (d *desk) pause(duration time.Duration) {
 }
 
 // shown asks, and gives the person time to read.
-func (d *desk) shown(id store.RequestID) {
+func (d *desk) shown(id api.RequestID) {
 	d.ask(id, false)
 	d.pause(time.Second)
 }

@@ -11,7 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/tui/look"
 )
 
@@ -23,12 +23,12 @@ const (
 
 // A composer writes a prompt to the session that it was opened for, wherever the selection goes.
 type composer struct {
-	session control.Session
+	session api.Session
 	area    textarea.Model
 	sending bool
 }
 
-func (m *model) openComposer(s control.Session) {
+func (m *model) openComposer(s api.Session) {
 	if !s.TakesPrompts || s.Status.Ended() {
 		m.report(m.Language.Say("{1} takes no prompts from here.", m.name(s)), nil)
 		return

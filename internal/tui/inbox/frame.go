@@ -8,8 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"tyba/internal/api"
 	"tyba/internal/describe"
-	"tyba/internal/risk"
 	"tyba/internal/tui/look"
 )
 
@@ -157,9 +157,9 @@ func (m *model) hints() []string {
 }
 
 // colour names a risk in its tint, and in capitals when it is red or worse.
-func (m *model) colour(level risk.Level) string {
+func (m *model) colour(level api.Level) string {
 	name := describe.Colour(m.Language, level)
-	if level >= risk.Red {
+	if level >= api.Red {
 		return look.Alarm.Of(strings.ToUpper(name))
 	}
 	return look.Tint(level).Of(name)

@@ -5,14 +5,14 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tyba/internal/api"
 	"tyba/internal/describe"
-	"tyba/internal/store"
 	"tyba/internal/tui/look"
 )
 
 type grants struct {
 	list   list
-	rows   []store.Grant
+	rows   []api.Grant
 	loaded bool
 	// asked and shown count loads, so that a slow one cannot undo a later one.
 	asked, shown int
@@ -22,7 +22,7 @@ func (m *model) loadGrants() tea.Cmd {
 	g := &m.grants
 	g.asked++
 	load := g.asked
-	var rows []store.Grant
+	var rows []api.Grant
 	return m.call(func(ctx context.Context) (err error) {
 		rows, err = m.client.Grants(ctx)
 		return err
@@ -31,7 +31,7 @@ func (m *model) loadGrants() tea.Cmd {
 		case err != nil:
 			m.report("", err)
 		case load > g.shown:
-			track(&g.list, g.rows, rows, func(a, b store.Grant) bool { return a.Name == b.Name && a.Owner == b.Owner && a.Host == b.Host })
+			track(&g.list, g.rows, rows, func(a, b api.Grant) bool { return a.Name == b.Name && a.Owner == b.Owner && a.Host == b.Host })
 			g.rows, g.loaded, g.shown = rows, true, load
 		}
 		return nil
@@ -45,9 +45,9 @@ func (m *model) grantsKey(key string) {
 	}
 	grant := g.rows[g.list.cursor]
 	m.question = &question{
-		text: l.Say("Revoke “{1}”?", text(string(grant.Name))),
+		text: l.Say("Revoke “{1}”?", text(grant.Name.String())),
 		yes: m.call(func(ctx context.Context) error { return m.client.Revoke(ctx, grant) }, func(err error) tea.Cmd {
-			m.report(l.Say("Revoked “{1}”.", string(grant.Name)), err)
+			m.report(l.Say("Revoked “{1}”.", grant.Name.String()), err)
 			return m.loadGrants()
 		}),
 	}
@@ -63,14 +63,14 @@ func (m *model) grantsView(height int) []string {
 		return append(append(lines, ""), paragraph(look.Faint, l.Say("No grants yet. Answering a yellow request with “always” stores one."), m.width)...)
 	}
 	grant := g.rows[g.list.cursor]
-	lines = append(lines, look.Rule("", m.width), " "+look.Bold.Of(text(string(grant.Name))))
+	lines = append(lines, look.Rule("", m.width), " "+look.Bold.Of(text(grant.Name.String())))
 	lines = append(lines, paragraph(look.Plain, describe.Allows(l, grant.Name), m.width)...)
 	return append(lines, " "+look.Faint.Of(m.reach(grant)+" · "+l.Say("since {1}", when(grant.Created))))
 }
 
 func (m *model) grantCells(index int) []string {
 	grant := m.grants.rows[index]
-	return []string{look.Bold.Of(text(string(grant.Name))), m.reach(grant)}
+	return []string{look.Bold.Of(text(grant.Name.String())), m.reach(grant)}
 }
 
-func (m *model) reach(grant store.Grant) string { return text(describe.Reach(m.Language, grant)) }
+func (m *model) reach(grant api.Grant) string { return text(describe.Reach(m.Language, grant)) }

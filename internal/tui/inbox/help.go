@@ -3,7 +3,7 @@ package inbox
 import (
 	"slices"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/tui/look"
 	"tyba/internal/tui/request"
 )
@@ -44,7 +44,7 @@ func (m *model) helpText() []string {
 func (m *model) welcome() []string {
 	l := m.Language
 	lines := []string{look.Rule("", m.width), ""}
-	if slices.ContainsFunc(m.all.Links, func(link control.Link) bool { return !link.Up }) {
+	if slices.ContainsFunc(m.all.Links, func(link api.Link) bool { return !link.Up }) {
 		return append(lines, paragraph(look.Bold, l.Say("No session is in reach. Those on a host that is out of reach go on, and their requests keep waiting; the inbox connects again by itself."), m.width)...)
 	}
 	return slices.Concat(

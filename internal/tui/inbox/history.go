@@ -8,10 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 	"tyba/internal/tui/look"
 )
 
@@ -31,7 +30,7 @@ const (
 
 type history struct {
 	list    list
-	rows    []store.Decision
+	rows    []api.Decision
 	sieve   sieve
 	more    bool
 	loaded  bool
@@ -40,21 +39,21 @@ type history struct {
 	stale bool
 }
 
-func (m *model) sieve() (title string, filter store.Filter) {
+func (m *model) sieve() (title string, filter api.Filter) {
 	switch l := m.Language; m.history.sieve {
 	case onlyYellow:
-		return l.Say("Yellow calls"), store.Filter{Risk: risk.Yellow}
+		return l.Say("Yellow calls"), api.Filter{Risk: api.Yellow}
 	case onlyRed:
-		return l.Say("Red calls"), store.Filter{Risk: risk.Red}
+		return l.Say("Red calls"), api.Filter{Risk: api.Red}
 	case onlyDenied:
-		return l.Say("Denied calls"), store.Filter{Outcome: store.Deny}
+		return l.Say("Denied calls"), api.Filter{Outcome: api.Deny}
 	default:
-		return l.Say("All calls"), store.Filter{}
+		return l.Say("All calls"), api.Filter{}
 	}
 }
 
 // loadHistory fetches the page after a cursor. The first page replaces the rows, and others add to them.
-func (m *model) loadHistory(after store.Cursor) tea.Cmd {
+func (m *model) loadHistory(after api.Cursor) tea.Cmd {
 	h, first := &m.history, after.ID == 0
 	if h.loading {
 		h.stale = h.stale || first
@@ -64,7 +63,7 @@ func (m *model) loadHistory(after store.Cursor) tea.Cmd {
 	asked := h.sieve
 	_, filter := m.sieve()
 	filter.After, filter.Limit = after, historyPage
-	var page []store.Decision
+	var page []api.Decision
 	return m.call(func(ctx context.Context) (err error) {
 		page, err = m.client.History(ctx, filter)
 		return err
@@ -81,7 +80,7 @@ func (m *model) loadHistory(after store.Cursor) tea.Cmd {
 		}
 		if h.stale {
 			h.stale = false
-			return m.loadHistory(store.Cursor{})
+			return m.loadHistory(api.Cursor{})
 		}
 		return nil
 	})
@@ -120,15 +119,15 @@ func (m *model) decisionCells(index int) []string {
 	return []string{look.Faint.Of(when(d.Time)), m.outcome(d), m.colour(d.Risk), look.Bold.Of(text(filepath.Base(d.Project))), callText(d.Tool, d.Summary)}
 }
 
-func (m *model) outcome(d store.Decision) string {
-	if d.Outcome == store.Allow {
+func (m *model) outcome(d api.Decision) string {
+	if d.Outcome == api.Allow {
 		return m.Language.Say("allowed")
 	}
 	return look.Alarm.Of(m.Language.Say("denied"))
 }
 
 // decisionText puts who decided and why first, so that a long command cannot push them out.
-func (m *model) decisionText(d store.Decision, height int) []string {
+func (m *model) decisionText(d api.Decision, height int) []string {
 	facts := []string{d.Time.Local().Format(time.DateTime), string(d.Session), d.Agent, d.Tool, describe.Path(d.Cwd)}
 	lines := []string{" " + m.outcome(d) + " · " + text(describe.Decider(m.Language, d.By)), " " + look.Faint.Of(text(strings.Join(facts, " · ")))}
 	if d.Message != "" {

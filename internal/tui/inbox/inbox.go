@@ -11,10 +11,9 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/lang"
 	"tyba/internal/notify"
-	"tyba/internal/store"
 	"tyba/internal/tui/request"
 )
 
@@ -34,7 +33,7 @@ type Options struct {
 }
 
 // Run shows the inbox on the process's terminal until the person quits or ctx ends.
-func Run(ctx context.Context, client control.Client, options Options) error {
+func Run(ctx context.Context, client api.Client, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	snapshots, err := client.Watch(ctx)
@@ -66,7 +65,7 @@ const (
 type (
 	// A snapshotMsg without ok says that the stream has ended.
 	snapshotMsg struct {
-		control.Snapshot
+		api.Snapshot
 		ok bool
 	}
 	clockMsg struct{}
@@ -87,28 +86,28 @@ type question struct {
 type model struct {
 	Options
 	ctx       context.Context
-	client    control.Client
-	snapshots <-chan control.Snapshot
-	observe   func(control.Snapshot)
+	client    api.Client
+	snapshots <-chan api.Snapshot
+	observe   func(api.Snapshot)
 	err       error
 
 	width, height int
 	tab           tab
 	// all is the latest snapshot, of which live has the part that the search leaves.
-	all       control.Snapshot
+	all       api.Snapshot
 	search    textinput.Model
 	live      live
 	history   history
 	grants    grants
 	request   *request.Model
-	paneNames map[control.Pane]string
+	paneNames map[api.Pane]string
 
 	// At most one of these is open, and takes the keys.
 	composer *composer
 	question *question
 	help     *pager
 
-	drafts  map[store.SessionID]string
+	drafts  map[api.SessionID]string
 	flash   flash
 	lastKey time.Time
 	ticking bool
@@ -120,11 +119,11 @@ type flash struct {
 	failed bool
 }
 
-func newModel(ctx context.Context, client control.Client, options Options) *model {
+func newModel(ctx context.Context, client api.Client, options Options) *model {
 	m := &model{
 		Options: options, ctx: ctx, client: client, width: 80, height: 24,
 		request: request.New(request.Options{Language: options.Language, Via: "inbox", ReadOnly: options.Refusal != nil}),
-		drafts:  map[store.SessionID]string{}, search: newSearch(),
+		drafts:  map[api.SessionID]string{}, search: newSearch(),
 	}
 	m.report("", options.Problem)
 	return m
@@ -263,7 +262,7 @@ func (m *model) open(t tab) tea.Cmd {
 func (m *model) refresh() tea.Cmd {
 	switch {
 	case m.tab == historyTab && m.history.list.cursor == 0:
-		return m.loadHistory(store.Cursor{})
+		return m.loadHistory(api.Cursor{})
 	case m.tab == grantsTab:
 		return m.loadGrants()
 	}

@@ -18,20 +18,18 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 	"tyba/internal/tui/request"
 )
 
 // A recorder is a client that notes its calls. Real sessions are the subject of the end-to-end tests.
 type recorder struct {
-	control.Client
+	api.Client
 	calls   []string
 	refusal error
-	grants  []store.Grant
+	grants  []api.Grant
 	summary string
 	served  int // decisions, of a million
 }
@@ -41,27 +39,27 @@ func (r *recorder) note(format string, args ...any) error {
 	return r.refusal
 }
 
-func (r *recorder) Answer(_ context.Context, s store.SessionID, id store.RequestID, a gate.Answer) error {
+func (r *recorder) Answer(_ context.Context, s api.SessionID, id api.RequestID, a api.Answer) error {
 	return r.note("answer %s %s %v", s, id, a.Allow)
 }
 
-func (r *recorder) Send(_ context.Context, s store.SessionID, text string) error {
+func (r *recorder) Send(_ context.Context, s api.SessionID, text string) error {
 	return r.note("send %s %q", s, text)
 }
 
-func (r *recorder) Stop(_ context.Context, s store.SessionID) error { return r.note("stop %s", s) }
+func (r *recorder) Stop(_ context.Context, s api.SessionID) error { return r.note("stop %s", s) }
 
-func (r *recorder) Grants(context.Context) ([]store.Grant, error) { return r.grants, nil }
+func (r *recorder) Grants(context.Context) ([]api.Grant, error) { return r.grants, nil }
 
-func (r *recorder) Revoke(_ context.Context, g store.Grant) error { return r.note("revoke %s", g.Name) }
+func (r *recorder) Revoke(_ context.Context, g api.Grant) error { return r.note("revoke %s", g.Name) }
 
-func (r *recorder) History(_ context.Context, f store.Filter) (page []store.Decision, err error) {
+func (r *recorder) History(_ context.Context, f api.Filter) (page []api.Decision, err error) {
 	id := int64(1_000_000)
 	if f.After.ID != 0 {
 		id = f.After.ID - 1
 	}
 	for ; len(page) < f.Limit; id-- {
-		page = append(page, store.Decision{ID: id, Call: store.Call{Summary: fmt.Sprint("call-", id, r.summary), Risk: max(f.Risk, risk.Green)}})
+		page = append(page, api.Decision{ID: id, Call: api.Call{Summary: fmt.Sprint("call-", id, r.summary), Risk: max(f.Risk, api.Green)}})
 	}
 	r.served += len(page)
 	return page, nil
@@ -86,9 +84,9 @@ func atDesk(t *testing.T, test func(t *testing.T, d *desk)) {
 func newDesk(ctx context.Context) *desk {
 	d := &desk{recorder: &recorder{}, queue: make(chan tea.Msg, 1<<12)}
 	d.model = newModel(ctx, d.recorder, Options{})
-	d.observe = func(control.Snapshot) {}
+	d.observe = func(api.Snapshot) {}
 	// Snapshots are handed in directly, so the stream only has to end.
-	ended := make(chan control.Snapshot)
+	ended := make(chan api.Snapshot)
 	close(ended)
 	d.snapshots = ended
 	return d
@@ -128,8 +126,8 @@ func (d *desk) wait() {
 	d.drain()
 }
 
-func (d *desk) push(sessions []control.Session, pending ...gate.Request) {
-	d.deliver(snapshotMsg{control.Snapshot{Sessions: sessions, Pending: pending}, true})
+func (d *desk) push(sessions []api.Session, pending ...api.Request) {
+	d.deliver(snapshotMsg{api.Snapshot{Sessions: sessions, Pending: pending}, true})
 }
 
 func (d *desk) typed(input string) {
@@ -157,20 +155,20 @@ func (d *desk) called(t *testing.T, calls ...string) {
 	}
 }
 
-func sessions(count int) (all []control.Session) {
+func sessions(count int) (all []api.Session) {
 	for i := range count {
-		all = append(all, control.Session{
-			ID: store.SessionID("s" + strconv.Itoa(i+1)), Agent: "claude", Project: "/srv/shop", Status: gate.Idle, Gated: true, TakesPrompts: true,
+		all = append(all, api.Session{
+			ID: api.SessionID("s" + strconv.Itoa(i+1)), Agent: "claude", Project: "/srv/shop", Status: api.Idle, Gated: true, TakesPrompts: true,
 		})
 	}
 	return all
 }
 
-func requests(count int) (all []gate.Request) {
+func requests(count int) (all []api.Request) {
 	for i := range count {
 		id := strconv.Itoa(i + 1)
-		all = append(all, gate.Request{
-			ID: store.RequestID(id), Session: "s1", Risk: risk.Yellow, Tool: "Bash", Summary: "make " + id, Command: "make " + id, Since: time.Now(),
+		all = append(all, api.Request{
+			ID: api.RequestID(id), Session: "s1", Risk: api.Yellow, Tool: "Bash", Summary: "make " + id, Command: "make " + id, Since: time.Now(),
 		})
 	}
 	return all
@@ -209,7 +207,7 @@ func TestRequestsWithTheSameIDAreToldApart(t *testing.T) {
 func TestLongRequestLeavesTheListsReadable(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		all, pending := sessions(20), requests(9)
-		all[7].Status = gate.Failed
+		all[7].Status = api.Failed
 		pending[0].Session, pending[1].Command = "s20", strings.Repeat("make long\n", 50)
 		d.push(all, pending...)
 		d.shows(t, "Waiting 1–4 / 9", "s20 claude shop ○ idle")
@@ -223,7 +221,7 @@ func TestCallIsInSightAtEverySize(t *testing.T) {
 		atDesk(t, func(t *testing.T, d *desk) {
 			d.Language, d.request = language, request.New(request.Options{Language: language})
 			pending := requests(9)
-			pending[0].Cwd, pending[0].Grants = strings.Repeat("/deep", 30), []risk.Grant{"make"}
+			pending[0].Cwd, pending[0].Grants = strings.Repeat("/deep", 30), []grant.Grant{grant.Parse("make")}
 			d.push(sessions(20), pending...)
 			d.wait()
 			for width := minWidth; width <= wideWidth; width += 20 {
@@ -260,7 +258,7 @@ func TestUnseenRequestCannotBeAnswered(t *testing.T) {
 func TestSearchNarrowsWhatCanBeAnswered(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
 		pending := requests(1000)
-		pending[776].Risk = risk.Red
+		pending[776].Risk = api.Red
 		d.push(sessions(100), pending...)
 		d.wait()
 		d.typed("/qy")
@@ -312,7 +310,7 @@ func TestComposerKeepsItsSessionAndItsText(t *testing.T) {
 
 func TestStopAndRevokeAskFirst(t *testing.T) {
 	atDesk(t, func(t *testing.T, d *desk) {
-		d.recorder.grants = []store.Grant{{Name: "go test", Scope: store.ScopeUser}, {Name: "make", Scope: store.ScopeUser}}
+		d.recorder.grants = []api.Grant{{Name: grant.Parse("go test"), Scope: api.ScopeUser}, {Name: grant.Parse("make"), Scope: api.ScopeUser}}
 		d.push(sessions(2))
 		d.typed("x\rxxjx")
 		d.shows(t, "Stop claude in shop (s2)")
@@ -342,10 +340,10 @@ func TestSessionsSayWhatTheyAre(t *testing.T) {
 		d.shows(t, "tyba claude", "tyba demo")
 
 		all := sessions(2)
-		all[0].Gated, all[0].Agent, all[0].Status = false, "codex", gate.Running
+		all[0].Gated, all[0].Agent, all[0].Status = false, "codex", api.Running
 		all[1].Jailed, all[1].Host, all[1].Notice, all[1].LastMessage = true, "devbox", lang.Phrase{Format: "the disk is full"}, "All done."
-		all[1].Tmux = control.Pane{Socket: "/theirs", ID: "%1"}
-		d.deliver(snapshotMsg{control.Snapshot{Sessions: all, Links: []control.Link{{Host: "lab", Problem: "no route"}}}, true})
+		all[1].Tmux = api.Pane{Socket: "/theirs", ID: "%1"}
+		d.deliver(snapshotMsg{api.Snapshot{Sessions: all, Links: []api.Link{{Host: "lab", Problem: "no route"}}}, true})
 		d.shows(t, "NO GATE", "it has no gate", "run “tyba codex”", "lab is out of reach no route")
 		d.typed("jo")
 		d.shows(t, "jailed", "devbox:/srv/shop", "the disk is full", "All done.", "not in a tmux pane on this machine")
@@ -359,14 +357,14 @@ func TestAnyStateFitsAndStaysText(t *testing.T) {
 	keys := []string{"j", "k", "G", "\t", "\r", "\x1b", "x", "y", "o", "?", "1", "2", "3", "f", "/", "\x11", "m", "\x1b[6~"}
 	rapid.Check(t, func(rt *rapid.T) {
 		s := outside.Draw(rt, "text")
-		session := control.Session{
-			ID: store.SessionID(s), Agent: s, Project: s, Branch: s, Status: gate.Status(s), LastMessage: s, Host: s,
+		session := api.Session{
+			ID: api.SessionID(s), Agent: s, Project: s, Branch: s, Status: api.Status(s), LastMessage: s, Host: s,
 			Notice: lang.Phrase{Format: s}, Gated: rapid.Bool().Draw(rt, "gated"), TakesPrompts: true,
 		}
-		snapshot := control.Snapshot{
-			Sessions: slices.Repeat([]control.Session{session}, rapid.IntRange(0, 12).Draw(rt, "sessions")),
-			Pending:  slices.Repeat([]gate.Request{{ID: "1", Session: session.ID, Risk: risk.Red, Tool: s, Summary: s, Agent: s, Project: s}}, rapid.IntRange(0, 12).Draw(rt, "requests")),
-			Links:    slices.Repeat([]control.Link{{Host: s, Problem: s}}, rapid.IntRange(0, 5).Draw(rt, "links")),
+		snapshot := api.Snapshot{
+			Sessions: slices.Repeat([]api.Session{session}, rapid.IntRange(0, 12).Draw(rt, "sessions")),
+			Pending:  slices.Repeat([]api.Request{{ID: "1", Session: session.ID, Risk: api.Red, Tool: s, Summary: s, Agent: s, Project: s}}, rapid.IntRange(0, 12).Draw(rt, "requests")),
+			Links:    slices.Repeat([]api.Link{{Host: s, Problem: s}}, rapid.IntRange(0, 5).Draw(rt, "links")),
 		}
 		size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 170).Draw(rt, "width"), Height: rapid.IntRange(1, 40).Draw(rt, "height")}
 		language := rapid.SampledFrom([]lang.Language{lang.EN, lang.PT, lang.ES}).Draw(rt, "language")
@@ -374,7 +372,7 @@ func TestAnyStateFitsAndStaysText(t *testing.T) {
 		var screens []string
 		atDesk(t, func(_ *testing.T, d *desk) {
 			d.Language, d.summary, d.refusal = language, s, errors.New(s)
-			d.recorder.grants = []store.Grant{{Name: risk.Grant(s), Scope: store.ScopeProject, Owner: s}}
+			d.recorder.grants = []api.Grant{{Name: grant.Parse(s), Scope: api.ScopeProject, Owner: s}}
 			d.deliver(size)
 			d.deliver(snapshotMsg{snapshot, true})
 			for _, key := range typed {
@@ -395,7 +393,7 @@ func TestAnyStateFitsAndStaysText(t *testing.T) {
 
 func BenchmarkSnapshotToScreen(b *testing.B) {
 	d := newDesk(b.Context())
-	msg := snapshotMsg{control.Snapshot{Sessions: sessions(100), Pending: requests(1000)}, true}
+	msg := snapshotMsg{api.Snapshot{Sessions: sessions(100), Pending: requests(1000)}, true}
 	for b.Loop() {
 		d.Update(msg)
 		d.View()

@@ -10,10 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"tyba/internal/control"
-	"tyba/internal/gate"
-	"tyba/internal/risk"
-	"tyba/internal/store"
+	"tyba/internal/api"
 	"tyba/internal/tui/look"
 	"tyba/internal/tui/request"
 )
@@ -29,41 +26,41 @@ const (
 
 // live is the first tab: requests over sessions, with one selection between them.
 type live struct {
-	control.Snapshot
+	api.Snapshot
 	loaded             bool
 	requests, sessions list
 	onSessions         bool
 	details            pager
 }
 
-func (v *live) request() (gate.Request, bool) {
+func (v *live) request() (api.Request, bool) {
 	if v.onSessions || len(v.Pending) == 0 {
-		return gate.Request{}, false
+		return api.Request{}, false
 	}
 	return v.Pending[v.requests.cursor], true
 }
 
 // session returns the selected session, or that of the selected request.
-func (v *live) session() (control.Session, bool) {
+func (v *live) session() (api.Session, bool) {
 	if r, ok := v.request(); ok {
 		return find(v.Sessions, r.Session)
 	}
 	if len(v.Sessions) == 0 {
-		return control.Session{}, false
+		return api.Session{}, false
 	}
 	return v.Sessions[v.sessions.cursor], true
 }
 
-func find(sessions []control.Session, id store.SessionID) (control.Session, bool) {
-	at := slices.IndexFunc(sessions, func(s control.Session) bool { return s.ID == id })
+func find(sessions []api.Session, id api.SessionID) (api.Session, bool) {
+	at := slices.IndexFunc(sessions, func(s api.Session) bool { return s.ID == id })
 	if at < 0 {
-		return control.Session{}, false
+		return api.Session{}, false
 	}
 	return sessions[at], true
 }
 
-func worst(pending []gate.Request) risk.Level {
-	level := risk.Yellow
+func worst(pending []api.Request) api.Level {
+	level := api.Yellow
 	for i := range pending {
 		level = max(level, pending[i].Risk)
 	}
@@ -73,7 +70,7 @@ func worst(pending []gate.Request) risk.Level {
 // toRequests moves the selection from a session to its oldest request, or else to the one it left.
 func (v *live) toRequests() {
 	if session, ok := v.session(); ok && v.onSessions {
-		if at := slices.IndexFunc(v.Pending, func(r gate.Request) bool { return r.Session == session.ID }); at >= 0 {
+		if at := slices.IndexFunc(v.Pending, func(r api.Request) bool { return r.Session == session.ID }); at >= 0 {
 			v.requests.cursor = at
 		}
 	}
@@ -89,27 +86,27 @@ func (v *live) toSessions() {
 // findAsker brings the sessions' cursor to the session of the selected request.
 func (v *live) findAsker() {
 	if r, ok := v.request(); ok {
-		v.sessions.moveTo(slices.IndexFunc(v.Sessions, func(s control.Session) bool { return s.ID == r.Session }), len(v.Sessions))
+		v.sessions.moveTo(slices.IndexFunc(v.Sessions, func(s api.Session) bool { return s.ID == r.Session }), len(v.Sessions))
 	}
 }
 
 // show replaces the rows, keeping the selection on what it was on.
-func (v *live) show(next control.Snapshot) {
-	track(&v.requests, v.Pending, next.Pending, gate.Request.Is)
-	track(&v.sessions, v.Sessions, next.Sessions, func(a, b control.Session) bool { return a.ID == b.ID })
+func (v *live) show(next api.Snapshot) {
+	track(&v.requests, v.Pending, next.Pending, api.Request.Is)
+	track(&v.sessions, v.Sessions, next.Sessions, func(a, b api.Session) bool { return a.ID == b.ID })
 	v.Snapshot, v.loaded = next, true
 	v.onSessions = len(next.Pending) == 0 || v.onSessions && len(next.Sessions) > 0
 }
 
 // follow takes in a snapshot. A first request takes the selection, unless the person is busy with it.
-func (m *model) follow(next control.Snapshot) tea.Cmd {
+func (m *model) follow(next api.Snapshot) tea.Cmd {
 	v, before, calm := &m.live, m.all, len(m.live.Pending) == 0
 	m.all = next
 	m.narrow()
 	if len(v.Pending) > 0 && (calm && time.Since(m.lastKey) > busyTime || m.tab != liveTab) {
 		v.onSessions = false
 	}
-	if slices.EqualFunc(before.Sessions, next.Sessions, func(a, b control.Session) bool { return a.Tmux == b.Tmux }) {
+	if slices.EqualFunc(before.Sessions, next.Sessions, func(a, b api.Session) bool { return a.Tmux == b.Tmux }) {
 		return nil
 	}
 	return m.namePanes()
@@ -185,7 +182,7 @@ func (v *live) move(key string) {
 
 func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
 	l := m.Language
-	at := slices.IndexFunc(m.all.Pending, gate.Request{Session: msg.Session, ID: msg.ID}.Is)
+	at := slices.IndexFunc(m.all.Pending, api.Request{Session: msg.Session, ID: msg.ID}.Is)
 	if at < 0 {
 		m.report(l.Say("That request was already settled."), nil)
 		return nil
@@ -209,7 +206,7 @@ func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
 	})
 }
 
-func (m *model) askToStop(s control.Session) {
+func (m *model) askToStop(s api.Session) {
 	l := m.Language
 	m.question = &question{
 		text: l.Say("Stop {1} and all that it started?", m.name(s)),

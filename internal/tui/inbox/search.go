@@ -7,10 +7,8 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/describe"
-	"tyba/internal/gate"
-	"tyba/internal/store"
 	"tyba/internal/tui/look"
 )
 
@@ -36,13 +34,13 @@ func (m *model) narrow() {
 			text := strings.ToLower(strings.Join(facts, " "))
 			return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 		}
-		asking := map[store.SessionID]bool{}
-		shown.Pending = slices.DeleteFunc(slices.Clone(shown.Pending), func(r gate.Request) bool {
+		asking := map[api.SessionID]bool{}
+		shown.Pending = slices.DeleteFunc(slices.Clone(shown.Pending), func(r api.Request) bool {
 			hidden := lacks(describe.Colour(m.Language, r.Risk), string(r.Session), r.Agent, r.Project, r.Branch, r.Tool, r.Summary)
 			asking[r.Session] = asking[r.Session] || !hidden
 			return hidden
 		})
-		shown.Sessions = slices.DeleteFunc(slices.Clone(shown.Sessions), func(s control.Session) bool {
+		shown.Sessions = slices.DeleteFunc(slices.Clone(shown.Sessions), func(s api.Session) bool {
 			return !asking[s.ID] && lacks(string(s.ID), s.Agent, s.Project, s.Branch, m.status(s))
 		})
 	}

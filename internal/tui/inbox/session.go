@@ -8,15 +8,14 @@ import (
 	"strconv"
 	"strings"
 
-	"tyba/internal/control"
+	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/gate"
 	"tyba/internal/tui/look"
 )
 
 // name identifies a session in a sentence.
-func (m *model) name(s control.Session) string { return text(describe.Session(m.Language, s)) }
+func (m *model) name(s api.Session) string { return text(describe.Session(m.Language, s)) }
 
 func (m *model) sessionCells(index int) []string {
 	s := m.live.Sessions[index]
@@ -34,26 +33,26 @@ func (m *model) sessionCells(index int) []string {
 	}
 }
 
-func (m *model) status(s control.Session) string {
+func (m *model) status(s api.Session) string {
 	status, name := describe.Status(m.Language, s)
 	switch status {
-	case gate.Exited:
+	case api.Exited:
 		return look.Faint.Of("· " + name)
-	case gate.Failed:
+	case api.Failed:
 		return look.Alarm.Of("✗ " + name)
 	case describe.Ungated:
 		return look.Alarm.Of("! " + name)
 	case describe.Suspended:
 		return look.Caution.Of("‖ " + name)
-	case gate.Starting:
+	case api.Starting:
 		return look.Faint.Of("○ " + name)
-	case gate.Idle:
+	case api.Idle:
 		return "○ " + name
-	case gate.Running:
+	case api.Running:
 		return look.Good.Of("● " + name)
-	case gate.AwaitingApproval:
+	case api.AwaitingApproval:
 		return look.Caution.Of("◆ " + name)
-	case gate.AwaitingInput:
+	case api.AwaitingInput:
 		return look.Accent.Of("◇ " + name)
 	}
 	return text(name)
@@ -72,7 +71,7 @@ func (m *model) tally() string {
 	return strings.Join(statuses, "  ")
 }
 
-func (m *model) sessionText(s control.Session, width int) []string {
+func (m *model) sessionText(s api.Session, width int) []string {
 	lines := []string{" " + look.Bold.Of(m.name(s)) + "  " + m.status(s)}
 	lines = append(lines, paragraph(look.Faint, display.Line(strings.Join(m.facts(s), " · ")), width)...)
 	add := func(style look.Style, text string) {
@@ -89,7 +88,7 @@ func (m *model) sessionText(s control.Session, width int) []string {
 }
 
 // waitingIn lists the first few of a session's requests.
-func (m *model) waitingIn(s control.Session, width int) []string {
+func (m *model) waitingIn(s api.Session, width int) []string {
 	const most = 3
 	var rows [][]string
 	for i := range m.all.Pending {
@@ -107,7 +106,7 @@ func (m *model) waitingIn(s control.Session, width int) []string {
 	return append([]string{""}, align(rows, width)...)
 }
 
-func (m *model) facts(s control.Session) []string {
+func (m *model) facts(s api.Session) []string {
 	l := m.Language
 	facts := []string{describe.Checkout(l, s.Host, s.Project, s.Branch)}
 	if s.Jailed {

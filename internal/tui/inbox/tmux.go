@@ -8,19 +8,19 @@ import (
 	"os/exec"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
+	"tyba/internal/api"
 
-	"tyba/internal/control"
+	tea "charm.land/bubbletea/v2"
 )
 
 // paneOf returns where a session runs in tmux. What another machine says is never run here.
-func paneOf(s control.Session) (control.Pane, bool) {
+func paneOf(s api.Session) (api.Pane, bool) {
 	number, marked := strings.CutPrefix(s.Tmux.ID, "%")
 	valid := marked && number != "" && strings.Trim(number, "0123456789") == ""
 	return s.Tmux, valid && s.Host == "" && s.Tmux.Socket != ""
 }
 
-func (m *model) paneName(s control.Session) string {
+func (m *model) paneName(s api.Session) string {
 	if pane, ok := paneOf(s); ok {
 		return text(m.paneNames[pane])
 	}
@@ -38,14 +38,14 @@ func (m *model) namePanes() tea.Cmd {
 	if len(sockets) == 0 {
 		return nil
 	}
-	names := map[control.Pane]string{}
+	names := map[api.Pane]string{}
 	return m.call(func(ctx context.Context) error {
 		for socket := range sockets {
 			// A server that is gone has no names, and a jump will say why.
 			listing, _ := tmux(ctx, socket, "list-panes", "-a", "-F", "#{pane_id} #S:#I.#P")
 			for line := range strings.SplitSeq(listing, "\n") {
 				id, name, _ := strings.Cut(line, " ")
-				names[control.Pane{Socket: socket, ID: id}] = name
+				names[api.Pane{Socket: socket, ID: id}] = name
 			}
 		}
 		return nil
@@ -56,7 +56,7 @@ func (m *model) namePanes() tea.Cmd {
 }
 
 // jump brings a session's pane before the person, or as near as it can from outside that server.
-func (m *model) jump(s control.Session) tea.Cmd {
+func (m *model) jump(s api.Session) tea.Cmd {
 	pane, ok := paneOf(s)
 	if !ok {
 		m.report(m.Language.Say("{1} is not in a tmux pane on this machine.", m.name(s)), nil)

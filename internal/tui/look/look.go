@@ -7,10 +7,10 @@ package look
 import (
 	"strings"
 
+	"tyba/internal/api"
+
 	"charm.land/bubbles/v2/textinput"
 	"github.com/charmbracelet/x/ansi"
-
-	"tyba/internal/risk"
 )
 
 // A Style is a list of SGR parameters.
@@ -44,19 +44,19 @@ func (s Style) Of(text string) string {
 func (s Style) Underlined() Style { return s + ";1;4" }
 
 // Tint returns the style of text that has this risk.
-func Tint(level risk.Level) Style {
+func Tint(level api.Level) Style {
 	switch level {
-	case risk.Green:
+	case api.Green:
 		return Good
-	case risk.Yellow:
+	case api.Yellow:
 		return Caution
 	}
 	return Danger
 }
 
 // Tag returns the style of a label that must catch the eye.
-func Tag(level risk.Level) Style {
-	if level == risk.Yellow {
+func Tag(level api.Level) Style {
+	if level == api.Yellow {
 		return amberTag
 	}
 	return redTag

@@ -7,9 +7,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/risk"
 	"tyba/internal/tui/look"
 )
 
@@ -29,7 +29,7 @@ type block struct {
 // A mark gives a risk to the text from the mark before it up to end.
 type mark struct {
 	end   int
-	level risk.Level
+	level api.Level
 }
 
 // A row is text[start:end] of its block, from the line that begins at line.
@@ -123,7 +123,7 @@ func (r row) text() string {
 	first := sort.Search(len(b.marks), func(i int) bool { return b.marks[i].end > r.start })
 	for start, marks := r.start, b.marks[first:]; start < r.end; marks = marks[1:] {
 		end, style := min(marks[0].end, r.end), look.Plain
-		if marks[0].level > risk.Green {
+		if marks[0].level > api.Green {
 			style = look.Tint(marks[0].level).Underlined()
 		}
 		out.WriteString(style.Of(b.text[start:end]))

@@ -10,9 +10,8 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
 	"tyba/internal/lang"
-	"tyba/internal/store"
 	"tyba/internal/tui/look"
 )
 
@@ -27,9 +26,9 @@ const (
 
 // An AnswerMsg is the person's answer, which the parent delivers to the session.
 type AnswerMsg struct {
-	Session store.SessionID
-	ID      store.RequestID
-	Answer  gate.Answer
+	Session api.SessionID
+	ID      api.RequestID
+	Answer  api.Answer
 }
 
 // Options configure a [Model].
@@ -75,14 +74,14 @@ type Model struct {
 	options       Options
 	width, height int
 
-	request *gate.Request
+	request *api.Request
 	page    page
 
 	stage            stage
 	leader           leaderState
 	settled          bool
 	questions, leads int
-	held             gate.Answer // waits for the second step
+	held             api.Answer // waits for the second step
 	message          textinput.Model
 	note             string // why the last key did not do what it might
 	after            func(time.Duration, tea.Msg) tea.Cmd
@@ -99,7 +98,7 @@ func New(options Options) *Model {
 func (m *Model) SetSize(width, height int) { m.width, m.height = width, height }
 
 // Show puts a request on screen. Showing the same one again changes nothing.
-func (m *Model) Show(request gate.Request) tea.Cmd {
+func (m *Model) Show(request api.Request) tea.Cmd {
 	if m.Shows(request) {
 		return nil
 	}
@@ -123,10 +122,10 @@ func (m *Model) Clear() {
 }
 
 // Shows reports whether the request is on screen.
-func (m *Model) Shows(request gate.Request) bool { return m.request != nil && m.request.Is(request) }
+func (m *Model) Shows(request api.Request) bool { return m.request != nil && m.request.Is(request) }
 
 // ID returns the id of the request on screen, or "".
-func (m *Model) ID() store.RequestID {
+func (m *Model) ID() api.RequestID {
 	if m.request == nil {
 		return ""
 	}
@@ -138,7 +137,7 @@ func (m *Model) ID() store.RequestID {
 func (m *Model) Writing() bool { return m.stage == writing || m.stage == orphaned }
 
 // Fail says that an answer did not reach its session, and lets the person answer again.
-func (m *Model) Fail(id store.RequestID, err error) {
+func (m *Model) Fail(id api.RequestID, err error) {
 	if id == m.ID() && m.stage == answered {
 		m.stage, m.note = asking, m.options.Language.Say("The answer was not taken: {1}", err.Error())
 	}
@@ -218,7 +217,7 @@ func (m *Model) lead(key tea.KeyPressMsg) tea.Cmd {
 func (m *Model) choose(letter rune) tea.Cmd {
 	switch letter {
 	case keyDeny:
-		return m.answer(gate.Answer{})
+		return m.answer(api.Answer{})
 	case keyMessage:
 		m.stage, m.message = writing, look.NewInput()
 		m.message.Focus()
@@ -229,17 +228,17 @@ func (m *Model) choose(letter rune) tea.Cmd {
 	case keyAllow:
 		return m.allow("")
 	case keySession:
-		return m.allow(store.ScopeSession)
+		return m.allow(api.ScopeSession)
 	case keyProject:
-		return m.allow(store.ScopeProject)
+		return m.allow(api.ScopeProject)
 	case keyUser:
-		return m.allow(store.ScopeUser)
+		return m.allow(api.ScopeUser)
 	}
 	return nil
 }
 
-func (m *Model) allow(always store.Scope) tea.Cmd {
-	answer := gate.Answer{Allow: true, Always: always}
+func (m *Model) allow(always api.Scope) tea.Cmd {
+	answer := api.Answer{Allow: true, Always: always}
 	switch {
 	case always != "" && len(m.request.Grants) == 0:
 		m.note = m.options.Language.Say("This can only be allowed once.")
@@ -251,7 +250,7 @@ func (m *Model) allow(always store.Scope) tea.Cmd {
 	return m.answer(answer)
 }
 
-func (m *Model) answer(answer gate.Answer) tea.Cmd {
+func (m *Model) answer(answer api.Answer) tea.Cmd {
 	m.stage, answer.Via = answered, m.options.Via
 	msg := AnswerMsg{Session: m.request.Session, ID: m.request.ID, Answer: answer}
 	return func() tea.Msg { return msg }
@@ -271,7 +270,7 @@ func (m *Model) write(key tea.KeyPressMsg) tea.Cmd {
 	case key.Code != tea.KeyEnter:
 		m.message, _ = m.message.Update(key)
 	case text != "":
-		return m.answer(gate.Answer{Message: text})
+		return m.answer(api.Answer{Message: text})
 	}
 	return nil
 }

@@ -12,23 +12,22 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 const leader = "\x11"
 
 var (
-	yellow = gate.Request{
-		ID: "1", Risk: risk.Yellow, Tool: "Bash", Agent: "claude", Project: "/srv/shop", Cwd: "/srv/shop/api", Branch: "fix",
+	yellow = api.Request{
+		ID: "1", Risk: api.Yellow, Tool: "Bash", Agent: "claude", Project: "/srv/shop", Cwd: "/srv/shop/api", Branch: "fix",
 		Command:  "ls && go test ./...",
-		Findings: []risk.Finding{{Level: risk.Yellow, Reason: lang.Phrase{Format: "runs tests"}, Span: risk.Span{Start: 6, End: 19}}},
-		Grants:   []risk.Grant{"go test"},
+		Findings: []api.Finding{{Level: api.Yellow, Reason: lang.Phrase{Format: "runs tests"}, Span: api.Span{Start: 6, End: 19}}},
+		Grants:   []grant.Grant{grant.Parse("go test")},
 	}
-	grave = gate.Request{
-		ID: "2", Risk: risk.Red, Tool: "Bash", Command: "rm -rf build", Grave: true,
+	grave = api.Request{
+		ID: "2", Risk: api.Red, Tool: "Bash", Command: "rm -rf build", Grave: true,
 		Stakes: []lang.Phrase{{Format: "3 files"}},
 	}
 )
@@ -41,7 +40,7 @@ type person struct {
 	passed  string // what the model left to its parent
 }
 
-func facing(request gate.Request) *person {
+func facing(request api.Request) *person {
 	p := &person{Model: New(Options{Via: "card"}), timers: map[time.Duration][]tea.Msg{}}
 	p.after = func(d time.Duration, msg tea.Msg) tea.Cmd {
 		p.timers[d] = append(p.timers[d], msg)
@@ -89,8 +88,8 @@ func (p *person) expect(t *testing.T, passed string, answers ...AnswerMsg) {
 	}
 }
 
-func allowed(id store.RequestID, always store.Scope) AnswerMsg {
-	return AnswerMsg{ID: id, Answer: gate.Answer{Allow: true, Always: always}}
+func allowed(id api.RequestID, always api.Scope) AnswerMsg {
+	return AnswerMsg{ID: id, Answer: api.Answer{Allow: true, Always: always}}
 }
 
 func TestAnswers(t *testing.T) {
@@ -104,12 +103,12 @@ func TestAnswers(t *testing.T) {
 		"\x1b[113;197u\x1b[121;193u":       allowed("1", ""), // kitty, with Caps and Num Lock
 		"\x1b[1081::113;5u\x1b[1085::121u": allowed("1", ""), // kitty, Russian layout
 		"\x1b[27;5;113~y":                  allowed("1", ""), // xterm's modifyOtherKeys
-		leader + "s":                       allowed("1", store.ScopeSession),
-		leader + "p":                       allowed("1", store.ScopeProject),
-		leader + "u":                       allowed("1", store.ScopeUser),
+		leader + "s":                       allowed("1", api.ScopeSession),
+		leader + "p":                       allowed("1", api.ScopeProject),
+		leader + "u":                       allowed("1", api.ScopeUser),
 		leader + "n":                       {ID: "1"},
 		leader + "y" + leader + "n":        allowed("1", ""),
-		leader + "m\r try make \r":         {ID: "1", Answer: gate.Answer{Message: "try make"}},
+		leader + "m\r try make \r":         {ID: "1", Answer: api.Answer{Message: "try make"}},
 	} {
 		t.Run(input, func(t *testing.T) {
 			p := facing(yellow)

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/gate"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
 	"tyba/internal/tui/look"
 )
 
@@ -36,11 +35,11 @@ type page struct {
 	moved  bool // by the person
 }
 
-func newPage(r gate.Request, l lang.Language) page {
+func newPage(r api.Request, l lang.Language) page {
 	return page{call: callBlocks(r, l), notes: noteBlocks(r, l)}
 }
 
-func callBlocks(r gate.Request, l lang.Language) []block {
+func callBlocks(r api.Request, l lang.Language) []block {
 	place := describe.Checkout(l, r.Host, cmp.Or(r.Cwd, r.Project), r.Branch)
 	blocks := []block{{text: display.Line(place), style: look.Faint}, {}}
 	if r.Command != "" {
@@ -58,7 +57,7 @@ func callBlocks(r gate.Request, l lang.Language) []block {
 }
 
 // commandBlock marks each byte of the command with the worst finding that covers it.
-func commandBlock(command string, findings []risk.Finding) block {
+func commandBlock(command string, findings []api.Finding) block {
 	var (
 		text  []byte
 		marks []mark
@@ -70,7 +69,7 @@ func commandBlock(command string, findings []risk.Finding) block {
 	return block{text: string(text), marks: marks, gutter: look.Faint.Of("$ "), wrapMark: true}
 }
 
-func noteBlocks(r gate.Request, l lang.Language) []block {
+func noteBlocks(r api.Request, l lang.Language) []block {
 	blocks := []block{{}}
 	for _, note := range describe.Notes(l, r) {
 		b := block{gutter: look.Tint(note.Level).Of("• "), text: display.Line(note.Text)}
@@ -79,7 +78,7 @@ func noteBlocks(r gate.Request, l lang.Language) []block {
 			b.gutter, b.style = look.Alarm.Of("✗ "), look.Alarm
 		case note.Kind == describe.Grant:
 			b.gutter = look.Good.Of("+ ")
-		case note.Level >= risk.Red:
+		case note.Level >= api.Red:
 			b.gutter = look.Tint(note.Level).Of("! ")
 		}
 		blocks = append(blocks, b)

@@ -9,17 +9,17 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"tyba/internal/gate"
+	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
 	"tyba/internal/tui/look"
 )
 
 func TestViewShows(t *testing.T) {
-	edit := gate.Request{ID: "3", Risk: risk.Yellow, Tool: "Edit", Summary: "main.go", Diff: "@@ -1 +1 @@\n-old\n+new\n"}
-	mcp := gate.Request{ID: "4", Risk: risk.Yellow, Tool: "mcp__db__query", Arguments: "{\n  \"sql\": \"a\u202eb\"\n}"}
+	edit := api.Request{ID: "3", Risk: api.Yellow, Tool: "Edit", Summary: "main.go", Diff: "@@ -1 +1 @@\n-old\n+new\n"}
+	mcp := api.Request{ID: "4", Risk: api.Yellow, Tool: "mcp__db__query", Arguments: "{\n  \"sql\": \"a\u202eb\"\n}"}
 	for _, tt := range []struct {
-		request      gate.Request
+		request      api.Request
 		want, absent []string
 	}{
 		{yellow, []string{"YELLOW", "claude", "shop", "/srv/shop/api", "fix", "$ ls && go test ./...", "runs tests", "“Always” allows", "always in this session"}, []string{"▼"}},
@@ -44,7 +44,7 @@ func TestViewShows(t *testing.T) {
 func TestCauseIsMarked(t *testing.T) {
 	request := yellow
 	request.Command = "\x1b é; " + "go test" + "; ls"
-	request.Findings = []risk.Finding{{Level: risk.Yellow, Span: risk.Span{Start: 6, End: 13}}}
+	request.Findings = []api.Finding{{Level: api.Yellow, Span: api.Span{Start: 6, End: 13}}}
 	want := `\x1b é; ` + look.Caution.Underlined().Of("go test") + "; ls"
 	if view := facing(request).View(); !strings.Contains(view, want) {
 		t.Errorf("%q is missing from %q", want, view)
@@ -80,11 +80,11 @@ func TestAnyTextFitsAndStaysText(t *testing.T) {
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 60), func(s []string) string { return strings.Join(s, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		s := text.Draw(t, "text")
-		span := risk.Span{Start: rapid.IntRange(-1, 99).Draw(t, "start"), End: rapid.IntRange(-1, 999).Draw(t, "end")}
-		p := facing(gate.Request{
-			ID: "1", Risk: risk.Red, Tool: s, Summary: s, Agent: s, Project: s, Branch: s, Cwd: s, Command: s, Diff: s, Arguments: s,
-			Findings: []risk.Finding{{Level: risk.Red, Reason: lang.Phrase{Format: s}, Span: span}},
-			Stakes:   []lang.Phrase{{Format: s}}, Grants: []risk.Grant{risk.Grant(s)},
+		span := api.Span{Start: rapid.IntRange(-1, 99).Draw(t, "start"), End: rapid.IntRange(-1, 999).Draw(t, "end")}
+		p := facing(api.Request{
+			ID: "1", Risk: api.Red, Tool: s, Summary: s, Agent: s, Project: s, Branch: s, Cwd: s, Command: s, Diff: s, Arguments: s,
+			Findings: []api.Finding{{Level: api.Red, Reason: lang.Phrase{Format: s}, Span: span}},
+			Stakes:   []lang.Phrase{{Format: s}}, Grants: []grant.Grant{grant.Parse(s)},
 		})
 		width, height := rapid.IntRange(0, 100).Draw(t, "width"), rapid.IntRange(1, 40).Draw(t, "height")
 		p.SetSize(width, height)
@@ -116,7 +116,7 @@ func TestWrappingLosesNothing(t *testing.T) {
 
 func BenchmarkTenMegabyteDiff(b *testing.B) {
 	const line = "+\tresult = append(result, transform(item, \"ação\"))\n"
-	request := gate.Request{ID: "1", Risk: risk.Yellow, Diff: strings.Repeat(line, 10<<20/len(line))}
+	request := api.Request{ID: "1", Risk: api.Yellow, Diff: strings.Repeat(line, 10<<20/len(line))}
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
 			facing(request).View()

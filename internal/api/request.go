@@ -1,21 +1,21 @@
-package gate
+package api
 
 import (
+	"errors"
 	"time"
 
+	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk"
-	"tyba/internal/store"
 )
 
 // A Request is a call that waits for a person. Its text comes from the agent
 // and the repository, and is not escaped.
 type Request struct {
-	ID      store.RequestID `json:"id"`
-	Session store.SessionID `json:"session"`
-	Risk    risk.Level      `json:"risk"`
-	Tool    string          `json:"tool"`
-	Summary string          `json:"summary"`
+	ID      RequestID `json:"id"`
+	Session SessionID `json:"session"`
+	Risk    Level     `json:"risk"`
+	Tool    string    `json:"tool"`
+	Summary string    `json:"summary"`
 	// Reasons are in English; Findings has them for translation.
 	Reasons []string `json:"reasons"`
 	Cwd     string   `json:"cwd"`
@@ -34,11 +34,11 @@ type Request struct {
 	// Arguments is the indented input of a tool that has neither.
 	Arguments string `json:"arguments,omitempty"`
 	// Findings are the effects that caused the question, worst first.
-	Findings []risk.Finding `json:"findings"`
+	Findings []Finding `json:"findings"`
 	// Stakes says what would be lost.
 	Stakes []lang.Phrase `json:"stakes,omitempty"`
 	// Grants is what "always" would store. Without any, "always" is not on offer.
-	Grants []risk.Grant `json:"grants"`
+	Grants []grant.Grant `json:"grants"`
 	// Grave asks front ends for a second deliberate step before they allow.
 	Grave bool `json:"grave"`
 }
@@ -50,9 +50,12 @@ func (r Request) Is(other Request) bool { return r.ID == other.ID && r.Session =
 type Answer struct {
 	Allow bool `json:"allow"`
 	// Always stores the request's grants with that scope. It needs Allow.
-	Always store.Scope `json:"always,omitempty"`
+	Always Scope `json:"always,omitempty"`
 	// Message reaches the agent with a denial.
 	Message string `json:"message,omitempty"`
 	// Via names the front end for the history: "cli", "card", "inbox" or "web".
 	Via string `json:"via"`
 }
+
+// ErrNotPending is the error of an answer to a request that is settled, or that never was.
+var ErrNotPending = errors.New("the request is not pending")

@@ -1,4 +1,4 @@
-package program
+package risk
 
 import (
 	"path"
@@ -7,27 +7,38 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"tyba/internal/risk/effect"
+	"tyba/internal/api"
+	"tyba/internal/lang"
+	"tyba/internal/risk/program"
 )
 
-// A Prefix is a command that the user has raised to red or refused. It only ever makes a
+// A prefix is a command that the user has raised to red or refused. It only ever makes a
 // verdict stricter, so it errs on the side of matching.
-type Prefix struct {
-	text string
-	kind effect.Kind
+type prefix struct {
+	finding api.Finding
 	// The program, flags and operands are globs.
 	program         string
 	flags, operands []string
 }
 
-// NewPrefix reads a prefix as a shell would. One that is no list of words matches nothing.
-func NewPrefix(text, home string, kind effect.Kind) Prefix {
-	p := Prefix{text: text, kind: kind}
+func userPrefixes(options Options, home string) (prefixes []prefix) {
+	for _, text := range options.RedCommands {
+		prefixes = append(prefixes, newPrefix(text, home, red("user-red", lang.Say("{1} is red in your settings", text))))
+	}
+	for _, text := range options.RefusedCommands {
+		prefixes = append(prefixes, newPrefix(text, home, refused("user-refused", lang.Say("your settings refuse {1}", text))))
+	}
+	return prefixes
+}
+
+// newPrefix reads a prefix as a shell would. One that is no list of words matches nothing.
+func newPrefix(text, home string, finding api.Finding) prefix {
+	p := prefix{finding: finding}
 	words, _ := shell.Fields(text, func(name string) string { return map[string]string{"HOME": home}[name] })
 	for i, word := range words {
 		switch {
 		case i == 0:
-			p.program = programName(word)
+			p.program = program.Name(word)
 		case word == "*" && i == len(words)-1: // a prefix covers what follows anyway
 		case strings.HasPrefix(word, "-"):
 			p.flags = append(p.flags, word)
@@ -38,18 +49,27 @@ func NewPrefix(text, home string, kind effect.Kind) Prefix {
 	return p
 }
 
-// raise applies the user's prefixes to the words read so far and those that follow.
-func (c *call) raise() {
-	for _, prefix := range c.prefixes {
-		if prefix.matches(append(strings.Fields(c.name), c.args...)) {
-			c.Emit(effect.Effect{Kind: prefix.kind, Subject: prefix.text})
+// raise is the pass that applies the user's prefixes to a call's findings.
+// What it adds comes first, so that the user's own reason leads those of its colour.
+func raise(findings []api.Finding, commands []program.Command, prefixes []prefix) []api.Finding {
+	var raised []api.Finding
+	for _, p := range prefixes {
+		seen := map[api.Span]bool{}
+		for _, command := range commands {
+			f := p.finding
+			f.Span = api.Span{Start: command.Start, End: command.End}
+			if !seen[f.Span] && p.matches(command.Words()) {
+				seen[f.Span] = true
+				raised = append(raised, f)
+			}
 		}
 	}
+	return append(raised, findings...)
 }
 
 // matches wants the prefix's flags anywhere, and its operands first. A word after a flag
 // may be that flag's value, as in `kubectl -n prod delete`, and so is passed over.
-func (p Prefix) matches(words []string) bool {
+func (p prefix) matches(words []string) bool {
 	if p.program == "" || len(words) == 0 || !fits(p.program, words[0]) {
 		return false
 	}

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"fmt"
+	"time"
+
+	"tyba/internal/grant"
+)
+
+// Scope is how far a grant reaches.
+type Scope string
+
+// The scopes, from narrow to wide.
+const (
+	ScopeSession Scope = "session"
+	ScopeProject Scope = "project"
+	ScopeUser    Scope = "user"
+)
+
+// ParseScope returns the scope of that name.
+func ParseScope(name string) (Scope, error) {
+	switch scope := Scope(name); scope {
+	case ScopeSession, ScopeProject, ScopeUser:
+		return scope, nil
+	}
+	return "", fmt.Errorf("%q is no scope: use session, project or user", name)
+}
+
+// A Grant is a stored "always".
+type Grant struct {
+	Name  grant.Grant `json:"name"`
+	Scope Scope       `json:"scope"`
+	// Owner is the session's id or the project's key. It is empty for the user.
+	Owner   string    `json:"owner"`
+	Created time.Time `json:"created"`
+	// Host is empty for this machine.
+	Host string `json:"host,omitempty"`
+}
+
+// Includes reports whether holding g makes other needless.
+func (g Grant) Includes(other Grant) bool {
+	return g.Name.Covers(other.Name) && (g.Scope == ScopeUser || g.Scope == other.Scope && g.Owner == other.Owner)
+}
+
+// A Holder is a place that grants apply to.
+type Holder struct {
+	Session SessionID
+	// Project is the project's key.
+	Project string
+}
+
+// Grants returns names as grants of that scope for the holder.
+func (h Holder) Grants(scope Scope, names ...grant.Grant) []Grant {
+	owner := map[Scope]string{ScopeSession: string(h.Session), ScopeProject: h.Project}[scope]
+	grants := make([]Grant, len(names))
+	for i, name := range names {
+		grants[i] = Grant{Name: name, Scope: scope, Owner: owner}
+	}
+	return grants
+}
