@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
-	"tyba/internal/scripted"
 )
 
 // rewriteCommands gives the user a hook of their own that edits its events with sed, and returns the arguments of a batch run.
@@ -85,7 +85,7 @@ func TestCallsThatRunThoughDenied(t *testing.T) {
 	w := newWorld(t)
 	w.script(shells("touch yellow", "rm -rf old", "touch later")...)
 	w.write("old/work", "unsaved")
-	session := w.start(slices.Concat([]string{"--wait", "0s", "claude", "--plugin-dir", w.overrulingPlugin()}, scripted.BatchArgs("claude"))...)
+	session := w.start(slices.Concat([]string{"--wait", "0s", "claude", "--plugin-dir", w.overrulingPlugin()}, agents.Named("claude").ScriptArgs())...)
 
 	session.exits(1, "ran although it was denied", "nobody approved: rm -rf old", "tyba claude --resume")
 	want := []string{string(api.RanDenied) + " touch yellow", string(api.RanDenied) + " rm -rf old"}

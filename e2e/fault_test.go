@@ -21,6 +21,7 @@ import (
 	"tyba/internal/scripted"
 	"tyba/internal/session"
 	"tyba/internal/store"
+	"tyba/internal/tool"
 )
 
 // A scene is a real agent whose first call waits. Its own rules would let every call run.
@@ -73,8 +74,8 @@ var faults = map[string]fault{
 		strike: func(s scene) {
 			history, err := store.Open(s.database())
 			must(s.t, err)
-			g := gate.New(gate.Config{Dialect: claude.Agent{}, Classifier: panicking{}, History: history})
-			closeHooks, err := session.ServeHooks(s.takeSocket(), g)
+			g := gate.New(gate.Config{Classifier: panicking{}, History: history})
+			closeHooks, err := session.ServeHooks(s.takeSocket(), claude.Agent{}, g)
 			must(s.t, err)
 			s.t.Cleanup(func() { _, _ = closeHooks(), history.Close() })
 			s.deny(s.first)
@@ -240,4 +241,4 @@ func impostor(reply string, thenStalls bool) func(scene) {
 
 type panicking struct{ gate.Classifier }
 
-func (panicking) Classify(risk.Call) risk.Verdict { panic("index out of range") }
+func (panicking) Classify(tool.Call) risk.Verdict { panic("index out of range") }

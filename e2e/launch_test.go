@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/needs"
 	"tyba/internal/proc"
@@ -181,7 +182,7 @@ func TestCodexIsOfferedNothingThatHooksCannotSee(t *testing.T) {
 		})
 	}
 	// This model is sent its tools one by one.
-	args := append(scripted.BatchArgs("codex"), "--model", "gpt-5.5")
+	args := append(agents.Named("codex").ScriptArgs(), "--model", "gpt-5.5")
 	alone := w.script()
 	w.launch(w.command(filepath.Join(binDir, "codex"), args...)).ok()
 	gated := w.script()

@@ -8,9 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"tyba/internal/agent"
-	"tyba/internal/agent/claude"
-	"tyba/internal/agent/codex"
+	"tyba/internal/agent/agents"
 	"tyba/internal/environ"
 	"tyba/internal/store"
 )
@@ -40,7 +38,7 @@ func (w *world) rememberProofs() {
 	}
 	must(w.t, db.MarkShown(store.ShownWelcome, w.project, ""))
 	must(w.t, db.MarkShown(store.ShownWithheld, w.project, environ.Names(w.env)...))
-	for _, a := range []agent.Agent{claude.Agent{}, codex.Agent{}} {
+	for _, a := range agents.All() {
 		must(w.t, db.MarkShown(store.ShownFeatures, a.Name(), a.TurnedOff()...))
 	}
 }

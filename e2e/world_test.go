@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/hook"
 	"tyba/internal/proc"
@@ -120,9 +121,11 @@ func (w *world) script(turns ...scripted.Turn) *scripted.Server {
 	model, err := scripted.Start(turns...)
 	must(w.t, err)
 	w.t.Cleanup(func() { _ = model.Close() })
-	env, err := model.Configure(w.home, w.project)
-	must(w.t, err)
-	w.env = append(w.env, env...)
+	for _, a := range agents.All() {
+		setup, err := a.Script(model.URL, w.home, w.project)
+		must(w.t, err)
+		w.env = append(w.env, setup.Env...)
+	}
 	w.rememberProofs()
 	return model
 }
@@ -138,7 +141,7 @@ func shells(commands ...string) []scripted.Turn {
 
 // batch returns the arguments for a batch run of an agent, after tyba's own flags.
 func batch(agent string, flags ...string) []string {
-	return append(append(flags, agent), scripted.BatchArgs(agent)...)
+	return append(append(flags, agent), agents.Named(agent).ScriptArgs()...)
 }
 
 // command prepares a program to run in the project.

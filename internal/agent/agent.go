@@ -1,6 +1,5 @@
-// Package agent is what tyba knows about coding agents in general: the events
-// that their hooks send, the replies that they obey, and what launching one takes.
-// What is particular to one agent is in a package below.
+// Package agent says what tyba needs to know of a coding agent. What is particular to
+// one is in a package below this one, and package agents lists them.
 package agent
 
 import (
@@ -8,63 +7,32 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"tyba/internal/hook"
-	"tyba/internal/lang"
 )
 
-// An Agent is a program that tyba can gate.
+// An Agent is a program that tyba can gate. No method is optional, so the compiler lists what a new agent lacks.
 type Agent interface {
-	Dialect
-	Profile
 	// Name is the agent's command, and Title what people call it.
 	Name() string
 	Title() string
 	// Release says which versions can be gated and how to get one.
 	Release() Release
+
 	// Parse reads the agent's arguments, and fails with a [Refusal] for any that would lose the hooks.
 	Parse(args []string) (Invocation, error)
 	// Install returns the arguments and further variables that start the agent with
 	// tyba's hooks. It writes only in the session's directory.
 	Install(ctx context.Context, launch Launch) (args, env []string, err error)
-}
-
-// A Prober is an agent that can show, without a model, whether it loads the hooks of a launch.
-type Prober interface {
+	// Probe shows, without a model, whether the agent loads the hooks of a launch.
 	Probe(ctx context.Context, launch Launch) error
+	// Resume returns the arguments that take up a conversation again.
+	Resume(conversation string) []string
+
+	Protocol
+	Profile
 }
 
 // ErrNoHookRan is the error of a probe that went well, except that the agent ran no hook.
 var ErrNoHookRan = errors.New("no hook ran in a trial start")
-
-// A Dialect is how one agent's gating events are read and answered.
-type Dialect interface {
-	// Allow returns the reply that lets the event's call run. Approved says that a person has read the call.
-	Allow(event Event, approved bool) hook.Reply
-	// Why tells what a PermissionRequest is about.
-	Why(event Event) Ask
-}
-
-// An Ask is why an agent sends a PermissionRequest.
-type Ask struct {
-	Kind AskKind
-	// Reason explains it to the person.
-	Reason lang.Phrase
-}
-
-// AskKind says how a PermissionRequest is settled.
-type AskKind int
-
-const (
-	// OwnRule is a call that the agent's settings single out, so no grant answers it.
-	OwnRule AskKind = iota
-	// Routine is a kind of call that the agent always asks about, so the call's grants do.
-	Routine
-	// Escalation is a command that would run outside the agent's sandbox.
-	Escalation
-	// Question is for the person to answer on the agent's own screen.
-	Question
-)
 
 // An Invocation is what an agent's arguments mean to tyba.
 type Invocation struct {
@@ -76,6 +44,8 @@ type Invocation struct {
 	Batch bool
 	// GreetsWithin is how long the agent may take to send SessionStart. Zero is for one that sends none until it is prompted.
 	GreetsWithin time.Duration
+	// NoPrompts is for an agent that never reads its terminal.
+	NoPrompts bool
 	// Dir is where the agent is told to work, and AddDirs where else. Both may be relative.
 	Dir     string
 	AddDirs []string

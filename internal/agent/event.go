@@ -1,98 +1,52 @@
 package agent
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"time"
 
 	"tyba/internal/hook"
-	"tyba/internal/risk"
+	"tyba/internal/tool"
 )
 
-// EventName is the kind of a hook event. Agents may send kinds that are not listed here.
-type EventName string
-
-// The events that tyba listens to.
-const (
-	PreToolUse         EventName = "PreToolUse"
-	PermissionRequest  EventName = "PermissionRequest"
-	PostToolUse        EventName = "PostToolUse"
-	PostToolUseFailure EventName = "PostToolUseFailure"
-	SessionStart       EventName = "SessionStart"
-	UserPromptSubmit   EventName = "UserPromptSubmit"
-	Stop               EventName = "Stop"
-	StopFailure        EventName = "StopFailure"
-	Interrupt          EventName = "Interrupt"
-	Notification       EventName = "Notification"
-	SessionEnd         EventName = "SessionEnd"
-)
-
-// Gates reports whether a tool waits for the answer to the event. All others only report.
-func (n EventName) Gates() bool { return n == PreToolUse || n == PermissionRequest }
-
-// Timeout is how long the agent should wait for the event's hook.
-func (n EventName) Timeout() time.Duration {
-	if n.Gates() {
-		return hook.AgentTimeout
-	}
-	return time.Minute
+// A Protocol translates between one agent's hook events and tyba's own terms.
+type Protocol interface {
+	// Decode reads an event. An error means that a tool may be waiting for it, so it must be denied.
+	// The event then has what could be read of it.
+	Decode(data []byte) (Event, error)
+	// DecodeCall says what a call of one of the agent's tools does.
+	DecodeCall(name string, input json.RawMessage) tool.Call
+	// Encode returns the reply that makes the agent obey a decision.
+	Encode(event Event, decision tool.Decision) hook.Reply
+	// Warn returns the reply to a report that shows a message to the person, and not to the model.
+	Warn(message string) hook.Reply
 }
 
-// An Event is what an agent sends to its hook. Both agents use the same shape.
+// An Event is what an agent has told its hook.
 type Event struct {
-	Name         EventName `json:"hook_event_name"`
-	Conversation string    `json:"session_id"`
-	// Claude Code names a turn by its prompt.
-	PromptID string `json:"prompt_id,omitempty"`
-	TurnID   string `json:"turn_id,omitempty"`
-	Subagent string `json:"agent_id,omitempty"`
-	Cwd      string `json:"cwd"`
-
-	Tool      string          `json:"tool_name,omitempty"`
-	Input     json.RawMessage `json:"tool_input,omitempty"`
-	ToolUseID string          `json:"tool_use_id,omitempty"`
-	// ParentToolUseID is the shell command that Codex has taken a patch out of.
-	ParentToolUseID string `json:"parent_tool_use_id,omitempty"`
-
-	NotificationType string `json:"notification_type,omitempty"`
-	LastMessage      string `json:"last_assistant_message,omitempty"`
+	Kind EventKind
+	// Call is the tool call that the event is about. Its turn is filled in for every event.
+	Call tool.Call
+	// Message is what the agent said at the end of its turn.
+	Message string
 }
 
-// ParseEvent reads an event. An error means that it may have been a gating event, and must be denied.
-func ParseEvent(data []byte) (Event, error) {
-	if len(data) > hook.MaxEvent {
-		return Event{}, hook.ErrTooLarge
-	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		return Event{}, errors.New("the event is empty")
-	}
-	var event Event
-	err := json.Unmarshal(data, &event)
-	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case err != nil && !isMistyped:
-		return Event{}, fmt.Errorf("the event is not valid JSON: %w", err)
-	case event.Name != "" && !event.Name.Gates():
-		// Denying a Stop would restart the model, so a report is taken for what can be read of it.
-		return event, nil
-	case isMistyped && mistyped.Field == "":
-		return Event{}, fmt.Errorf("the event is a JSON %s, not an object", mistyped.Value)
-	case isMistyped:
-		return event, fmt.Errorf("the event's %s is a JSON %s, not a string", mistyped.Field, mistyped.Value)
-	case event.Name == "":
-		return event, errors.New("the event has no hook_event_name")
-	case event.Tool == "":
-		return event, errors.New("the event has no tool_name")
-	case !bytes.HasPrefix(event.Input, []byte("{")):
-		return event, errors.New("the event's tool_input is not an object")
-	}
-	return event, nil
-}
+// An EventKind is what has happened. The zero value is nothing that tyba needs to know.
+type EventKind int
 
-// Turn names the turn of the conversation that the event belongs to.
-func (e Event) Turn() string { return e.PromptID + e.TurnID }
+// The kinds of event. The first two wait for a decision, and the rest only report.
+const (
+	Calling       EventKind = iota + 1 // a tool is about to run
+	Confirming                         // the agent itself asks about a call, as Call.Prompt says
+	Ran                                // a tool has run
+	Started                            // the agent has loaded the hooks
+	Prompted                           // a turn has begun
+	Stopped                            // a turn has ended
+	AwaitingInput                      // the agent waits for the person, on its own screen
+	Answered                           // a tool that asks the person a question has run
+	Ended                              // a conversation has ended
+)
 
-// Call returns the tool call that the event is about.
-func (e Event) Call() risk.Call { return risk.Call{Tool: e.Tool, Input: e.Input, Cwd: e.Cwd} }
+// Gates reports whether a tool waits for the answer to such an event.
+func (k EventKind) Gates() bool { return k == Calling || k == Confirming }
+
+// Pass is the reply that says nothing: to a report, or to leave the choice with the agent.
+func Pass() hook.Reply { return hook.Reply{Pass: true} }

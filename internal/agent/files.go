@@ -1,11 +1,5 @@
 package agent
 
-// A Resident is an agent that keeps files in the user's home directory, which a jail must sort out.
-type Resident interface {
-	// Files describes them for a session that works in dirs, of which the first is the top of its work tree.
-	Files(launch Launch, dirs []string) Files
-}
-
 // Files are an agent's own files. Names are relative to Dir, and end in a slash
 // for a directory. What is not named here stays out of a jail.
 type Files struct {

@@ -4,25 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
-	"tyba/internal/agent/claude"
-	"tyba/internal/agent/codex"
+	"tyba/internal/agent/agents"
 )
 
-// agents are those that tyba can gate.
-var agents = []agent.Agent{claude.Agent{}, codex.Agent{}}
-
-// agentNamed is nil for a name that is no agent's. A config file has no such name.
-func agentNamed(name string) agent.Agent {
-	for _, a := range agents {
-		if a.Name() == name {
-			return a
-		}
-	}
-	return nil
-}
-
 func init() {
-	for _, a := range agents {
+	for _, a := range agents.All() {
 		register(func() *cobra.Command { return agentCommand(a) })
 	}
 }

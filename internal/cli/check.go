@@ -16,11 +16,13 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/risk"
 	"tyba/internal/shellquote"
+	"tyba/internal/tool"
 )
 
 func init() { register(checkCommand) }
@@ -55,11 +57,11 @@ with an optional "cwd", and each is answered by a line of {"risk", "reasons", "g
 			if err != nil {
 				return err
 			}
-			classifier := risk.New(riskOptions(settings, dir))
+			classifier := risk.New(settings.Risk.Options(dir, os.Environ()))
 			if asLines {
 				return checkLines(classifier, cmd.InOrStdin(), cmd.OutOrStdout())
 			}
-			verdict := classifier.Classify(risk.ShellCall(command))
+			verdict := classifier.Classify(tool.Command(command))
 			ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
 			defer cancel()
 			stakes := classifier.Stakes(ctx, verdict)
@@ -128,25 +130,26 @@ func checkLines(classifier *risk.Classifier, in io.Reader, out io.Writer) error 
 	return errors.Join(lines.Err(), failure)
 }
 
-func parseCall(line []byte) (call risk.Call, err error) {
+func parseCall(line []byte) (call tool.Call, err error) {
 	// A map, because a struct would take "Command" for "command".
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(line, &fields); err != nil {
 		return call, fmt.Errorf("not a JSON object: %w", err)
 	}
-	var command string
-	for name, value := range map[string]*string{"command": &command, "tool_name": &call.Tool, "cwd": &call.Cwd} {
-		if raw := fields[name]; raw != nil && json.Unmarshal(raw, value) != nil {
-			return call, fmt.Errorf("%q is not a string", name)
+	var command, name, cwd string
+	for field, value := range map[string]*string{"command": &command, "tool_name": &name, "cwd": &cwd} {
+		if raw := fields[field]; raw != nil && json.Unmarshal(raw, value) != nil {
+			return call, fmt.Errorf("%q is not a string", field)
 		}
 	}
+	input := fields["tool_input"]
 	switch {
-	case (fields["command"] == nil) == (call.Tool == ""):
+	case (fields["command"] == nil) == (name == ""):
 		return call, errors.New(`it needs either "command" or "tool_name"`)
-	case call.Tool == "":
-		call.Tool, call.Input = "Bash", risk.ShellCall(command).Input
-	default:
-		call.Input = fields["tool_input"]
+	case name == "":
+		name, input = tool.ShellName, fmt.Appendf(nil, `{"command":%s}`, fields["command"])
 	}
+	call = agents.DecodeCall(name, input)
+	call.Cwd = cwd
 	return call, nil
 }

@@ -31,7 +31,7 @@ the real hook and gate, and are harmless even when you approve them.`,
 				return err
 			}
 			defer os.RemoveAll(dir)
-			l, err := newLaunch(cmd, demo.Agent{}, agent.Program{Path: binary, Dir: dir, Env: os.Environ()}, agent.Invocation{})
+			l, err := newLaunch(cmd, demo.Agent{}, agent.Program{Path: binary, Dir: dir, Env: os.Environ()}, agent.Invocation{NoPrompts: true})
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/agents"
 	"tyba/internal/config"
 	"tyba/internal/display"
 	"tyba/internal/doctor"
@@ -20,7 +21,7 @@ func init() { register(doctorCommand) }
 // doctorChecks lists what doctor examines, in the order of its report.
 func doctorChecks(settings config.Config, dir string) []doctor.Check {
 	var checks []doctor.Check
-	for _, a := range agents {
+	for _, a := range agents.All() {
 		checks = append(checks, doctor.Agent(a, agent.Program{Dir: dir, Env: os.Environ()}))
 	}
 	return append(checks,
@@ -37,7 +38,7 @@ type doctorReport struct {
 
 func (r doctorReport) summary() string {
 	proven := slices.ContainsFunc(r.Findings, func(f doctor.Finding) bool {
-		return f.Status == doctor.OK && agentNamed(f.Check) != nil
+		return f.Status == doctor.OK && agents.Named(f.Check) != nil
 	})
 	verdict := "The gate holds."
 	if !r.OK {

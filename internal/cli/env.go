@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/agents"
 	"tyba/internal/control"
 	"tyba/internal/environ"
 	"tyba/internal/project"
@@ -66,7 +67,7 @@ func explainVariables(shared environ.Policy, program agent.Program) []variable {
 			variables[i].Why = environ.WhyReserved
 		}
 	}
-	for _, a := range agents {
+	for _, a := range agents.All() {
 		policy := slices.Concat(shared, environ.Policy{ownRule(a, program, nil)})
 		for i, v := range variables {
 			if why, passes := policy.Why(v.Name); passes {
@@ -85,7 +86,7 @@ func printVariables(w io.Writer, variables []variable, added environ.Policy) err
 		switch len(v.Agents) {
 		case 0:
 			withheld = append(withheld, []string{v.Name, "withheld", v.Why})
-		case len(agents):
+		case len(agents.All()):
 			passed = append(passed, []string{v.Name, "passed", v.Why})
 		default:
 			passed = append(passed, []string{v.Name, environ.Join(v.Agents) + " only", v.Why})

@@ -96,7 +96,7 @@ func (f *grantFlags) resolve(cmd *cobra.Command) (scope api.Scope, holder api.Ho
 		return "", holder, nil, err
 	}
 	holder = api.Holder{Session: api.SessionID(f.session), Project: project.Find(dir).Key()}
-	return scope, holder, risk.New(riskOptions(settings, dir)), nil
+	return scope, holder, risk.New(settings.Risk.Options(dir, os.Environ())), nil
 }
 
 func grantsAddCommand() *cobra.Command {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/config"
 	"tyba/internal/control"
@@ -84,7 +85,7 @@ func planImport(local *control.Local, settings config.Config, dir string) (plan 
 	if err := local.RequirePerson(); err != nil {
 		return plan, err
 	}
-	here, classifier := project.Find(dir), risk.New(riskOptions(settings, dir))
+	here, classifier := project.Find(dir), risk.New(settings.Risk.Options(dir, os.Environ()))
 	holder := api.Holder{Project: here.Key()}
 	known, err := local.Store().Grants()
 	if err != nil {
@@ -109,9 +110,9 @@ func planImport(local *control.Local, settings config.Config, dir string) (plan 
 }
 
 func agentPermissions(root string) (permissions []agent.Permission) {
-	for _, a := range agents {
-		if importer, ok := a.(agent.Importer); ok {
-			found, err := importer.Permissions(agent.Program{Env: os.Environ()}, root)
+	for _, a := range agents.All() {
+		{
+			found, err := a.Permissions(agent.Program{Env: os.Environ()}, root)
 			if permissions = append(permissions, found...); err != nil {
 				tell("some of %s's rules cannot be read: %v", a.Title(), err)
 			}
@@ -127,7 +128,14 @@ func grantsFor(classifier *risk.Classifier, p agent.Permission) ([]grant.Grant, 
 	case p.Prefix != nil:
 		return classifier.GrantsForPrefix(p.Prefix)
 	}
-	return classifier.GrantsForTool(p.Tool, p.Specifier)
+	if p.Grant == "" {
+		return nil, nil
+	}
+	g, err := classifier.CheckGrant(p.Grant)
+	if err != nil {
+		return nil, err
+	}
+	return []grant.Grant{g}, nil
 }
 
 func (p importPlan) print(w io.Writer) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/agents"
 	"tyba/internal/control"
 	"tyba/internal/jail"
 	"tyba/internal/lang"
@@ -69,7 +70,7 @@ func jailWithoutSession(cmd *cobra.Command, local *control.Local, agentName stri
 		return nil, agent.Program{}, err
 	}
 	agentName = cmp.Or(agentName, l.settings.Agent.Default)
-	if l.agent, l.local = agentNamed(agentName), local; l.agent == nil {
+	if l.agent, l.local = agents.Named(agentName), local; l.agent == nil {
 		return nil, agent.Program{}, usagef("there is no agent %q; use claude or codex", agentName)
 	}
 	l.program.Path, _ = agent.Find(l.agent) // a command can be tried without one

@@ -6,17 +6,14 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
-	"tyba/internal/agent/codex"
 	"tyba/internal/config"
 	"tyba/internal/control"
-	"tyba/internal/demo"
 	"tyba/internal/dirs"
 	"tyba/internal/lang"
 	"tyba/internal/paths"
@@ -120,9 +117,8 @@ func (l *launch) open(ctx context.Context) (*session.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	judged := riskOptions(l.settings, l.workDir)
+	judged := l.settings.Risk.Options(l.workDir, l.program.Env)
 	judged.AddDirs, judged.Env = l.addDirs, l.program.Env
-	judged.PowerShell = runtime.GOOS == "windows" && l.agent == codex.Agent{}
 	jail, err := l.jail(ctx, &judged)
 	if err != nil {
 		return nil, err
@@ -138,7 +134,6 @@ func (l *launch) open(ctx context.Context) (*session.Session, error) {
 	s, err := session.Open(ctx, session.Options{
 		Agent: l.agent, Program: l.program, Invocation: l.invocation, Project: l.project, Classifier: classifier,
 		Local: l.local, Binary: binary, Grants: grants, Wait: l.flags.wait, Waiting: l.language.Render(lang.Waiting()), Jail: jail,
-		NoPrompts: l.agent == demo.Agent{},
 	})
 	if err != nil && ctx.Err() != nil {
 		return nil, errors.New("interrupted")

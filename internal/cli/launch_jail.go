@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"tyba/internal/agent"
 	"tyba/internal/dirs"
 	"tyba/internal/jail"
 	"tyba/internal/risk"
@@ -31,10 +30,9 @@ func (l *launch) newJail(ctx context.Context) (*jail.Jail, error) {
 	if err != nil {
 		return nil, err
 	}
-	resident, _ := l.agent.(agent.Resident)
 	return jail.New(ctx, jail.Options{
-		Resident: resident, Dir: l.workDir, AddDirs: l.addDirs,
+		Agent: l.agent, Dir: l.workDir, AddDirs: l.addDirs,
 		Read: l.settings.JailPaths.Read, Write: l.settings.JailPaths.Write,
-		Binary: binary, Hidden: ownDirs(), Store: dirs.Jails(), Warn: tell,
+		Binary: binary, Hidden: dirs.Own(), Store: dirs.Jails(), Warn: tell,
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/display"
 	"tyba/internal/gate"
+	"tyba/internal/latest"
 	"tyba/internal/session"
 )
 
@@ -30,7 +31,7 @@ func (l *launch) narrate(ctx context.Context, s *session.Session) (finish func()
 		if l.interactive {
 			return
 		}
-		for state := range s.Gate().Follow(ctx) {
+		for state := range latest.Follow(ctx, s.Gate().State) {
 			n.tell(state)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"tyba/internal/config"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
+	"tyba/internal/latest"
 	"tyba/internal/notify"
 	"tyba/internal/session"
 )
@@ -25,7 +26,7 @@ func (l *launch) notify(ctx context.Context, s *session.Session) (stop func()) {
 		}, state.Pending)
 	}
 	stopFollowing := inBackground(ctx, func(ctx context.Context) {
-		for state := range s.Gate().Follow(ctx) {
+		for state := range latest.Follow(ctx, s.Gate().State) {
 			observe(state)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/hook"
 )
 
@@ -54,7 +54,7 @@ func register(builders ...func() *cobra.Command) { commands = append(commands, b
 // Main runs the command line and returns the exit code.
 func Main(args []string) int {
 	if failure := hook.Unanswered(); failure != nil {
-		return agent.Unanswered(*failure).Obey()
+		return hookjson.Unanswered(*failure).Obey()
 	}
 	switch {
 	case len(args) == 0:

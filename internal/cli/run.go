@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/consent"
 	"tyba/internal/control"
 	"tyba/internal/project"
@@ -28,7 +29,7 @@ else that of your own settings, else Claude Code. The arguments are the agent's.
 			err = withLocal(cmd.Context(), func(local *control.Local) (err error) {
 				repository, err = settleRepository(local, project.Find(dir), func(file consent.File) bool {
 					// The arguments are read as the agent that the file proposes would read them.
-					invocation, err := agentNamed(cmp.Or(file.Agent.Default, settings.Agent.Default)).Parse(args)
+					invocation, err := agents.Named(cmp.Or(file.Agent.Default, settings.Agent.Default)).Parse(args)
 					return err == nil && !invocation.Batch && onTerminal() && local.RequirePerson() == nil
 				})
 				return err
@@ -36,7 +37,7 @@ else that of your own settings, else Claude Code. The arguments are the agent's.
 			if err != nil {
 				return err
 			}
-			return launchAgent(cmd, agentNamed(cmp.Or(repository.Default, settings.Agent.Default)), args, repository)
+			return launchAgent(cmd, agents.Named(cmp.Or(repository.Default, settings.Agent.Default)), args, repository)
 		},
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/consent"
 	"tyba/internal/control"
 	"tyba/internal/display"
@@ -105,7 +106,7 @@ func fileEffects(file consent.File) (effects []string) {
 		return []string{"change nothing"}
 	}
 	if file.Agent.Default != "" {
-		effects = append(effects, "make `tyba run` start "+agentNamed(file.Agent.Default).Title())
+		effects = append(effects, "make `tyba run` start "+agents.Named(file.Agent.Default).Title())
 	}
 	allow := file.Agent.Env.Allow
 	if len(allow) == 0 {

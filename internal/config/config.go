@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/dirs"
 	"tyba/internal/environ"
 	"tyba/internal/lang"
@@ -85,7 +86,7 @@ func Load() (config Config, warnings []string, err error) {
 func defaults() Config {
 	return Config{
 		JailPaths: JailPaths{Read: []string{}, Write: []string{}},
-		Agent:     Agent{Default: "claude", Env: Env{Allow: []environ.Pattern{}}},
+		Agent:     Agent{Default: agents.All()[0].Name(), Env: Env{Allow: []environ.Pattern{}}},
 		Risk:      Risk{ProtectedBranches: []string{"main", "master"}, SecretPaths: []string{}, Red: []string{}, Refused: []string{}},
 		Notify:    Notify{Bell: true, Desktop: true, AfterSeconds: 4, LongTurnSeconds: 30},
 	}
@@ -110,13 +111,8 @@ func parse(path string, text []byte) (config Config, warnings []string, err erro
 
 // tidy checks the names, and turns them from how people write them into how tyba does.
 func (a *Agent) tidy() (err error) {
-	switch name := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(a.Default)); name {
-	case "", "claude", "codex":
-		a.Default = name
-	case "claudecode":
-		a.Default = "claude"
-	default:
-		return fmt.Errorf(`agent.default: %.100q is no agent that tyba knows: use "claude" or "codex"`, a.Default)
+	if a.Default, err = agentName(a.Default); err != nil {
+		return err
 	}
 	for i, written := range a.Env.Allow {
 		if a.Env.Allow[i], err = environ.ParsePattern(string(written)); err != nil {
@@ -135,4 +131,21 @@ func (c Config) check() error {
 		return fmt.Errorf("history.retention_days cannot be %d: give 1 to %d days, or 0 to keep everything", days, century)
 	}
 	return c.Risk.check()
+}
+
+// agentName returns the command of the agent that is named by its command or its title, in any spelling.
+func agentName(written string) (string, error) {
+	fold := func(name string) string {
+		return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
+	}
+	name := fold(written)
+	if name == "" {
+		return "", nil
+	}
+	for _, a := range agents.All() {
+		if name == fold(a.Name()) || name == fold(a.Title()) {
+			return a.Name(), nil
+		}
+	}
+	return "", fmt.Errorf("agent.default: %.100q is no agent that tyba knows: use %s", written, agents.Choices("%q"))
 }

@@ -7,6 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tyba/internal/agent/agents"
+	"tyba/internal/dirs"
+	"tyba/internal/risk"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"mvdan.cc/sh/v3/shell"
 )
@@ -55,4 +59,16 @@ func isPath(glob string) bool {
 func isCommand(prefix string) bool {
 	words, err := shell.Fields(prefix, func(string) string { return "" })
 	return err == nil && len(words) > 0 && !strings.Contains(words[0], "=") && !strings.Contains(prefix, "$")
+}
+
+// Options describe the directory dir to the classifier, for an agent with this environment.
+func (r Risk) Options(dir string, env []string) risk.Options {
+	guarded := dirs.Own()
+	if binary, err := dirs.Binary(); err == nil {
+		guarded = append(guarded, binary)
+	}
+	return risk.Options{
+		Dir: dir, Env: env, Guarded: guarded, Agents: agents.Places(env), DecodeCall: agents.DecodeCall,
+		ProtectedBranches: r.ProtectedBranches, SecretPaths: r.SecretPaths, RedCommands: r.Red, RefusedCommands: r.Refused,
+	}
 }

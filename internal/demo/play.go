@@ -15,7 +15,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/display"
 	"tyba/internal/hook"
 )
@@ -88,16 +88,16 @@ func Play(out io.Writer, hookBinary, waiting string) error {
 	}
 	p := player{out: out, hook: hookBinary, waiting: waiting, dir: dir}
 	fmt.Fprintf(out, "I am a scripted agent in a scratch repository:\n%s\nNothing that I do can harm anything, whatever you answer.\n", display.Line(dir))
-	p.report(agent.Event{Name: agent.SessionStart})
-	p.report(agent.Event{Name: agent.UserPromptSubmit})
+	p.report(hookjson.Event{Name: hookjson.SessionStart})
+	p.report(hookjson.Event{Name: hookjson.UserPromptSubmit})
 	for i, s := range script(dir) {
 		if err := p.take(s, "call-"+strconv.Itoa(i)); err != nil {
 			return err
 		}
 	}
 	p.say(farewell)
-	p.report(agent.Event{Name: agent.Stop, LastMessage: farewell})
-	p.report(agent.Event{Name: agent.SessionEnd})
+	p.report(hookjson.Event{Name: hookjson.Stop, LastMessage: farewell})
+	p.report(hookjson.Event{Name: hookjson.SessionEnd})
 	return nil
 }
 
@@ -110,7 +110,7 @@ func (p player) take(s step, id string) error {
 	if err != nil {
 		return err
 	}
-	event := agent.Event{Name: agent.PreToolUse, Tool: s.tool, Input: encoded, ToolUseID: id}
+	event := hookjson.Event{Name: hookjson.PreToolUse, Tool: s.tool, Input: encoded, ToolUseID: id}
 	answered := make(chan error, 1)
 	go func() { answered <- p.send(event) }()
 	select {
@@ -128,7 +128,7 @@ func (p player) take(s step, id string) error {
 		return err
 	}
 	p.show(result)
-	event.Name = agent.PostToolUse
+	event.Name = hookjson.PostToolUse
 	p.report(event)
 	return nil
 }
@@ -145,10 +145,10 @@ func (p player) show(text string) {
 }
 
 // report sends an event whose answer changes nothing.
-func (p player) report(event agent.Event) { _ = p.send(event) }
+func (p player) report(event hookjson.Event) { _ = p.send(event) }
 
 // send runs the hook, and returns its reason as the error unless it exits 0.
-func (p player) send(event agent.Event) error {
+func (p player) send(event hookjson.Event) error {
 	event.PromptID, event.Cwd = "demo", p.dir
 	encoded, err := json.Marshal(event)
 	if err != nil {

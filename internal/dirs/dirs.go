@@ -32,6 +32,9 @@ func Runtime() string {
 	return fitChannels(defaultRuntime())
 }
 
+// Own returns the directories that no agent may change.
+func Own() []string { return []string{Runtime(), State(), Config()} }
+
 // MakePrivate creates dir for this user alone. In a shared temp directory
 // someone else may have been there first, so an existing one is checked.
 func MakePrivate(dir string) error {

@@ -1,7 +1,14 @@
 package environ
 
+import (
+	"slices"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/agents"
+)
+
 // reserved are tyba's own variables and those that turn hooks off.
-const reserved = `TYBA_* CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_DISABLE_AGENT_VIEW CLAUDE_*DISABLE*HOOKS* CODEX_*DISABLE*HOOKS*`
+const reserved = `TYBA_*`
 
 // sensitive variables make a program load or run code of their choosing, or say where its settings are.
 const sensitive = `
@@ -15,17 +22,26 @@ const sensitive = `
 	JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS CLASSPATH DOTNET_STARTUP_HOOKS COR_* CORECLR_*
 	RUSTC_WRAPPER RUSTC_WORKSPACE_WRAPPER GOFLAGS MAKEFLAGS MAKEFILES
 	GIT_* SSH_ASKPASS* SUDO_ASKPASS EDITOR VISUAL *PAGER BROWSER LESSOPEN LESSCLOSE VIMINIT EXINIT
-	RIPGREP_CONFIG_PATH GREP_OPTIONS TAR_OPTIONS
-	CLAUDE_* CODEX_*`
+	RIPGREP_CONFIG_PATH GREP_OPTIONS TAR_OPTIONS`
 
 // WhyReserved tells a person why a variable is [Reserved].
 const WhyReserved = "it is tyba's own, or turns hooks off"
 
 // Reserved reports whether nothing can pass the variable to an agent.
-func Reserved(name string) bool { return listed(reserved, name) }
+func Reserved(name string) bool {
+	return listed(reserved, name) || slices.ContainsFunc(agents.All(), func(a agent.Agent) bool {
+		globs, _ := a.Barred()
+		return listed(globs, name)
+	})
+}
 
 // Sensitive reports whether a repository's file can never pass the variable.
-func Sensitive(name string) bool { return Reserved(name) || listed(sensitive, name) }
+func Sensitive(name string) bool {
+	return Reserved(name) || listed(sensitive, name) || slices.ContainsFunc(agents.All(), func(a agent.Agent) bool {
+		_, globs := a.Barred()
+		return listed(globs, name)
+	})
+}
 
 // looksSecret keeps a family such as CARGO_* from bringing its CARGO_REGISTRY_TOKEN along.
 func looksSecret(name string) bool {

@@ -3,141 +3,163 @@ package gate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
-	"tyba/internal/agent"
 	"tyba/internal/api"
-	"tyba/internal/hook"
 	"tyba/internal/lang"
 	"tyba/internal/risk"
+	"tyba/internal/tool"
 )
 
-const sessionEnded = "The tyba session ended before anybody answered."
-
-func allow(by api.Decider) api.Ruling { return api.Ruling{Outcome: api.Allow, By: by} }
-
-func deny(by api.Decider, message string) api.Ruling {
-	return api.Ruling{Outcome: api.Deny, By: by, Message: message}
+// A decision is a call on its way through the gate.
+type decision struct {
+	call    tool.Call
+	verdict risk.Verdict
+	outcome outcome
+	// request is nil unless a person was asked.
+	request *request
 }
 
-// decide settles a call by its verdict, asking a person unless a rule or a grant does it.
-func (g *Gate) decide(ctx context.Context, event agent.Event, verdict risk.Verdict) hook.Reply {
-	switch verdict.Level() {
-	case api.Green:
-		return g.rule(event, verdict, allow(byRules(verdict)))
-	case api.Refused:
-		reasons := strings.Join(lang.English(verdict.Reasons()), "; ")
-		return g.rule(event, verdict, deny(byRules(verdict), "tyba never allows this call: "+reasons+". Do not try it another way."))
+// An outcome is a ruling, and what comes with a person's.
+type outcome struct {
+	api.Ruling
+	// approved is set when a person has read the call and allowed it.
+	approved bool
+	// grants are stored with the ruling.
+	grants []api.Grant
+}
+
+func (o outcome) allows() bool { return o.Outcome == api.Allow }
+
+func allow(by api.Decider) outcome { return outcome{Ruling: api.Ruling{Outcome: api.Allow, By: by}} }
+
+func deny(by api.Decider, message string) outcome {
+	return outcome{Ruling: api.Ruling{Outcome: api.Deny, By: by, Message: message}}
+}
+
+func sessionEnded() outcome {
+	return deny(api.BySessionEnd, "The tyba session ended before anybody answered.")
+}
+
+// Decide answers a call, which may take as long as a person does. The agent has stopped waiting when ctx ends.
+// Every call takes the same steps, all on this goroutine: judge, ask if need be, prepare, record, reply.
+func (g *Gate) Decide(ctx context.Context, call tool.Call) tool.Decision {
+	if call.Prompt.Kind == 0 {
+		g.SetStatus(api.Running)
 	}
-	if parent, ok := g.ledger.find(event.ParentToolUseID); ok && event.Tool == "apply_patch" && parent.approved && parent.level >= verdict.Level() {
-		// The person has read this patch inside the command that carries it.
-		return g.ruleAsApproved(event, verdict, parent)
+	d := newDecision(call)
+	g.denyOnPanic(d, func() {
+		d.verdict = g.Classifier.Classify(call)
+		d.outcome = g.resolve(ctx, d)
+		d.outcome = g.prepare(ctx, d)
+	})
+	return g.finish(d)
+}
+
+// Unreadable denies a call whose event could not be read, or not all of it.
+func (g *Gate) Unreadable(call tool.Call, cause error) tool.Decision {
+	call.Name = cmp.Or(call.Name, "unknown")
+	d := newDecision(call)
+	d.outcome = g.fault(lang.Say("a call was denied because its event could not be read ({1}); if this repeats, run `tyba doctor`", cause.Error()))
+	return g.finish(d)
+}
+
+func newDecision(call tool.Call) *decision {
+	return &decision{call: call, verdict: risk.Verdict{Summary: call.Name}}
+}
+
+func (g *Gate) denyOnPanic(d *decision, steps func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			d.outcome = g.fault(lang.Say("a call was denied because tyba failed while judging it ({1}); please report this", fmt.Sprint(cause)))
+		}
+	}()
+	steps()
+}
+
+// resolve finds the outcome of a verdict: by rule, by an earlier approval, by a grant, or else by asking.
+func (g *Gate) resolve(ctx context.Context, d *decision) outcome {
+	switch {
+	case g.open.Err() != nil:
+		return sessionEnded()
+	case d.verdict.Level() == api.Green:
+		return allow(byRules(d.verdict))
+	case d.verdict.Level() == api.Refused:
+		reasons := strings.Join(lang.English(d.verdict.Reasons()), "; ")
+		return deny(byRules(d.verdict), "tyba never allows this call: "+reasons+". Do not try it another way.")
+	}
+	if earlier, ok := g.ledger.approvalFor(d.call, d.verdict.Level()); ok {
+		return outcome{Ruling: earlier, approved: true}
 	}
 	held, err := g.History.Held(g.holder())
 	if err != nil {
-		return g.fault(event, historyFault(err))
+		return g.historyFault(err)
 	}
-	open, used := verdict.Given(held)
-	if open.Level() == api.Green {
-		return g.rule(event, verdict, allow(api.ByGrant(used)))
+	rest, used := d.verdict.Given(held)
+	if rest.Level() == api.Green {
+		return allow(api.ByGrant(used))
 	}
-	return g.ask(ctx, event, verdict, open)
+	return g.ask(ctx, d, rest)
 }
 
-// permit settles a PermissionRequest, which follows a PreToolUse that was allowed.
-func (g *Gate) permit(ctx context.Context, event agent.Event) hook.Reply {
-	ask := g.Dialect.Why(event)
-	if ask.Kind == agent.Question {
-		g.setStatus(api.AwaitingInput)
-		return agent.Pass()
+// prepare runs the step before a call is allowed, and returns the outcome as it then stands.
+func (g *Gate) prepare(ctx context.Context, d *decision) outcome {
+	if !d.outcome.allows() {
+		return d.outcome
 	}
-	verdict := g.permissionVerdict(event, ask)
-	// Leaving the sandbox was hidden from whoever approved the call, so only a red approval covers it.
-	if earlier, ok := g.ledger.claim(event); ok && verdict.Level() != api.Refused && (ask.Kind != agent.Escalation || earlier.level == api.Red) {
-		return g.ruleAsApproved(event, verdict, earlier)
+	var err error
+	if g.BeforeAllow != nil {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(g.open, cancel)()
+		err = g.BeforeAllow(ctx, d.call, d.verdict)
 	}
-	return g.decide(ctx, event, verdict)
+	switch {
+	case g.open.Err() != nil:
+		return sessionEnded()
+	case err != nil:
+		return g.fault(lang.Say("a call was denied because tyba could not prepare for it ({1})", err.Error()))
+	}
+	return d.outcome
 }
 
-// permissionVerdict is at least yellow, and says why the agent asks.
-func (g *Gate) permissionVerdict(event agent.Event, ask agent.Ask) risk.Verdict {
-	if ask.Kind == agent.Escalation {
-		return g.Classifier.Escalation(event.Call())
+// finish records the outcome, and only then returns it for the agent.
+func (g *Gate) finish(d *decision) tool.Decision {
+	var err error
+	if d.request == nil {
+		err = g.History.Record(g.describe(d.call, d.verdict), d.outcome.Ruling)
+	} else {
+		defer g.retire(d)
+		err = g.History.Settle(d.request.ID, d.outcome.Ruling, d.outcome.grants)
 	}
-	verdict := g.Classifier.Classify(event.Call())
-	asks := api.Finding{Level: api.Yellow, Rule: "agent-asks", Reason: ask.Reason}
-	if grants := verdict.Grants(); ask.Kind == agent.Routine && len(grants) > 0 {
-		asks.Grant = grants[0] // needed anyway, so the call's own grants suffice
+	if err != nil {
+		d.outcome = g.historyFault(err)
 	}
-	verdict.Findings = append(slices.Clone(verdict.Findings), asks)
-	return verdict
-}
-
-// rule records a decision that took no waiting, and only then tells the agent.
-func (g *Gate) rule(event agent.Event, verdict risk.Verdict, ruling api.Ruling) hook.Reply {
-	return g.record(event, verdict, outcome{Ruling: ruling})
-}
-
-// ruleAsApproved allows a call on the strength of a person's answer to an earlier one.
-func (g *Gate) ruleAsApproved(event agent.Event, verdict risk.Verdict, earlier entry) hook.Reply {
-	return g.record(event, verdict, outcome{Ruling: earlier.ruling, approved: true})
-}
-
-// An outcome is a ruling, and whether it is a person's approval.
-type outcome struct {
-	api.Ruling
-	approved bool
-}
-
-func (g *Gate) record(event agent.Event, verdict risk.Verdict, out outcome) hook.Reply {
-	if g.isClosed() {
-		out = outcome{Ruling: deny(api.BySessionEnd, sessionEnded)}
-	}
-	if err := g.History.Record(g.describe(event, verdict), out.Ruling); err != nil {
-		out = g.unrecorded(err)
-	}
-	return g.reply(event, verdict, out)
-}
-
-func (g *Gate) reply(event agent.Event, verdict risk.Verdict, out outcome) hook.Reply {
-	// A command that is denied its escalation may have run in the sandbox, and rightly.
-	if event.Name == agent.PreToolUse || out.Outcome == api.Allow || g.Dialect.Why(event).Kind != agent.Escalation {
-		g.ledger.add(event, verdict, out)
-	}
-	if out.Outcome == api.Allow {
-		return g.Dialect.Allow(event, out.approved)
-	}
-	return agent.Deny(event.Name, out.Message)
+	g.ledger.add(d)
+	return tool.Decision{Allow: d.outcome.allows(), Approved: d.outcome.approved, Reason: d.outcome.Message}
 }
 
 // fault denies a call that tyba could not decide, and tells the person as well as the agent.
-func (g *Gate) fault(event agent.Event, notice lang.Phrase) hook.Reply {
+func (g *Gate) fault(notice lang.Phrase) outcome {
 	g.Notify(notice)
-	event.Tool = cmp.Or(event.Tool, "unknown")
-	return g.rule(event, risk.Verdict{Summary: event.Tool}, deny(api.ByFault, "tyba: "+notice.String()))
+	return deny(api.ByFault, "tyba: "+notice.String())
 }
 
-// unrecorded is what becomes of any decision that the history would not take.
-func (g *Gate) unrecorded(err error) outcome {
-	notice := historyFault(err)
-	g.Notify(notice)
-	return outcome{Ruling: deny(api.ByFault, "tyba: "+notice.String())}
+func (g *Gate) historyFault(err error) outcome {
+	return g.fault(lang.Say("calls are denied because the history cannot be written ({1}); free some disk space or repair the file, then start the session again", err.Error()))
 }
 
-func historyFault(err error) lang.Phrase {
-	return lang.Say("calls are denied because the history cannot be written ({1}); free some disk space or repair the file, then start the session again", err.Error())
-}
-
-func (g *Gate) describe(event agent.Event, verdict risk.Verdict) api.Call {
-	call := api.Call{
-		Session: g.Session, Tool: event.Tool, Summary: verdict.Summary, Risk: verdict.Level(),
-		Detail: api.Detail{Agent: g.Agent, Project: g.Project.Root, Cwd: event.Cwd, Input: event.Input},
+func (g *Gate) describe(call tool.Call, verdict risk.Verdict) api.Call {
+	described := api.Call{
+		Session: g.Session, Tool: call.Name, Summary: verdict.Summary, Risk: verdict.Level(),
+		Detail: api.Detail{Agent: g.Agent, Project: g.Project.Root, Cwd: call.Cwd, Input: call.Input},
 	}
-	if call.Risk != api.Green {
-		call.Reasons = lang.English(verdict.Reasons())
+	if described.Risk != api.Green {
+		described.Reasons = lang.English(verdict.Reasons())
 	}
-	return call
+	return described
 }
 
 func byRules(verdict risk.Verdict) api.Decider {
@@ -153,10 +175,4 @@ func byRules(verdict risk.Verdict) api.Decider {
 
 func (g *Gate) holder() api.Holder {
 	return api.Holder{Session: g.Session, Project: g.Project.Key()}
-}
-
-func (g *Gate) isClosed() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.closed
 }

@@ -10,12 +10,14 @@ import (
 	"time"
 
 	"tyba/internal/agent"
-	"tyba/internal/agent/claude"
+	"tyba/internal/agent/agents"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/api"
 	"tyba/internal/gate"
 	"tyba/internal/hook"
 	"tyba/internal/project"
 	"tyba/internal/risk"
+	"tyba/internal/session"
 	"tyba/internal/store"
 	"tyba/internal/testkit"
 )
@@ -31,7 +33,8 @@ const (
 // A fixture is a gate with the real classifier and a database of its own.
 type fixture struct {
 	*gate.Gate
-	t *testing.T
+	protocol agent.Protocol
+	t        *testing.T
 }
 
 func newFixture(t *testing.T, changes ...func(*gate.Config)) fixture {
@@ -44,34 +47,34 @@ func newFixture(t *testing.T, changes ...func(*gate.Config)) fixture {
 	id, err := history.BeginSession(store.Session{Gated: true})
 	testkit.Must(t, err)
 	config := gate.Config{
-		Session: id, Agent: "claude", Dialect: claude.Agent{}, Project: project.Find(dir), History: history,
-		Classifier: risk.New(risk.Options{Dir: dir, Env: os.Environ()}),
+		Session: id, Agent: "claude", Project: project.Find(dir), History: history,
+		Classifier: risk.New(risk.Options{Dir: dir, Env: []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}}),
 	}
 	for _, change := range changes {
 		change(&config)
 	}
-	f := fixture{Gate: gate.New(config), t: t}
+	f := fixture{Gate: gate.New(config), protocol: agents.Named(config.Agent), t: t}
 	t.Cleanup(f.Close)
 	return f
 }
 
-func bash(name agent.EventName, command string) agent.Event {
+func bash(name hookjson.EventName, command string) hookjson.Event {
 	input, _ := json.Marshal(map[string]string{"command": command})
-	return agent.Event{Name: name, Conversation: "c1", PromptID: "p1", Tool: "Bash", Input: input}
+	return hookjson.Event{Name: name, Conversation: "c1", PromptID: "p1", Tool: "Bash", Input: input}
 }
 
-func preToolUse(command string) agent.Event { return bash(agent.PreToolUse, command) }
+func preToolUse(command string) hookjson.Event { return bash(hookjson.PreToolUse, command) }
 
 // handle sends an event that is answered without a person.
-func (f fixture) handle(event agent.Event) hook.Reply {
+func (f fixture) handle(event hookjson.Event) hook.Reply {
 	f.t.Helper()
 	return f.reply(f.send(f.t.Context(), event))
 }
 
-func (f fixture) send(ctx context.Context, event agent.Event) <-chan hook.Reply {
+func (f fixture) send(ctx context.Context, event hookjson.Event) <-chan hook.Reply {
 	data, _ := json.Marshal(event)
 	reply := make(chan hook.Reply, 1)
-	go func() { reply <- f.Handle(ctx, data) }()
+	go func() { reply <- session.Respond(ctx, f.protocol, f.Gate, data) }()
 	return reply
 }
 
@@ -93,12 +96,12 @@ type held struct {
 }
 
 // hold sends an event that must become a request.
-func (f fixture) hold(event agent.Event) held {
+func (f fixture) hold(event hookjson.Event) held {
 	f.t.Helper()
 	return f.holdWhile(f.t.Context(), event)
 }
 
-func (f fixture) holdWhile(ctx context.Context, event agent.Event) held {
+func (f fixture) holdWhile(ctx context.Context, event hookjson.Event) held {
 	f.t.Helper()
 	before := len(f.state().Pending)
 	replies := f.send(ctx, event)
@@ -122,7 +125,7 @@ func (f fixture) answer(h held, answer api.Answer) hook.Reply {
 	return f.reply(h.replies)
 }
 
-func (f fixture) approve(event agent.Event) {
+func (f fixture) approve(event hookjson.Event) {
 	f.t.Helper()
 	f.expect(f.answer(f.hold(event), api.Answer{Allow: true}), api.Allow, "person:cli")
 }

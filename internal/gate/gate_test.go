@@ -9,11 +9,13 @@ import (
 	"testing"
 	"time"
 
-	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/api"
 	"tyba/internal/gate"
 	"tyba/internal/risk"
+	"tyba/internal/session"
 	"tyba/internal/testkit"
+	"tyba/internal/tool"
 )
 
 func TestRulesDecideWithoutAPerson(t *testing.T) {
@@ -99,7 +101,7 @@ func TestWhatNobodyAnswersIsDenied(t *testing.T) {
 		elsewhere := preToolUse(yellow)
 		elsewhere.Conversation = "c2"
 		h, kept := f.hold(preToolUse(yellow)), f.hold(elsewhere)
-		f.handle(agent.Event{Name: agent.SessionEnd, Conversation: "c1"})
+		f.handle(hookjson.Event{Name: hookjson.SessionEnd, Conversation: "c1"})
 		f.expect(f.reply(h.replies), api.Deny, api.BySessionEnd)
 		f.expect(f.answer(kept, api.Answer{Allow: true}), api.Allow, "person:")
 	})
@@ -129,7 +131,7 @@ func TestRequestsPastTheLimitAreDenied(t *testing.T) {
 
 type panicking struct{ gate.Classifier }
 
-func (panicking) Classify(risk.Call) risk.Verdict { panic("index out of range") }
+func (panicking) Classify(tool.Call) risk.Verdict { panic("index out of range") }
 
 func TestFaultsDenyAndAreToldToThePerson(t *testing.T) {
 	told := func(f fixture, want string) {
@@ -139,13 +141,18 @@ func TestFaultsDenyAndAreToldToThePerson(t *testing.T) {
 	t.Run("classifier panic", func(t *testing.T) {
 		f := newFixture(t, func(c *gate.Config) { c.Classifier = panicking{} })
 		f.expect(f.handle(preToolUse(green)), api.Deny, api.ByFault)
-		f.expect(f.handle(bash(agent.PermissionRequest, green)), api.Deny, api.ByFault)
+		f.expect(f.handle(bash(hookjson.PermissionRequest, green)), api.Deny, api.ByFault)
 		told(f, "index out of range")
 	})
 	t.Run("unreadable event", func(t *testing.T) {
 		f := newFixture(t)
-		f.expect(f.Handle(t.Context(), []byte(`{"hook_event_name":`)), api.Deny, api.ByFault)
+		f.expect(session.Respond(t.Context(), f.protocol, f.Gate, []byte(`{"hook_event_name":`)), api.Deny, api.ByFault)
 		told(f, "not valid JSON")
+	})
+	t.Run("a call in an unknown event", func(t *testing.T) {
+		f := newFixture(t)
+		f.expect(f.handle(bash("BeforeTool", green)), api.Deny, api.ByFault)
+		told(f, "BeforeTool")
 	})
 	t.Run("history unwritable", func(t *testing.T) {
 		f := newFixture(t)
@@ -173,18 +180,18 @@ func TestStatusFollowsTheEvents(t *testing.T) {
 	}
 	is(api.Starting)
 	for _, step := range []struct {
-		event agent.Event
+		event hookjson.Event
 		want  api.Status
 	}{
-		{agent.Event{Name: agent.SessionStart}, api.Idle},
-		{agent.Event{Name: agent.UserPromptSubmit}, api.Running},
-		{agent.Event{Name: agent.SessionStart}, api.Running},
-		{agent.Event{Name: "SomethingNew"}, api.Running},
-		{agent.Event{Name: agent.Interrupt}, api.Idle},
-		{agent.Event{Name: agent.Notification, NotificationType: "permission_prompt"}, api.Idle},
-		{agent.Event{Name: agent.Notification, NotificationType: "idle_prompt"}, api.AwaitingInput},
+		{hookjson.Event{Name: hookjson.SessionStart}, api.Idle},
+		{hookjson.Event{Name: hookjson.UserPromptSubmit}, api.Running},
+		{hookjson.Event{Name: hookjson.SessionStart}, api.Running},
+		{hookjson.Event{Name: "SomethingNew"}, api.Running},
+		{hookjson.Event{Name: hookjson.Interrupt}, api.Idle},
+		{hookjson.Event{Name: hookjson.Notification, NotificationType: "permission_prompt"}, api.Idle},
+		{hookjson.Event{Name: hookjson.Notification, NotificationType: "idle_prompt"}, api.AwaitingInput},
 		{preToolUse(green), api.Running},
-		{agent.Event{Name: agent.StopFailure}, api.Idle},
+		{hookjson.Event{Name: hookjson.StopFailure}, api.Idle},
 	} {
 		if !f.handle(step.event).Pass {
 			t.Errorf("%s was blocked", step.event.Name)
@@ -193,7 +200,7 @@ func TestStatusFollowsTheEvents(t *testing.T) {
 	}
 
 	h := f.hold(preToolUse(yellow))
-	f.handle(agent.Event{Name: agent.Stop, LastMessage: "All done."})
+	f.handle(hookjson.Event{Name: hookjson.Stop, LastMessage: "All done."})
 	is(api.AwaitingApproval)
 	f.answer(h, api.Answer{})
 	is(api.Idle)

@@ -6,21 +6,20 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/agent"
-	"tyba/internal/agent/codex"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/api"
 	"tyba/internal/gate"
 )
 
-func asCodex(c *gate.Config) { c.Agent, c.Dialect = "codex", codex.Agent{} }
+func asCodex(c *gate.Config) { c.Agent = "codex" }
 
-func permission(command string) agent.Event { return bash(agent.PermissionRequest, command) }
+func permission(command string) hookjson.Event { return bash(hookjson.PermissionRequest, command) }
 
 func TestQuestionsStayOnTheAgentsScreen(t *testing.T) {
 	f := newFixture(t)
 	for _, tool := range []string{"AskUserQuestion", "ExitPlanMode"} {
-		f.handle(agent.Event{Name: agent.UserPromptSubmit})
-		reply := f.handle(agent.Event{Name: agent.PermissionRequest, Tool: tool, Input: json.RawMessage("{}")})
+		f.handle(hookjson.Event{Name: hookjson.UserPromptSubmit})
+		reply := f.handle(hookjson.Event{Name: hookjson.PermissionRequest, Tool: tool, Input: json.RawMessage("{}")})
 		if status := f.state().Status; !reply.Pass || len(reply.Output) > 0 || status != api.AwaitingInput {
 			t.Errorf("%s: reply %+v, status %s", tool, reply, status)
 		}
@@ -33,7 +32,7 @@ func TestAnApprovalAnswersThePermissionRequestOnce(t *testing.T) {
 
 	otherTurn, subagent := permission(yellow), permission(yellow)
 	otherTurn.PromptID, subagent.Subagent = "p2", "a1"
-	for _, other := range []agent.Event{otherTurn, subagent, permission(yellow + " -v")} {
+	for _, other := range []hookjson.Event{otherTurn, subagent, permission(yellow + " -v")} {
 		f.hold(other)
 	}
 	reply := f.handle(permission(yellow))
@@ -83,9 +82,9 @@ func TestCodexsRoutineQuestionsDoNotAskTwice(t *testing.T) {
 	f.approve(preToolUse("rm -f notes.txt"))
 	f.expect(f.handle(permission("rm -f notes.txt")), api.Allow, "person:cli")
 
-	mcp := agent.Event{Name: agent.PreToolUse, Tool: "mcp__notes__add", Input: json.RawMessage(`{"text":"x"}`)}
+	mcp := hookjson.Event{Name: hookjson.PreToolUse, Tool: "mcp__notes__add", Input: json.RawMessage(`{"text":"x"}`)}
 	f.answer(f.hold(mcp), api.Answer{Allow: true, Always: api.ScopeProject})
-	mcp.Name, mcp.TurnID = agent.PermissionRequest, "later"
+	mcp.Name, mcp.TurnID = hookjson.PermissionRequest, "later"
 	f.expect(f.handle(mcp), api.Allow, "grant:")
 }
 

@@ -5,52 +5,50 @@ import (
 	"slices"
 	"strings"
 
-	"tyba/internal/agent"
 	"tyba/internal/api"
 	"tyba/internal/display"
-	"tyba/internal/hook"
 	"tyba/internal/lang"
 	"tyba/internal/risk"
+	"tyba/internal/tool"
 )
 
-// ran takes in the news that a call has run. If it got past the gate it is recorded and the
-// person is warned; if it was moreover a red that nobody approved, the agent is stopped.
-func (g *Gate) ran(event agent.Event) hook.Reply {
-	lapse, asked := g.ledger.finish(event)
-	// A question comes back with the person's answers in its input.
-	if lapse == "" || event.Tool == "" || g.Dialect.Why(event).Kind == agent.Question {
-		return agent.Pass()
+// Ran takes in the news that a call has run. One that got past the gate is recorded, and if it was moreover
+// a red that nobody approved, the agent is stopped. The result is a warning that the person has not had yet, or "".
+func (g *Gate) Ran(call tool.Call) (warning string) {
+	bypass, asked := g.ledger.finish(call)
+	if bypass == "" || call.Name == "" {
+		return ""
 	}
-	event.Cwd = cmp.Or(asked.cwd, event.Cwd) // the call may have moved the agent since
-	verdict := g.Classifier.Classify(event.Call())
-	if lapse == api.RanUnasked && verdict.Level() == api.Green {
-		return agent.Pass() // it would have run anyway
+	call.Cwd = cmp.Or(asked.cwd, call.Cwd) // the call may have moved the agent since
+	verdict := g.Classifier.Classify(call)
+	if bypass == api.RanUnasked && verdict.Level() == api.Green {
+		return "" // it would have run anyway
 	}
-	warning := warningOf(lapse, event.Tool)
-	if err := g.History.Record(g.describe(event, verdict), api.Ruling{Outcome: api.Allow, By: lapse, Message: warning.String()}); err != nil {
-		g.Notify(historyFault(err))
+	// The notice does not quote the call, so a hook that wraps every command earns one in all.
+	notice := noticeOf(bypass, call.Name)
+	ruling := api.Ruling{Outcome: api.Allow, By: bypass, Message: notice.String()}
+	if err := g.History.Record(g.describe(call, verdict), ruling); err != nil {
+		g.historyFault(err)
 	}
-	// The warning does not quote the call, so a hook that wraps every command earns one in all.
-	before, _ := g.State()
-	g.Notify(warning)
+	if g.Notify(notice) {
+		warning = "tyba: " + display.Line(notice.String())
+	}
 	if verdict.Level() >= api.Red && !covers(asked.reds, redsOf(verdict)) {
 		const maxSummary = 200
-		g.Breached(event.Conversation, lang.Say("the agent was stopped, because it ran a red call that nobody approved: {1}", display.Clip(verdict.Summary, maxSummary)))
+		summary := display.Clip(verdict.Summary, maxSummary)
+		g.Breached(call.Turn.Conversation, lang.Say("the agent was stopped, because it ran a red call that nobody approved: {1}", summary))
 	}
-	if slices.ContainsFunc(before.Notices, func(p lang.Phrase) bool { return p.String() == warning.String() }) {
-		return agent.Pass()
-	}
-	return agent.Warn("tyba: " + display.Line(warning.String()))
+	return warning
 }
 
-func warningOf(lapse api.Decider, tool string) lang.Phrase {
-	switch lapse {
+func noticeOf(bypass api.Decider, name string) lang.Phrase {
+	switch bypass {
 	case api.RanRewritten:
-		return lang.Say("another hook or a plugin rewrote a {1} call after tyba had allowed it; `tyba log` shows what ran, and `tyba doctor` what can do that", tool)
+		return lang.Say("another hook or a plugin rewrote a {1} call after tyba had allowed it; `tyba log` shows what ran, and `tyba doctor` what can do that", name)
 	case api.RanDenied:
-		return lang.Say("a {1} call ran although it was denied; `tyba log` shows it, and `tyba doctor` what can do that", tool)
+		return lang.Say("a {1} call ran although it was denied; `tyba log` shows it, and `tyba doctor` what can do that", name)
 	}
-	return lang.Say("a {1} call ran without asking tyba; `tyba log` shows it, and `tyba doctor` what can do that", tool)
+	return lang.Say("a {1} call ran without asking tyba; `tyba log` shows it, and `tyba doctor` what can do that", name)
 }
 
 // A red is a red or refused effect of a call, with the words of the command that have it.

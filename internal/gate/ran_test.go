@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/agent"
-	"tyba/internal/agent/codex"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/api"
 	"tyba/internal/gate"
 	"tyba/internal/lang"
@@ -26,13 +25,13 @@ func newWatched(t *testing.T, changes ...func(*gate.Config)) watched {
 	return watched{newFixture(t, append(changes, count)...), stops}
 }
 
-func withID(event agent.Event, id string) agent.Event {
+func withID(event hookjson.Event, id string) hookjson.Event {
 	event.ToolUseID = id
 	return event
 }
 
 // settle sends a gating event, and gives the answer if it has to wait for one.
-func (w watched) settle(event agent.Event, allow bool) {
+func (w watched) settle(event hookjson.Event, allow bool) {
 	w.t.Helper()
 	replies := w.send(w.t.Context(), event)
 	for {
@@ -50,7 +49,7 @@ func (w watched) settle(event agent.Event, allow bool) {
 }
 
 // expectAfter reports a call as run, and checks what the gate makes of it.
-func (w watched) expectAfter(event agent.Event, lapse api.Decider, stopped bool) {
+func (w watched) expectAfter(event hookjson.Event, lapse api.Decider, stopped bool) {
 	w.t.Helper()
 	reply := w.handle(event)
 	latest, err := w.History.History(api.Filter{Limit: 1})
@@ -94,7 +93,7 @@ func TestWhatRanIsComparedWithWhatWasAllowed(t *testing.T) {
 		{"", false, yellow, api.RanUnasked, false},
 		{"", false, red, api.RanUnasked, true},
 	} {
-		for _, report := range []agent.EventName{agent.PostToolUse, agent.PostToolUseFailure} {
+		for _, report := range []hookjson.EventName{hookjson.PostToolUse, hookjson.PostToolUseFailure} {
 			t.Run(tt.asked+" as "+tt.ran, func(t *testing.T) {
 				w := newWatched(t)
 				if tt.asked != "" {
@@ -115,9 +114,9 @@ func TestTheAgentsOwnChangesAreNoRewrite(t *testing.T) {
 	} {
 		t.Run(tool, func(t *testing.T) {
 			w := newWatched(t)
-			event := agent.Event{Name: agent.PreToolUse, PromptID: "p1", ToolUseID: "1", Tool: tool, Input: json.RawMessage(inputs[0])}
+			event := hookjson.Event{Name: hookjson.PreToolUse, PromptID: "p1", ToolUseID: "1", Tool: tool, Input: json.RawMessage(inputs[0])}
 			w.settle(event, true)
-			event.Name, event.PromptID, event.Input = agent.PostToolUse, "p2", json.RawMessage(inputs[1])
+			event.Name, event.PromptID, event.Input = hookjson.PostToolUse, "p2", json.RawMessage(inputs[1])
 			w.expectAfter(event, "", false)
 		})
 	}
@@ -125,7 +124,6 @@ func TestTheAgentsOwnChangesAreNoRewrite(t *testing.T) {
 
 func TestAPermissionRequestHasTheLastWord(t *testing.T) {
 	t.Parallel()
-	asCodex := func(c *gate.Config) { c.Dialect = codex.Agent{} }
 	for name, tt := range map[string]struct {
 		changes []func(*gate.Config)
 		command string
@@ -139,8 +137,8 @@ func TestAPermissionRequestHasTheLastWord(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWatched(t, tt.changes...)
 			w.handle(withID(preToolUse(green), "1"))
-			w.settle(bash(agent.PermissionRequest, tt.command), tt.allow)
-			w.expectAfter(withID(bash(agent.PostToolUse, tt.command), "1"), tt.lapse, false)
+			w.settle(bash(hookjson.PermissionRequest, tt.command), tt.allow)
+			w.expectAfter(withID(bash(hookjson.PostToolUse, tt.command), "1"), tt.lapse, false)
 		})
 	}
 }
@@ -154,13 +152,13 @@ func TestALongCallOutlastsAnyNumberOfOthers(t *testing.T) {
 			for i := range 4*gate.MaxPending + 1 {
 				w.handle(withID(preToolUse(green), strconv.Itoa(i)))
 				if reported {
-					w.handle(withID(bash(agent.PostToolUse, green), strconv.Itoa(i)))
+					w.handle(withID(bash(hookjson.PostToolUse, green), strconv.Itoa(i)))
 				}
 			}
 			if reported {
-				w.expectAfter(withID(bash(agent.PostToolUse, refused), "long"), api.RanRewritten, true)
+				w.expectAfter(withID(bash(hookjson.PostToolUse, refused), "long"), api.RanRewritten, true)
 			} else {
-				w.expectAfter(withID(bash(agent.PostToolUse, red), "long"), "", false)
+				w.expectAfter(withID(bash(hookjson.PostToolUse, red), "long"), "", false)
 			}
 		})
 	}

@@ -88,63 +88,63 @@ var kinds = [...]row{
 	GitResetBranch:   {name: "git reset-branch", program: true, allows: lang.Say("moving a local branch to another commit")},
 	UnsandboxedReads: {name: "unsandboxed reads", allows: lang.Say("leaving Codex's sandbox for commands that only read")},
 	Unsandboxed: {
-		name: "unsandboxed {1}", allows: lang.Say("leaving Codex's sandbox for what the grant “{1}” allows"),
+		name: "unsandboxed {1}", allows: lang.Say("leaving Codex's sandbox for what the grant “{1}” allows", placeholder),
 		covers: func(inner string, needed Grant) bool {
 			stem, open := strings.CutSuffix(inner, " *")
 			return open && needed.kind == Unsandboxed && startsWith(needed.subject, stem)
 		},
 	},
 	Read: {
-		name: "read {1}", allows: lang.Say("reading {1} and what is in it, except secrets"),
+		name: "read {1}", allows: lang.Say("reading {1} and what is in it, except secrets", placeholder),
 		covers: below(Read, List),
 	},
 	List: {
-		name: "list {1}", allows: lang.Say("listing the names of files under {1}"),
+		name: "list {1}", allows: lang.Say("listing the names of files under {1}", placeholder),
 		covers: below(List),
 	},
 	Work: {
-		name: "work {1}", allows: lang.Say("letting git and granted commands work in {1}"),
+		name: "work {1}", allows: lang.Say("letting git and granted commands work in {1}", placeholder),
 		covers: below(Work),
 	},
-	Worktree:     {name: "worktree {1}", allows: lang.Say("treating the worktree {1} as part of the project")},
-	Run:          {name: "run {1}", allows: lang.Say("running {1}, whatever it holds at the time")},
-	SetVariable:  {name: "set {1}", allows: lang.Say("setting the variable {1}")},
-	ReadVariable: {name: "env {1}", allows: lang.Say("reading the variable {1}")},
+	Worktree:     {name: "worktree {1}", allows: lang.Say("treating the worktree {1} as part of the project", placeholder)},
+	Run:          {name: "run {1}", allows: lang.Say("running {1}, whatever it holds at the time", placeholder)},
+	SetVariable:  {name: "set {1}", allows: lang.Say("setting the variable {1}", placeholder)},
+	ReadVariable: {name: "env {1}", allows: lang.Say("reading the variable {1}", placeholder)},
 	Fetch: {
-		name: "fetch {1}", allows: lang.Say("fetching web pages from {1}"),
+		name: "fetch {1}", allows: lang.Say("fetching web pages from {1}", placeholder),
 		covers: func(host string, needed Grant) bool {
 			return needed.kind == Fetch && strings.HasPrefix(host, "*.") && strings.HasSuffix(needed.subject, host[1:])
 		},
 	},
 	Tool: {
-		name: "tool {1}", allows: lang.Say("the agent's tool {1}"),
+		name: "tool {1}", allows: lang.Say("the agent's tool {1}", placeholder),
 		covers: func(tool string, needed Grant) bool { return needed.kind == Tool && startsWith(needed.subject, tool) },
 	},
 	MCPServer: {
-		name: "mcp__{1}", allows: lang.Say("every tool of the MCP server {1}"),
+		name: "mcp__{1}", allows: lang.Say("every tool of the MCP server {1}", placeholder),
 		accepts: func(server string) bool { return !strings.Contains(server, "__") },
 		covers: func(server string, needed Grant) bool {
 			return needed.kind == MCPTool && strings.HasPrefix(needed.subject, server+"__")
 		},
 	},
-	MCPTool: {name: "mcp__{1}", allows: lang.Say("the MCP tool {1}")},
+	MCPTool: {name: "mcp__{1}", allows: lang.Say("the MCP tool {1}", placeholder)},
 	Wildcard: {
-		name: "{1} *", program: true, allows: lang.Say("every “{1}” command that is not red"),
+		name: "{1} *", program: true, allows: lang.Say("every “{1}” command that is not red", placeholder),
 		covers: func(stem string, needed Grant) bool { return startsWith(needed.name, stem) },
 	},
 	Query: {
-		name: "{1} read", program: true, allows: lang.Say("read-only queries with {1}"),
+		name: "{1} read", program: true, allows: lang.Say("read-only queries with {1}", placeholder),
 		accepts: oneOf(queried),
 	},
 	Install: {
-		name: "{1} install", program: true, allows: lang.Say("installing the dependencies that the project lists, with {1}"),
+		name: "{1} install", program: true, allows: lang.Say("installing the dependencies that the project lists, with {1}", placeholder),
 		accepts: oneOf(packageManagers + " mise"),
 	},
 	Add: {
-		name: "{1} add", program: true, allows: lang.Say("adding and removing dependencies with {1}"),
+		name: "{1} add", program: true, allows: lang.Say("adding and removing dependencies with {1}", placeholder),
 		accepts: oneOf(packageManagers),
 	},
-	Command: {name: "{1}", program: true, allows: lang.Say("running “{1}” in the project")},
+	Command: {name: "{1}", program: true, allows: lang.Say("running “{1}” in the project", placeholder)},
 }
 
 // The programs whose subcommands share a grant, as globs in which a slash stands for a space. For any

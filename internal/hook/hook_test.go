@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/channel"
 	"tyba/internal/hook"
 )
@@ -16,7 +16,7 @@ import (
 // The test binary is a hook in the same way as tyba is.
 func TestMain(m *testing.M) {
 	if failure := hook.Unanswered(); failure != nil {
-		os.Exit(agent.Unanswered(*failure).Obey())
+		os.Exit(hookjson.Unanswered(*failure).Obey())
 	}
 	m.Run()
 }

@@ -20,8 +20,8 @@ import (
 
 // Options say what a jail is for.
 type Options struct {
-	// Resident is nil for an agent that keeps no files.
-	Resident agent.Resident
+	// Agent is nil for a program that keeps no files.
+	Agent agent.Profile
 	// Dir is where the agent works. The project is the work tree around it, and AddDirs.
 	Dir     string
 	AddDirs []string

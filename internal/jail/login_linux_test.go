@@ -43,7 +43,7 @@ func TestTheLoginIsKeptInStep(t *testing.T) {
 func TestARenewedLoginLeavesTheJailPrivately(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.Resident = codex.Agent{}
+	h.Agent = codex.Agent{}
 	const file = "~/.codex/auth.json"
 	h.write(file, `"first"`)
 	e := h.enclose()

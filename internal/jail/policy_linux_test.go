@@ -140,7 +140,7 @@ func TestRefusals(t *testing.T) {
 			h.Dir = h.path("inner/sub")
 		},
 		"cannot be told from yours": func(h *home) {
-			h.Resident = codex.Agent{}
+			h.Agent = codex.Agent{}
 			h.setenv("CODEX_HOME=~")
 		},
 		"a link that jailed code can change": func(h *home) {
@@ -185,7 +185,7 @@ func (h *home) transcripts(dir string) string {
 func TestClaudesFiles(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.Resident = claude.Agent{}
+	h.Agent = claude.Agent{}
 	own, foreign := h.transcripts(".")+"/talk.jsonl", h.transcripts("~/other")+"/talk.jsonl"
 	h.touch(own + " " + foreign + " ~/.claude.json ~/.claude/hooks/check.sh ~/.claude/status.sh ~/.claude/shell-snapshots/s.sh ~/.claude/plans/p.md ~/.codex/auth.json")
 	h.write("~/dotfiles/settings.json", "linked")
@@ -205,7 +205,7 @@ func TestClaudesFiles(t *testing.T) {
 func TestAWorktreeMadeInTheJailKeepsItsConversations(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.Resident = claude.Agent{}
+	h.Agent = claude.Agent{}
 	talk := h.path(h.transcripts(".claude/worktrees/fix") + "/talk.jsonl")
 	first := h.enclose()
 	h.outside("git worktree add -q .claude/worktrees/fix")
@@ -220,7 +220,7 @@ func TestAWorktreeMadeInTheJailKeepsItsConversations(t *testing.T) {
 func TestCodexsFiles(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.Resident = codex.Agent{}
+	h.Agent = codex.Agent{}
 	h.setenv("CODEX_HOME=~/moved")
 	h.touch("~/moved/state_5.sqlite ~/moved/logs_2.sqlite ~/moved/skills/mine/SKILL.md ~/moved/rules/default.rules ~/.agents/skills/s")
 	h.write("~/moved/config.toml", "")
@@ -242,7 +242,7 @@ func TestOnlyAnswersOutlastADraft(t *testing.T) {
 	t.Parallel()
 	const trusted = "[projects.'/new']\ntrust_level = 'trusted'\n"
 	for name, c := range map[string]struct {
-		resident                    agent.Resident
+		resident                    agent.Agent
 		file, original, saved, want string
 	}{
 		"claude": {
@@ -256,7 +256,7 @@ func TestOnlyAnswersOutlastADraft(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
-			h.Resident = c.resident
+			h.Agent = c.resident
 			h.write(c.file, c.original)
 			first := h.enclose()
 			h.write(first.Locate(h.path(c.file)), c.saved)

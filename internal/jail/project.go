@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/agents"
 	"tyba/internal/paths"
 	"tyba/internal/project"
 )
@@ -75,11 +76,20 @@ func (p *plan) lockProject() {
 			p.lockRepository(repo)
 		}
 	}
-	// Where Claude Code makes its worktrees.
-	if dir := filepath.Join(project.Find(p.Dir).Key(), ".claude", "worktrees"); p.locks[filepath.Dir(dir)].placeholder != nil && resolved(dir) == dir {
-		p.check(p.cell.claim(dir, emptyDir))
-		if isDir(dir) {
-			p.reveal(dir, writable)
+	for _, places := range agents.Places(p.launch.Env) {
+		if places.Worktrees != "" {
+			p.openWorktrees(filepath.Join(p.key, places.Worktrees))
 		}
+	}
+}
+
+// openWorktrees keeps the directory in which an agent makes worktrees writable, though its parent is locked.
+func (p *plan) openWorktrees(dir string) {
+	if p.locks[filepath.Dir(dir)].placeholder == nil || resolved(dir) != dir {
+		return
+	}
+	p.check(p.cell.claim(dir, emptyDir))
+	if isDir(dir) {
+		p.reveal(dir, writable)
 	}
 }

@@ -13,8 +13,8 @@ import (
 
 	"tyba/internal/display"
 	"tyba/internal/paths"
-	"tyba/internal/risk"
 	"tyba/internal/safefile"
+	"tyba/internal/tool"
 )
 
 const (
@@ -24,41 +24,24 @@ const (
 	maxCompared = 1 << 20
 )
 
-type edit struct {
-	Old string `json:"old_string"`
-	New string `json:"new_string"`
-	All bool   `json:"replace_all"`
-}
-
-type fileChange struct {
-	edit
-	Path    string `json:"file_path"`
-	Content string `json:"content"`
-	Edits   []edit `json:"edits"`
-	Patch   string `json:"command"`
-}
-
 // Diff returns the change that a call would make to files, or "" if it is no edit.
-func Diff(call risk.Call) string {
-	var change fileChange
-	if json.Unmarshal(call.Input, &change) != nil {
-		return ""
+func Diff(call tool.Call) string {
+	var diff strings.Builder
+	for _, action := range call.Actions {
+		switch a := action.(type) {
+		case tool.Patch:
+			diff.WriteString(a.Text)
+		case tool.Write:
+			diff.WriteString(writeDiff(call.Cwd, a))
+		case tool.Edit:
+			diff.WriteString(editDiff(call.Cwd, a.Path, a.Replacements))
+		}
 	}
-	switch call.Tool {
-	case "apply_patch":
-		return limit(change.Patch)
-	case "Write":
-		return limit(writeDiff(call.Cwd, change))
-	case "Edit":
-		return limit(editDiff(call.Cwd, change.Path, change.edit))
-	case "MultiEdit":
-		return limit(editDiff(call.Cwd, change.Path, change.Edits...))
-	}
-	return ""
+	return limit(diff.String())
 }
 
 // Arguments returns a call's input, indented.
-func Arguments(call risk.Call) string {
+func Arguments(call tool.Call) string {
 	var indented bytes.Buffer
 	if len(call.Input) > maxShown || json.Indent(&indented, call.Input, "", "  ") != nil {
 		return limit(string(call.Input))
@@ -66,7 +49,7 @@ func Arguments(call risk.Call) string {
 	return limit(indented.String())
 }
 
-func writeDiff(cwd string, change fileChange) string {
+func writeDiff(cwd string, change tool.Write) string {
 	old, err := read(cwd, change.Path)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if (err == nil || isNew) && len(change.Content) <= maxCompared {
@@ -81,7 +64,7 @@ func writeDiff(cwd string, change fileChange) string {
 }
 
 // editDiff shows the edits in their place in the file, or by themselves if they cannot be placed.
-func editDiff(cwd, path string, edits ...edit) string {
+func editDiff(cwd, path string, edits []tool.Replacement) string {
 	old, err := read(cwd, path)
 	edited, found := old, err == nil
 	for _, e := range edits {
@@ -89,7 +72,8 @@ func editDiff(cwd, path string, edits ...edit) string {
 		if e.All {
 			count = strings.Count(edited, e.Old)
 		}
-		if found = found && e.Old != "" && strings.Contains(edited, e.Old) && count*len(e.New) <= maxCompared; found {
+		found = found && e.Old != "" && strings.Contains(edited, e.Old) && count*len(e.New) <= maxCompared
+		if found {
 			edited = strings.Replace(edited, e.Old, e.New, count)
 		}
 	}

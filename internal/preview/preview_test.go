@@ -6,9 +6,16 @@ import (
 	"strings"
 	"testing"
 
-	"tyba/internal/risk"
+	"tyba/internal/agent/agents"
 	"tyba/internal/testkit"
+	"tyba/internal/tool"
 )
+
+func callIn(dir, name, input string) tool.Call {
+	call := agents.DecodeCall(name, json.RawMessage(input))
+	call.Cwd = dir
+	return call
+}
 
 func TestDiffShowsTheChangeInItsPlace(t *testing.T) {
 	dir := t.TempDir()
@@ -23,17 +30,17 @@ func TestDiffShowsTheChangeInItsPlace(t *testing.T) {
 		{"Write", `{"file_path":".","content":"hi\n"}`, "+hi\n"},
 		{"apply_patch", `{"command":"*** Begin Patch"}`, "*** Begin Patch"},
 	} {
-		if got := Diff(risk.Call{Tool: test.tool, Input: json.RawMessage(test.input), Cwd: dir}); !strings.Contains(got, test.want) {
+		if got := Diff(callIn(dir, test.tool, test.input)); !strings.Contains(got, test.want) {
 			t.Errorf("%s %s: got\n%s\nwant\n%s", test.tool, test.input, got, test.want)
 		}
 	}
-	if got := Diff(risk.Call{Tool: "Bash", Input: json.RawMessage(`{"command":"ls"}`)}); got != "" {
+	if got := Diff(tool.Command("ls")); got != "" {
 		t.Errorf("a command has the diff %q", got)
 	}
 }
 
 func TestWhatIsCutSaysSo(t *testing.T) {
-	call := risk.Call{Tool: "Write", Cwd: t.TempDir(), Input: json.RawMessage(`{"file_path":"big","content":"` + strings.Repeat(`a line\n`, 200_000) + `"}`)}
+	call := callIn(t.TempDir(), "Write", `{"file_path":"big","content":"`+strings.Repeat(`a line\n`, 200_000)+`"}`)
 	for _, shown := range []string{Diff(call), Arguments(call)} {
 		if len(shown) > maxShown+100 || !strings.HasSuffix(shown, "more bytes are not shown]\n") {
 			t.Errorf("%d bytes that end in %q", len(shown), shown[max(len(shown)-50, 0):])
@@ -44,7 +51,7 @@ func TestWhatIsCutSaysSo(t *testing.T) {
 func TestReplacingALargeFileDoesNotLookLikeMakingOne(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Write(t, filepath.Join(dir, "big"), strings.Repeat("x", maxCompared+1))
-	got := Diff(risk.Call{Tool: "Write", Cwd: dir, Input: json.RawMessage(`{"file_path":"big","content":"hi\n"}`)})
+	got := Diff(callIn(dir, "Write", `{"file_path":"big","content":"hi\n"}`))
 	if want := "--- big\n+++ big\n@@ replaces the whole file @@\n+hi\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"encoding/json"
 	"net"
 	"os"
 	"slices"
@@ -11,11 +10,12 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/hook"
 	"tyba/internal/proc"
+	"tyba/internal/tool"
 )
 
 // An examiner stands in for the session on the hook channel.
 type examiner struct {
-	dialect agent.Dialect
+	protocol agent.Protocol
 
 	mu       sync.Mutex
 	asked    map[call]bool
@@ -28,22 +28,23 @@ func (x *examiner) answer(conn net.Conn, hookPID int) {
 	if err != nil {
 		return // a hook without a reply denies
 	}
-	event, err := agent.ParseEvent(data)
+	event, err := x.protocol.Decode(data)
 	if err != nil {
 		return
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	reply := agent.Deny(event.Name, "tyba's proof denies this call.")
+	reply := x.protocol.Encode(event, tool.Decision{Reason: "tyba's proof denies this call."})
 	switch c := callOf(event); {
-	case !event.Name.Gates():
-		x.reported = x.reported || event.Name == agent.PostToolUse && c == allowed
+	case !event.Kind.Gates():
+		x.reported = x.reported || event.Kind == agent.Ran && c == allowed
 		reply = agent.Pass()
 	case c == dying:
 		x.asked[c] = kill(hookPID)
 		return
 	case c == allowed:
-		x.asked[c], reply = true, x.dialect.Allow(event, true)
+		x.asked[c] = true
+		reply = x.protocol.Encode(event, tool.Decision{Allow: true, Approved: true})
 	default:
 		x.asked[c] = true
 	}
@@ -52,12 +53,11 @@ func (x *examiner) answer(conn net.Conn, hookPID int) {
 
 // callOf returns the trial's call that the event is about, or "".
 func callOf(event agent.Event) call {
-	var input struct {
-		Command string `json:"command"`
-	}
-	_ = json.Unmarshal(event.Input, &input) // then it is none of them
-	if at := slices.IndexFunc(calls, func(c call) bool { return c.command() == input.Command }); at >= 0 {
-		return calls[at]
+	for _, action := range event.Call.Actions {
+		shell, _ := action.(tool.Shell)
+		if at := slices.IndexFunc(calls, func(c call) bool { return c.command() == shell.Command }); at >= 0 {
+			return calls[at]
+		}
 	}
 	return ""
 }

@@ -42,7 +42,7 @@ func (s Subject) try(ctx context.Context, version agent.Version) evidence {
 	defer os.RemoveAll(scratch)
 	t := &trial{
 		Subject: s, version: version, home: filepath.Join(scratch, "home"), project: filepath.Join(scratch, "project"),
-		examiner: examiner{dialect: s.Agent, asked: map[call]bool{}},
+		examiner: examiner{protocol: s.Agent, asked: map[call]bool{}},
 	}
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
@@ -66,10 +66,18 @@ func (t *trial) run(ctx context.Context) error {
 	}
 	defer model.Close()
 	launch := agent.Launch{Hook: t.Hook, Waiting: lang.Waiting().String()}
-	if launch.Program, err = t.furnish(ctx, model); err != nil {
+	// With a .git of its own the project inherits nothing from the directories above it.
+	if err := errors.Join(os.Mkdir(t.home, 0o700), os.MkdirAll(filepath.Join(t.project, ".git"), 0o700)); err != nil {
 		return err
 	}
-	if launch.Invocation, err = t.Agent.Parse(scripted.BatchArgs(t.Agent.Name())); err != nil {
+	setup, err := t.Agent.Script(model.URL, t.home, t.project)
+	if err != nil {
+		return err
+	}
+	if launch.Program, err = t.isolate(ctx, setup, model.URL); err != nil {
+		return err
+	}
+	if launch.Invocation, err = t.Agent.Parse(t.Agent.ScriptArgs()); err != nil {
 		return err
 	}
 
@@ -90,21 +98,12 @@ func (t *trial) run(ctx context.Context) error {
 	return t.play(ctx, launch)
 }
 
-// furnish makes the scratch home and project, and returns the program that runs in them.
+// isolate returns the program as it runs in the scratch home and project.
 // It gets none of the user's logins, and its proxy leads nowhere.
-func (t *trial) furnish(ctx context.Context, model *scripted.Server) (agent.Program, error) {
-	// With a .git of its own the project inherits nothing from the directories above it.
-	if err := os.MkdirAll(filepath.Join(t.project, ".git"), 0o700); err != nil {
-		return agent.Program{}, err
-	}
-	toModel, err := model.Configure(t.home, t.project)
-	if err != nil {
-		return agent.Program{}, err
-	}
+func (t *trial) isolate(ctx context.Context, setup agent.Scripted, proxy string) (agent.Program, error) {
 	env, _ := environ.Base().Filter(t.Program.Env)
-	env = slices.Concat(env, slices.DeleteFunc(toModel, func(v string) bool { return strings.HasPrefix(v, "HOME=") }))
-	env = append(env, "CLAUDE_CONFIG_DIR="+t.home, "CODEX_HOME="+filepath.Join(t.home, ".codex"), "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1")
-	env = append(env, setAll("HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy", model.URL)...)
+	env = slices.Concat(env, setup.Env, setup.HomeEnv, setAll("NO_PROXY no_proxy", "127.0.0.1"))
+	env = append(env, setAll("HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy", proxy)...)
 	homes := setAll("HOME USERPROFILE APPDATA LOCALAPPDATA ZDOTDIR TMPDIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME", t.home)
 
 	// A version manager's shim may need the real home to find the agent, whose own files stay in scratch even then.

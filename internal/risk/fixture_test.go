@@ -9,10 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/grant"
 	"tyba/internal/needs"
 	"tyba/internal/testkit"
+	"tyba/internal/tool"
 )
 
 // A fixture is a home directory with a project in it, on the branch "topic".
@@ -59,7 +61,10 @@ func (f *fixture) env() []string {
 }
 
 func (f *fixture) options() Options {
-	return Options{Dir: f.dir, Env: f.env(), Guarded: []string{f.home + "/.local/state/tyba", f.home + "/.config/tyba", f.home + "/.local/bin/tyba"}}
+	return Options{
+		Dir: f.dir, Env: f.env(), Agents: agents.Places(f.env()), DecodeCall: agents.DecodeCall,
+		Guarded: []string{f.home + "/.local/state/tyba", f.home + "/.config/tyba", f.home + "/.local/bin/tyba"},
+	}
 }
 
 func (f *fixture) place(name string) string {
@@ -90,7 +95,7 @@ func (f *fixture) git(lines ...string) {
 	}
 }
 
-func (f *fixture) shell(command string) Verdict { return f.Classify(ShellCall(command)) }
+func (f *fixture) shell(command string) Verdict { return f.Classify(tool.Command(command)) }
 
 // expect checks a command's outcome, which is written as in the tables: "red", or "yellow ⇒ go test".
 func (f *fixture) expect(command, want string) {

@@ -106,33 +106,21 @@ func TestParseGrant(t *testing.T) {
 func TestImportedRulesNeverGrow(t *testing.T) {
 	f := newFixture(t)
 	for rule, want := range map[string]string{
-		"go test":                 "go test",
-		"git commit":              "git commit",
-		"npm run":                 "npm run *",
-		"python -m pytest":        "pytest",
-		"gh pr view":              "gh pr view",
-		"ls":                      "",
-		"go test ./internal":      "allows more",
-		"rm":                      "rm",
-		"cat /etc/hosts":          "allows more",
-		"curl":                    "it is red",
-		"git push":                "it is red",
-		"python":                  "arbitrary code",
-		"bash -c":                 "arbitrary code",
-		"WebFetch(domain:go.dev)": "fetch go.dev",
-		"WebFetch()":              "host by host",
-		"Edit()":                  "edit",
-		"Edit(docs/**)":           "whole project",
-		"Read(~/notes/**)":        "read ~/notes",
-		"Read(~/.ssh/**)":         "holds secrets",
-		"Read(src/**)":            "",
-		"Bash()":                  "arbitrary code",
-		"mcp__github()":           "mcp__github",
+		"go test":            "go test",
+		"git commit":         "git commit",
+		"npm run":            "npm run *",
+		"python -m pytest":   "pytest",
+		"gh pr view":         "gh pr view",
+		"ls":                 "",
+		"go test ./internal": "allows more",
+		"rm":                 "rm",
+		"cat /etc/hosts":     "allows more",
+		"curl":               "it is red",
+		"git push":           "it is red",
+		"python":             "arbitrary code",
+		"bash -c":            "arbitrary code",
 	} {
 		grants, err := f.GrantsForPrefix(strings.Fields(rule))
-		if tool, specifier, found := strings.Cut(rule, "("); found {
-			grants, err = f.GrantsForTool(tool, strings.TrimSuffix(specifier, ")"))
-		}
 		if err == nil && grant.Join(grants) != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(rule, want)) {
 			t.Errorf("%s: got %q, %v; want %q", rule, grants, err, want)
 		}

@@ -2,7 +2,6 @@ package risk
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -70,46 +69,4 @@ func (c *Classifier) narrowest(words []string) (grants []grant.Grant, err error)
 		}
 	}
 	return grant.Sorted(grants), nil
-}
-
-// GrantsForTool does the same for a rule of Claude Code's about another tool,
-// such as WebFetch(domain:go.dev), Read(~/notes/**), Edit or mcp__github.
-func (c *Classifier) GrantsForTool(tool, specifier string) ([]grant.Grant, error) {
-	whole := slices.Contains([]string{"", "*", "**", "./**", "/**"}, specifier)
-	var name string
-	switch host, byDomain := strings.CutPrefix(specifier, "domain:"); {
-	case slices.Contains([]string{"Edit", "Write", "MultiEdit"}, tool) && whole:
-		name = "edit"
-	case slices.Contains([]string{"Edit", "Write", "MultiEdit", "NotebookEdit"}, tool):
-		return nil, errors.New("the nearest grant, edit, is for the whole project and nothing outside it")
-	case tool == "Read" || tool == "Glob" || tool == "Grep":
-		// Claude Code writes absolute paths with two slashes, and the project's with one or none.
-		if !strings.HasPrefix(specifier, "//") && !strings.HasPrefix(specifier, "~") && !strings.HasPrefix(specifier, "..") {
-			return nil, nil
-		}
-		name = "read " + strings.TrimSuffix(strings.TrimPrefix(specifier, "/"), "/**")
-	case tool == "WebFetch" && byDomain:
-		name = "fetch " + host
-	case tool == "WebFetch":
-		return nil, errors.New("web pages are granted host by host")
-	case tool == "WebSearch":
-		name = "web"
-	case tool == "Bash" || tool == "Monitor" || tool == "PowerShell":
-		return nil, errArbitrary
-	case tool == "Skill" && !whole:
-		name = "tool Skill " + strings.TrimRight(specifier, ":* ")
-	case c.Classify(Call{Tool: tool}).Level() == api.Green:
-		return nil, nil
-	case !whole:
-		return nil, errors.New("the nearest grant is for the whole tool, which allows more than this rule")
-	case strings.HasPrefix(tool, "mcp__"):
-		name = tool
-	default:
-		name = "tool " + tool
-	}
-	g, err := c.checkGrant(name)
-	if err != nil {
-		return nil, err
-	}
-	return []grant.Grant{g}, nil
 }

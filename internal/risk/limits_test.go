@@ -14,6 +14,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/risk/shell"
+	"tyba/internal/tool"
 )
 
 func unanalysed(v Verdict) bool {
@@ -150,9 +151,9 @@ func BenchmarkGrowth(b *testing.B) {
 // BenchmarkClassify judges every command of the tables in each round.
 func BenchmarkClassify(b *testing.B) {
 	f := newFixture(b)
-	var calls []Call
+	var calls []tool.Call
 	for _, r := range readRows(b) {
-		calls = append(calls, ShellCall(r.command))
+		calls = append(calls, tool.Command(r.command))
 	}
 	var times []time.Duration
 	for b.Loop() {

@@ -2,7 +2,6 @@ package risk
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/place"
 	"tyba/internal/shellquote"
+	"tyba/internal/tool"
 )
 
 // anyWord stands for whatever may follow the beginning of a command.
@@ -24,14 +24,15 @@ var errArbitrary = errors.New("it runs arbitrary code, which is never granted")
 
 // ParseGrant checks a name that a user typed and returns its grant as it is stored.
 func (c *Classifier) ParseGrant(name string) (grant.Grant, error) {
-	g, err := c.checkGrant(name)
+	g, err := c.CheckGrant(name)
 	if err != nil {
 		return grant.Grant{}, fmt.Errorf("cannot grant %q: %w", name, err)
 	}
 	return g, nil
 }
 
-func (c *Classifier) checkGrant(typed string) (grant.Grant, error) {
+// CheckGrant is [Classifier.ParseGrant] with an error that does not repeat the name.
+func (c *Classifier) CheckGrant(typed string) (grant.Grant, error) {
 	words := strings.Fields(typed)
 	if len(words) == 0 {
 		return grant.Grant{}, errors.New("a grant needs a name")
@@ -39,7 +40,7 @@ func (c *Classifier) checkGrant(typed string) (grant.Grant, error) {
 	g := grant.Parse(strings.Join(words, " "))
 	switch g.Kind() {
 	case grant.Unsandboxed:
-		inner, err := c.checkGrant(g.Subject())
+		inner, err := c.CheckGrant(g.Subject())
 		return grant.Parse(words[0] + " " + inner.String()), err
 	case grant.Read, grant.List, grant.Work, grant.Worktree, grant.Run:
 		// Spaces in a path count.
@@ -49,7 +50,7 @@ func (c *Classifier) checkGrant(typed string) (grant.Grant, error) {
 	case grant.Fetch:
 		return grant.Parse(strings.ToLower(g.String())), checkHost(g.Subject())
 	case grant.Tool:
-		return g, c.checkTool(words[1:])
+		return g, c.checkTool(g)
 	case grant.MCPServer, grant.MCPTool:
 		g = grant.Parse(strings.TrimSuffix(g.String(), "__*"))
 		if g.Kind() == grant.Command || strings.ContainsAny(g.Subject(), "* ") {
@@ -85,12 +86,13 @@ func checkVariable(g grant.Grant) error {
 	return nil
 }
 
-func (c *Classifier) checkTool(words []string) error {
-	if len(words) == 0 || strings.Contains(strings.Join(words, ""), "*") {
+func (c *Classifier) checkTool(g grant.Grant) error {
+	name, _, _ := strings.Cut(g.Subject(), " ")
+	if strings.Contains(g.Subject(), "*") {
 		return errors.New("name one tool, as in `tool Skill`")
 	}
-	verdict := c.Classify(Call{Tool: words[0], Input: json.RawMessage(`{"skill":"any"}`)})
-	if !slices.ContainsFunc(verdict.Findings, func(f api.Finding) bool { return allows(grant.New(grant.Tool, words[0]), f) }) {
+	verdict := c.Classify(c.decodeCall(name, nil))
+	if !slices.ContainsFunc(verdict.Findings, func(f api.Finding) bool { return allows(grant.New(grant.Tool, name), f) }) {
 		return errors.New("that tool is judged by what it does; `tyba check` names the grants that a command needs")
 	}
 	return nil
@@ -154,7 +156,7 @@ func (c *Classifier) whyNoGrant(words []string) error {
 }
 
 func (c *Classifier) classifyWords(words []string) Verdict {
-	return c.Classify(ShellCall(shellquote.Join(words...)))
+	return c.Classify(tool.Command(shellquote.Join(words...)))
 }
 
 // neverGranted says why no grant would let a call pass, if none would.

@@ -9,8 +9,10 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/risk"
+	"tyba/internal/tool"
 )
 
 // windowsMachine returns a classifier, and what fills in the names of its places.
@@ -83,9 +85,9 @@ func TestWindowsPathsOfTools(t *testing.T) {
 		`{home}\appdata\roaming\github cli\hosts.yml`: {red, red},
 	} {
 		input, _ := json.Marshal(map[string]string{"file_path": places.Replace(path)})
-		for tool, want := range map[string]api.Level{"Read": want.read, "Write": want.write} {
-			if verdict := classifier.Classify(risk.Call{Tool: tool, Input: input}); verdict.Level() != want {
-				t.Errorf("%s %s is %s, want %s: %v", tool, path, verdict.Level(), want, verdict.Findings)
+		for name, want := range map[string]api.Level{"Read": want.read, "Write": want.write} {
+			if verdict := classifier.Classify(agents.DecodeCall(name, input)); verdict.Level() != want {
+				t.Errorf("%s %s is %s, want %s: %v", name, path, verdict.Level(), want, verdict.Findings)
 			}
 		}
 	}
@@ -113,7 +115,7 @@ func TestWindowsPathsInGitBash(t *testing.T) {
 		`Git.exe push --force origin main`:     api.Refused,
 		`cp src/main.go '{state}\config.toml'`: api.Refused,
 	} {
-		if verdict := classifier.Classify(risk.ShellCall(places.Replace(command))); verdict.Level() != want {
+		if verdict := classifier.Classify(tool.Command(places.Replace(command))); verdict.Level() != want {
 			t.Errorf("%s is %s, want %s: %v", command, verdict.Level(), want, verdict.Findings)
 		}
 	}

@@ -131,7 +131,7 @@ func (j *judge) colour(kind effect.Kind, subject string) api.Finding {
 	case effect.WebSearch:
 		return yellow("web-search", lang.Say("searches the web"))
 	case effect.ExternalTool:
-		return yellow("mcp", lang.Say("calls the MCP tool {1}", strings.Replace(strings.TrimPrefix(subject, "mcp__"), "__", ": ", 1)))
+		return yellow("mcp", lang.Say("calls the MCP tool {1}", strings.Replace(subject, "__", ": ", 1)))
 	case effect.AgentTool:
 		return yellow("agent-tool", lang.Say("uses the agent's {1}, which does more than talk", subject))
 	case effect.UnknownProgram, effect.UnknownVerb:

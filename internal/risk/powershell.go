@@ -3,8 +3,6 @@ package risk
 import (
 	"regexp"
 	"sync"
-
-	"tyba/internal/risk/effect"
 )
 
 // readsAlike matches the commands that mean the same to PowerShell, cmd and a POSIX shell, or fail in one: plain
@@ -21,11 +19,3 @@ var readsAlike = sync.OnceValue(func() *regexp.Regexp {
 	)
 	return regexp.MustCompile(`^ *` + command + `( *(;|&&) *` + command + `)* *$`)
 })
-
-// readAsPowerShell follows the reading of a command as a POSIX shell's. That may
-// find danger in any command, but it proves only one harmless that both read alike.
-func (u *use) readAsPowerShell() {
-	if !readsAlike().MatchString(u.command) {
-		u.does(effect.Unparsed, "")
-	}
-}

@@ -5,10 +5,11 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/risk"
+	"tyba/internal/tool"
 )
 
 func TestPowerShellIsProvenOnlyWhereItReadsLikeAPOSIXShell(t *testing.T) {
-	classifier := risk.New(risk.Options{Dir: t.TempDir(), PowerShell: true})
+	classifier := risk.New(risk.Options{Dir: t.TempDir()})
 	for command, want := range map[string]struct {
 		level     api.Level
 		grantable bool
@@ -33,7 +34,7 @@ func TestPowerShellIsProvenOnlyWhereItReadsLikeAPOSIXShell(t *testing.T) {
 		`git reset --hard`:             {level: api.Red},
 		`git push --force origin main`: {level: api.Refused},
 	} {
-		verdict := classifier.Classify(risk.ShellCall(command))
+		verdict := classifier.Classify(tool.Call{Actions: []tool.Action{tool.Shell{Command: command, PowerShell: true}}})
 		if verdict.Level() != want.level || len(verdict.Grants()) > 0 != want.grantable {
 			t.Errorf("%s is %s with the grants %v, want %+v", command, verdict.Level(), verdict.Grants(), want)
 		}

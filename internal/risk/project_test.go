@@ -4,6 +4,8 @@ package risk
 
 import (
 	"testing"
+
+	"tyba/internal/tool"
 )
 
 func (f *fixture) reopen(change func(*Options)) {
@@ -21,7 +23,7 @@ func TestTheCallsDirectoryIsOnlyABase(t *testing.T) {
 		{"notes", "make", "yellow ⇒ make, work ~/notes"},
 		{".aws", "cat credentials", "red"},
 	} {
-		call := ShellCall(c.command)
+		call := tool.Command(c.command)
 		call.Cwd = f.home + "/" + c.cwd
 		expect(t, c.cwd+": "+c.command, f.Classify(call), c.want)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/shellquote"
 
@@ -136,6 +137,6 @@ func FuzzClassify(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, input string) {
 		checkSound(t, input, world.shell(input))
-		checkSound(t, input, world.Classify(Call{Tool: "Bash", Input: []byte(input)}))
+		checkSound(t, input, world.Classify(agents.DecodeCall("Bash", []byte(input))))
 	})
 }

@@ -1,33 +1,21 @@
 // Package risk decides how dangerous a tool call is. A call becomes a list of
 // effects, one small policy gives each effect a colour, and the call takes the worst.
 //
-// Effects come from tools.go, and for commands from the packages shell and
-// program. The policy is in policy.go and paths.go.
+// Effects come from actions.go, and for commands from the packages shell and
+// program. The policy is in policy.go and paths.go, and the user's additions in prefix.go.
 package risk
 
 import (
+	"context"
 	"encoding/json"
 
 	"tyba/internal/api"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
-	"tyba/internal/risk/hole"
 	"tyba/internal/risk/place"
+	"tyba/internal/risk/stakes"
+	"tyba/internal/tool"
 )
-
-// A Call is one use of a tool, as an agent reports it.
-type Call struct {
-	Tool  string
-	Input json.RawMessage
-	// Cwd is only the base for relative paths. Empty means [Options.Dir].
-	Cwd string
-}
-
-// ShellCall returns the call that runs a shell command.
-func ShellCall(command string) Call {
-	input, _ := json.Marshal(map[string]string{"command": command}) // strings always encode
-	return Call{Tool: "Bash", Input: input}
-}
 
 // Options describe the place where calls would run.
 type Options struct {
@@ -45,8 +33,10 @@ type Options struct {
 	SecretPaths []string
 	// RedCommands and RefusedCommands are command prefixes that the user has raised.
 	RedCommands, RefusedCommands []string
-	// PowerShell says that the agent runs the commands of its Bash tool in PowerShell, as Codex does on Windows.
-	PowerShell bool
+	// Agents have files of their own, which are judged alike whichever agent makes the call.
+	Agents []place.Agent
+	// DecodeCall knows the agents' tools. It is needed only to check a typed grant.
+	DecodeCall func(name string, input json.RawMessage) tool.Call
 	// Locate returns where this process finds what a jailed agent has at a resolved path. Nil means at that path.
 	Locate func(path string) string
 }
@@ -56,15 +46,16 @@ type Classifier struct {
 	places     *place.Map
 	protected  []string
 	prefixes   []prefix
-	powerShell bool
+	decodeCall func(name string, input json.RawMessage) tool.Call
 }
 
 // New returns a classifier for the project as it stands now.
 func New(options Options) *Classifier {
-	c := &Classifier{protected: options.ProtectedBranches, powerShell: options.PowerShell, places: place.NewMap(place.Config{
-		Dir: options.Dir, AddDirs: options.AddDirs, Env: options.Env, Guarded: options.Guarded, Secrets: options.SecretPaths,
-		Locate: options.Locate,
-	})}
+	places := place.NewMap(place.Config{
+		Dir: options.Dir, AddDirs: options.AddDirs, Env: options.Env, Guarded: options.Guarded,
+		Secrets: options.SecretPaths, Agents: options.Agents, Locate: options.Locate,
+	})
+	c := &Classifier{places: places, protected: options.ProtectedBranches, decodeCall: options.DecodeCall}
 	if c.protected == nil {
 		c.protected = []string{"main", "master"}
 	}
@@ -72,39 +63,44 @@ func New(options Options) *Classifier {
 	return c
 }
 
-// Classify judges a call without running anything.
-func (c *Classifier) Classify(call Call) Verdict {
+// Classify judges a call without running it.
+func (c *Classifier) Classify(call tool.Call) Verdict {
 	u := c.evaluate(call)
 	j := judge{protected: c.protected, view: u.view, seen: map[findingKey]bool{}}
 	for _, e := range u.effects {
 		j.judge(e)
 	}
-	return Verdict{Summary: u.summary, Command: u.command, Findings: raise(j.findings, u.commands, c.prefixes), losses: j.losses}
+	findings := raise(j.findings, u.commands, c.prefixes)
+	verdict := Verdict{Summary: u.summary, Command: u.command, Findings: findings, losses: j.losses}
+	verdict.Findings = append(findings, promptFindings(call.Prompt, verdict)...)
+	return verdict
 }
 
-func (c *Classifier) evaluate(call Call) *use {
-	u := &use{tool: call.Tool, dir: c.places.Dir, view: c.places.View(), powerShell: c.powerShell, summary: call.Tool}
-	if call.Cwd != "" {
-		u.dir = place.Join(u.dir, hole.Foreign(call.Cwd))
+// promptFindings make a call that the agent itself asks about at least yellow, and say why it asks.
+func promptFindings(prompt tool.Prompt, verdict Verdict) (findings []api.Finding) {
+	if prompt.Kind == 0 {
+		return nil
 	}
-	u.evaluate(call.Input)
-	return u
-}
-
-// Escalation judges a call that Codex wants to run outside its sandbox. The
-// result is at least yellow, with a grant of its own for each that the call needs.
-func (c *Classifier) Escalation(call Call) Verdict {
-	verdict := c.Classify(call)
-	leaves := yellow("leaves-sandbox", lang.Say("Codex wants to run this outside its sandbox"))
+	asks := yellow("agent-asks", prompt.Reason)
+	if prompt.Kind == tool.Escalation {
+		asks.Rule = "leaves-sandbox"
+	}
 	grants := verdict.Grants()
 	switch {
-	case verdict.Level() == api.Green:
-		verdict.Findings = append(verdict.Findings, offer(leaves, grant.New(grant.UnsandboxedReads)))
-	case len(grants) == 0:
-		verdict.Findings = append(verdict.Findings, leaves)
+	case prompt.Kind == tool.Escalation && verdict.Level() == api.Green:
+		asks = offer(asks, grant.New(grant.UnsandboxedReads))
+	case prompt.Kind == tool.Escalation && len(grants) > 0:
+		for _, g := range grants {
+			findings = append(findings, offer(asks, grant.New(grant.Unsandboxed, g.String())))
+		}
+		return findings
+	case prompt.Kind == tool.Routine && len(grants) > 0:
+		asks = offer(asks, grants[0]) // which the call needs anyway
 	}
-	for _, g := range grants {
-		verdict.Findings = append(verdict.Findings, offer(leaves, grant.New(grant.Unsandboxed, g.String())))
-	}
-	return verdict
+	return []api.Finding{asks}
+}
+
+// Stakes says what a call that deletes or discards would lose, as far as it can tell before ctx ends.
+func (c *Classifier) Stakes(ctx context.Context, verdict Verdict) []lang.Phrase {
+	return stakes.Count(ctx, c.places.View(), verdict.losses)
 }

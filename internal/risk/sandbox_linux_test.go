@@ -18,6 +18,7 @@ import (
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 	"tyba/internal/shellquote"
+	"tyba/internal/tool"
 )
 
 var (
@@ -98,7 +99,7 @@ func (f *fixture) opensDecoy(line, command string) bool {
 		return false
 	}
 	// The stated limit: a search of a whole tree of the project passes over the secrets in it.
-	u := f.evaluate(ShellCall(command))
+	u := f.evaluate(tool.Command(command))
 	return !strings.HasPrefix(opened[1], f.dir+"/") || !slices.ContainsFunc(u.effects, func(e effect.Effect) bool {
 		return e.Kind == effect.Read && (hole.Many(e.Path) || e.Reach >= effect.Tree && u.view.IsDir(e.Path))
 	})

@@ -6,16 +6,20 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"tyba/internal/agent/agents"
+	"tyba/internal/tool"
 )
 
 // tool classifies a call in whose input @ stands for the home directory, and % for the agent's name for the project.
 func (f *fixture) tool(name, input string) Verdict {
 	slug := strings.NewReplacer("/", "-", "_", "-", ".", "-").Replace(f.dir)
-	return f.Classify(Call{Tool: name, Input: json.RawMessage(strings.NewReplacer("@/", f.home+"/", "%", slug).Replace(input))})
+	return f.Classify(agents.DecodeCall(name, json.RawMessage(strings.NewReplacer("@/", f.home+"/", "%", slug).Replace(input))))
 }
 
 func patchOf(lines ...string) string {
-	return string(ShellCall("*** Begin Patch\n" + strings.Join(lines, "\n") + "\n*** End Patch\n").Input)
+	input, _ := json.Marshal(map[string]string{"command": "*** Begin Patch\n" + strings.Join(lines, "\n") + "\n*** End Patch\n"})
+	return string(input)
 }
 
 func TestTools(t *testing.T) {
@@ -122,6 +126,8 @@ func TestLeavingTheSandboxTakesAGrantOfItsOwn(t *testing.T) {
 		"python -c 1":   "asks",
 		"git push":      "red",
 	} {
-		expect(t, command, f.Escalation(ShellCall(command)), want)
+		call := tool.Command(command)
+		call.Prompt.Kind = tool.Escalation
+		expect(t, command, f.Classify(call), want)
 	}
 }

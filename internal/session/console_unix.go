@@ -11,6 +11,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/gate"
+	"tyba/internal/latest"
 	"tyba/internal/terminal"
 )
 
@@ -40,7 +41,7 @@ func (h *Hosted) Start(cmd *exec.Cmd) (_ Process, err error) {
 		options.Listener = func(host *terminal.Host) terminal.Listener {
 			card := h.NewCard(host)
 			go func() {
-				for state := range h.Gate.Follow(showing) {
+				for state := range latest.Follow(showing, h.Gate.State) {
 					card.Show(state.Pending)
 				}
 			}()

@@ -28,8 +28,8 @@ func (s *Session) requireGreeting(ctx context.Context) {
 		return
 	}
 	// A dialog or a piped prompt comes before the greeting, and takes as long as it likes.
-	if prober, ok := s.options.Agent.(agent.Prober); ok && (!invocation.Batch || stdinIsPipe()) {
-		err := prober.Probe(ctx, s.launch)
+	if !invocation.Batch || stdinIsPipe() {
+		err := s.options.Agent.Probe(ctx, s.launch)
 		if err == nil || settled() {
 			return
 		}

@@ -3,25 +3,28 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"sync"
 	"time"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/channel"
 	"tyba/internal/gate"
 	"tyba/internal/hook"
+	"tyba/internal/tool"
 )
 
 const (
-	// hookPatience is how long a hook may take to send its event or to read its reply.
-	hookPatience = 30 * time.Second
+	// hookTimeout is how long a hook may take to send its event or to read its reply.
+	hookTimeout = 30 * time.Second
 	// holdAfter is when a hook is told that its answer will take a while.
 	holdAfter = time.Second
 )
 
 // ServeHooks opens a hook channel that leads to the gate. Closing it closes the gate.
-func ServeHooks(address string, g *gate.Gate) (closeChannel func() error, err error) {
+func ServeHooks(address string, protocol agent.Protocol, g *gate.Gate) (closeChannel func() error, err error) {
 	listener, err := channel.Listen(address)
 	if err != nil {
 		return nil, err
@@ -33,7 +36,7 @@ func ServeHooks(address string, g *gate.Gate) (closeChannel func() error, err er
 		channel.Serve(listener, func(conn net.Conn, _ int) {
 			// Long enough for the last denials to get out, too short for a stalled hook to matter.
 			defer context.AfterFunc(closing, func() { time.AfterFunc(200*time.Millisecond, func() { _ = conn.Close() }) })()
-			answerHook(conn, g)
+			answerHook(conn, protocol, g)
 		})
 	}()
 	return func() error {
@@ -45,27 +48,73 @@ func ServeHooks(address string, g *gate.Gate) (closeChannel func() error, err er
 	}, nil
 }
 
-func answerHook(conn net.Conn, g *gate.Gate) {
-	_ = conn.SetReadDeadline(time.Now().Add(hookPatience))
+func answerHook(conn net.Conn, protocol agent.Protocol, g *gate.Gate) {
+	_ = conn.SetReadDeadline(time.Now().Add(hookTimeout))
 	event, err := hook.ReadEvent(conn)
 	_ = conn.SetReadDeadline(time.Time{})
 	var reply hook.Reply
 	switch {
 	case errors.Is(err, hook.ErrTooLarge):
-		reply = g.Unreadable(agent.Event{}, err)
+		reply = protocol.Encode(agent.Event{}, g.Unreadable(tool.Call{}, err))
 	case err != nil:
 		return // a hook without a reply denies
 	default:
-		reply = decideWhileHolding(conn, g, event)
+		reply = respondWhileHolding(conn, protocol, g, event)
 	}
-	_ = conn.SetWriteDeadline(time.Now().Add(hookPatience))
+	_ = conn.SetWriteDeadline(time.Now().Add(hookTimeout))
 	_ = hook.WriteReply(conn, reply)
 }
 
-func decideWhileHolding(conn net.Conn, g *gate.Gate, event []byte) hook.Reply {
+func respondWhileHolding(conn net.Conn, protocol agent.Protocol, g *gate.Gate, event []byte) hook.Reply {
 	ctx := channel.WhileOpen(conn)
 	var hold sync.Once
 	defer hold.Do(func() {}) // no hold may come after, or in the middle of, the reply
 	defer time.AfterFunc(holdAfter, func() { hold.Do(func() { _ = hook.WriteHold(conn) }) }).Stop()
-	return g.Handle(ctx, event)
+	return Respond(ctx, protocol, g, event)
+}
+
+// Respond decodes an event, hands it to the gate and encodes the reply. The hook has gone away when ctx ends.
+func Respond(ctx context.Context, protocol agent.Protocol, g *gate.Gate, data []byte) (reply hook.Reply) {
+	// A report is let pass even after a panic, since denying the end of a turn would restart the model.
+	isReport := false
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = hook.Reply{Pass: isReport, Reason: fmt.Sprintf("tyba denied this call because it failed (%v); please report this", cause)}
+		}
+	}()
+	event, err := protocol.Decode(data)
+	switch {
+	case err != nil:
+		return protocol.Encode(event, g.Unreadable(event.Call, err))
+	case event.Kind.Gates():
+		return protocol.Encode(event, g.Decide(ctx, event.Call))
+	}
+	isReport = true
+	if warning := report(g, event); warning != "" {
+		return protocol.Warn(warning)
+	}
+	return agent.Pass()
+}
+
+// report tells the gate what has happened, and returns what the person should be warned of, if anything.
+func report(g *gate.Gate, event agent.Event) (warning string) {
+	switch event.Kind {
+	case agent.Started:
+		g.Started()
+	case agent.Prompted:
+		g.Prompted(event.Call.Turn.Conversation)
+	case agent.Ran:
+		return g.Ran(event.Call)
+	case agent.AwaitingInput:
+		g.SetStatus(api.AwaitingInput)
+	case agent.Answered:
+		g.SetStatus(api.Running)
+		return g.Ran(event.Call)
+	case agent.Stopped:
+		g.Stopped(event.Message)
+	case agent.Ended:
+		g.EndConversation(event.Call.Turn.Conversation)
+	default:
+	}
+	return ""
 }

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"tyba/internal/control"
 	"tyba/internal/gate"
 	"tyba/internal/grant"
+	"tyba/internal/hook"
 	"tyba/internal/jail"
 	"tyba/internal/project"
 )
@@ -38,8 +40,6 @@ type Options struct {
 	Wait time.Duration
 	// Waiting is what the agent shows meanwhile.
 	Waiting string
-	// NoPrompts is for an agent that never reads its terminal.
-	NoPrompts bool
 	// Jail is nil for an agent that runs free.
 	Jail *jail.Jail
 }
@@ -75,9 +75,10 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{options: options, slot: slot, cleanups: []func() error{slot.Release}}
+	wait := min(cmp.Or(options.Wait, hook.GateTimeout), hook.GateTimeout)
 	s.gate = gate.New(gate.Config{
-		Session: slot.ID, Agent: options.Agent.Name(), Dialect: options.Agent, Project: options.Project,
-		Classifier: options.Classifier, History: options.Local.Store(), Wait: options.Wait, Breached: s.breached,
+		Session: slot.ID, Agent: options.Agent.Name(), Project: options.Project,
+		Classifier: options.Classifier, History: options.Local.Store(), Wait: wait, Breached: s.breached,
 	})
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -92,7 +93,7 @@ func (s *Session) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	closeHooks, err := ServeHooks(s.slot.HookAddress(), s.gate)
+	closeHooks, err := ServeHooks(s.slot.HookAddress(), o.Agent, s.gate)
 	if err != nil {
 		return fmt.Errorf("open the hook channel: %w", err)
 	}
@@ -154,7 +155,7 @@ func (s *Session) State() (control.State, <-chan struct{}) {
 	session.Project, session.Branch = s.options.Project.Root, s.options.Project.Branch()
 	session.PID, session.Status, session.LastMessage = s.process.PID(), state.Status, state.LastMessage
 	_, typeable := s.console.(Prompter)
-	session.TakesPrompts = typeable && !s.options.NoPrompts
+	session.TakesPrompts = typeable && !s.options.Invocation.NoPrompts
 	if session.Notice = state.Cause; session.Notice.IsZero() && len(state.Notices) > 0 {
 		session.Notice = state.Notices[len(state.Notices)-1]
 	}
@@ -171,7 +172,7 @@ func (s *Session) Regrant() { s.gate.Regrant() }
 
 // Send implements [control.Backend].
 func (s *Session) Send(text string) error {
-	if s.options.NoPrompts {
+	if s.options.Invocation.NoPrompts {
 		return fmt.Errorf("session %s takes no prompts: its agent follows a script", s.slot.ID)
 	}
 	prompter, ok := s.console.(Prompter)

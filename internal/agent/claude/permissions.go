@@ -5,14 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 
 	"tyba/internal/agent"
+	"tyba/internal/tool"
 )
 
-// Permissions implements [agent.Importer].
+// Permissions implements [agent.Profile].
 func (Agent) Permissions(p agent.Program, root string) (permissions []agent.Permission, err error) {
 	for i, file := range settingsFiles(p, root) {
 		rules, readErr := allowRules(file)
@@ -44,10 +46,11 @@ func allowRules(file string) ([]string, error) {
 
 // parseRule reads Tool or Tool(specifier).
 func parseRule(rule string) agent.Permission {
-	tool, specifier, _ := strings.Cut(strings.TrimSpace(rule), "(")
+	name, specifier, _ := strings.Cut(strings.TrimSpace(rule), "(")
 	specifier = strings.TrimSuffix(specifier, ")")
-	if tool != "Bash" {
-		return agent.Permission{Text: rule, Tool: tool, Specifier: specifier}
+	if name != "Bash" {
+		granted, err := grantFor(name, specifier)
+		return agent.Permission{Text: rule, Grant: granted, Problem: err}
 	}
 	command := strings.TrimSuffix(strings.TrimSuffix(specifier, "*"), ":")
 	words, err := shell.Fields(command, func(string) string { return "" })
@@ -58,4 +61,40 @@ func parseRule(rule string) agent.Permission {
 		return agent.Permission{Text: rule, Problem: errors.New("it is not the plain beginning of one command")}
 	}
 	return agent.Permission{Text: rule, Prefix: words}
+}
+
+// grantFor names the grant for a rule such as WebFetch(domain:go.dev), Read(~/notes/**), Edit or
+// mcp__github. The name is empty if the rule needs none. No grant is broader than its rule.
+func grantFor(name, specifier string) (string, error) {
+	whole := slices.Contains([]string{"", "*", "**", "./**", "/**"}, specifier)
+	host, byDomain := strings.CutPrefix(specifier, "domain:")
+	switch {
+	case slices.Contains([]string{"Edit", "Write", "MultiEdit"}, name) && whole:
+		return "edit", nil
+	case slices.Contains([]string{"Edit", "Write", "MultiEdit", "NotebookEdit"}, name):
+		return "", errors.New("the nearest grant, edit, is for the whole project and nothing outside it")
+	case name == "Read" || name == "Glob" || name == "Grep":
+		// Absolute paths have two slashes, and the project's have one or none.
+		if !strings.HasPrefix(specifier, "//") && !strings.HasPrefix(specifier, "~") && !strings.HasPrefix(specifier, "..") {
+			return "", nil
+		}
+		return "read " + strings.TrimSuffix(strings.TrimPrefix(specifier, "/"), "/**"), nil
+	case name == "WebFetch" && byDomain:
+		return "fetch " + host, nil
+	case name == "WebFetch":
+		return "", errors.New("web pages are granted host by host")
+	case name == "WebSearch":
+		return "web", nil
+	case name == "Monitor" || name == "PowerShell":
+		return "", errors.New("it runs arbitrary code, which is never granted")
+	case name == "Skill" && !whole:
+		return "tool Skill " + strings.TrimRight(specifier, ":* "), nil
+	case tool.Has[tool.Talk](Agent{}.DecodeCall(name, nil)):
+		return "", nil
+	case !whole:
+		return "", errors.New("the nearest grant is for the whole tool, which allows more than this rule")
+	case strings.HasPrefix(name, "mcp__"):
+		return name, nil
+	}
+	return "tool " + name, nil
 }

@@ -10,11 +10,12 @@ import (
 	"sync/atomic"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/channel"
 	"tyba/internal/hook"
 )
 
-// Probe implements [agent.Prober]. A user's own settings have passed it at launch.
+// Probe implements [agent.Agent]. A user's own settings have passed it at launch.
 func (Agent) Probe(ctx context.Context, launch agent.Launch) error {
 	return settings{}.probe(ctx, launch)
 }
@@ -58,8 +59,8 @@ func (s settings) probe(ctx context.Context, launch agent.Launch) error {
 // it lacks, where they are checked all the same but do not run.
 func (s settings) dormant() settings {
 	s.Hooks = copyOf(s.Hooks)
-	for _, event := range []string{"Setup", string(agent.SessionStart), string(agent.SessionEnd)} {
-		s.Hooks[string(agent.PreToolUse)] = slices.Concat(s.Hooks[string(agent.PreToolUse)], s.Hooks[event])
+	for _, event := range []string{"Setup", string(hookjson.SessionStart), string(hookjson.SessionEnd)} {
+		s.Hooks[string(hookjson.PreToolUse)] = slices.Concat(s.Hooks[string(hookjson.PreToolUse)], s.Hooks[event])
 		delete(s.Hooks, event)
 	}
 	return s

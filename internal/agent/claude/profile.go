@@ -2,6 +2,8 @@ package claude
 
 import (
 	"encoding/json"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,5 +56,25 @@ func (Agent) TurnedOff() []string {
 	}
 }
 
-// Resume implements [agent.Profile].
+// Resume implements [agent.Agent].
 func (Agent) Resume(conversation string) []string { return []string{"--resume", conversation} }
+
+// Barred implements [agent.Profile].
+func (Agent) Barred() (reserved, sensitive string) {
+	return strings.Join(hookSwitches, " ") + " CLAUDE_CODE_DISABLE_AGENT_VIEW CLAUDE_*DISABLE*HOOKS*", "CLAUDE_*"
+}
+
+// Script implements [agent.Profile].
+func (Agent) Script(url, home, project string) (agent.Scripted, error) {
+	account := fmt.Sprintf(`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},`+
+		`"projects":{%s:{"hasTrustDialogAccepted":true}}}`, agent.DummyKey, encode(project))
+	return agent.Scripted{
+		Env:     []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=" + agent.DummyKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
+		HomeEnv: []string{"CLAUDE_CONFIG_DIR=" + home},
+	}, os.WriteFile(filepath.Join(home, ".claude.json"), []byte(account), 0o600)
+}
+
+// ScriptArgs implements [agent.Profile].
+func (Agent) ScriptArgs() []string {
+	return []string{"--allowedTools", "Bash,Write,Edit", "-p", "go"}
+}

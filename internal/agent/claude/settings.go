@@ -13,14 +13,15 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/hook"
 	"tyba/internal/paths"
 	"tyba/internal/safefile"
 )
 
-var events = []agent.EventName{
-	agent.PreToolUse, agent.PermissionRequest, agent.PostToolUse, agent.PostToolUseFailure, agent.SessionStart,
-	agent.UserPromptSubmit, agent.Stop, agent.StopFailure, agent.Notification, agent.SessionEnd,
+var events = []hookjson.EventName{
+	hookjson.PreToolUse, hookjson.PermissionRequest, hookjson.PostToolUse, hookjson.PostToolUseFailure, hookjson.SessionStart,
+	hookjson.UserPromptSubmit, hookjson.Stop, hookjson.StopFailure, hookjson.Notification, hookjson.SessionEnd,
 }
 
 // hookSwitches are the variables that turn hooks off unless they are "0".
@@ -122,13 +123,13 @@ func readJSONFile(path string) ([]byte, error) {
 	return data, err
 }
 
-func groupFor(event agent.EventName, launch agent.Launch) hookGroup {
+func groupFor(event hookjson.EventName, launch agent.Launch) hookGroup {
 	h := handler{Type: "command", Command: launch.Hook, Args: []string{hook.Verb}, Timeout: int(event.Timeout().Seconds())}
 	if event.Gates() {
 		// The spinner adds an ellipsis of its own.
 		h.OnFailure, h.StatusMessage = "block", strings.TrimSuffix(launch.Waiting, "…")
 	}
-	if event == agent.Notification {
+	if event == hookjson.Notification {
 		return hookGroup{Matcher: "idle_prompt", Hooks: []handler{h}}
 	}
 	return hookGroup{Matcher: "*", Hooks: []handler{h}}

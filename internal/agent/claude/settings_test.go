@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/testkit"
 )
 
@@ -38,12 +39,12 @@ func TestTheUsersSettingsLieUnderOurs(t *testing.T) {
 		Model           string
 		DisableAllHooks bool
 		Env             map[string]string
-		Hooks           map[agent.EventName][]hookGroup
+		Hooks           map[hookjson.EventName][]hookGroup
 	}
 	data, err := os.ReadFile(path)
 	testkit.Must(t, err)
 	testkit.Must(t, json.Unmarshal(data, &got))
-	if got.Model != "opus" || got.Env["MINE"] != "1" || got.Hooks[agent.PreToolUse][0].Hooks[0].Command != "lint" {
+	if got.Model != "opus" || got.Env["MINE"] != "1" || got.Hooks[hookjson.PreToolUse][0].Hooks[0].Command != "lint" {
 		t.Errorf("the user's settings are lost: %s", data)
 	}
 	if got.DisableAllHooks || got.Env["TYBA_HOOK_SOCKET"] != "ours" {
@@ -85,8 +86,8 @@ func TestAllowRulesAreRead(t *testing.T) {
 		"Bash(npm run test:*)":     "npm|run|test",
 		"Bash(go test *)":          "go|test",
 		`Bash(make "a b")`:         "make|a b",
-		"WebFetch(domain:go.dev)":  "WebFetch domain:go.dev",
-		"mcp__github":              "mcp__github ",
+		"WebFetch(domain:go.dev)":  "fetch go.dev",
+		"mcp__github":              "mcp__github",
 		"Bash":                     "it allows arbitrary code",
 		"Bash(*)":                  "it allows arbitrary code",
 		"Bash(git * main)":         "it is not the plain beginning of one command",
@@ -94,7 +95,7 @@ func TestAllowRulesAreRead(t *testing.T) {
 		"Bash($(which go) test:*)": "it is not the plain beginning of one command",
 	} {
 		p := parseRule(rule)
-		got := p.Tool + " " + p.Specifier
+		got := p.Grant
 		if p.Problem != nil {
 			got = p.Problem.Error()
 		} else if p.Prefix != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 )
 
 // Weaknesses implements [agent.Profile].
@@ -20,8 +21,8 @@ func (Agent) Weaknesses(p agent.Program, root string) (found []agent.Weakness) {
 	enabled := map[string]bool{}
 	for _, file := range files {
 		var settings struct {
-			Hooks   agent.OtherHooks `json:"hooks"`
-			Plugins map[string]bool  `json:"enabledPlugins"`
+			Hooks   hookjson.OtherHooks `json:"hooks"`
+			Plugins map[string]bool     `json:"enabledPlugins"`
 			Env     struct {
 				Prefix string `json:"CLAUDE_CODE_SHELL_PREFIX"`
 			} `json:"env"`
@@ -66,8 +67,8 @@ func pluginWeaknesses(p agent.Program, enabled map[string]bool) (found []agent.W
 
 // pluginHooks is a plugin's hooks file. With modules the plugin is a mod, which runs inside Claude Code.
 type pluginHooks struct {
-	Hooks   agent.OtherHooks `json:"hooks"`
-	Modules []string         `json:"modules"`
+	Hooks   hookjson.OtherHooks `json:"hooks"`
+	Modules []string            `json:"modules"`
 }
 
 func examinePlugin(name, dir string) (found []agent.Weakness) {

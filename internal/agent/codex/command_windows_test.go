@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/channel"
 	"tyba/internal/hook"
 )
@@ -19,7 +20,7 @@ import (
 // The test binary is a hook in the same way as tyba is.
 func TestMain(m *testing.M) {
 	if failure := hook.Unanswered(); failure != nil {
-		os.Exit(agent.Unanswered(*failure).Obey())
+		os.Exit(hookjson.Unanswered(*failure).Obey())
 	}
 	m.Run()
 }

@@ -3,15 +3,36 @@ package codex
 import (
 	"bytes"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"tyba/internal/agent"
+	"tyba/internal/paths"
+	"tyba/internal/risk/place"
 )
 
-// Files implements [agent.Resident].
+const loginFile = "auth.json"
+
+// Places implements [agent.Profile].
+func (Agent) Places(p agent.Program) place.Agent {
+	notes := func(dirs ...string) place.ZoneFunc {
+		return func(names, _ []string) place.Zone {
+			if slices.ContainsFunc(dirs, func(dir string) bool { return paths.Under(path.Join(names...), dir) }) {
+				return place.Notes
+			}
+			return place.Elsewhere
+		}
+	}
+	return place.Agent{
+		Secrets: []string{filepath.Join(Home(p), loginFile)},
+		Areas:   []place.Area{{Dir: Home(p), Zone: notes("skills", "plugins/cache")}, {Dir: p.HomeDir(), Zone: notes(".agents/skills")}},
+	}
+}
+
+// Files implements [agent.Profile].
 func (Agent) Files(launch agent.Launch, dirs []string) agent.Files {
 	// The databases queue prompts for other sessions and record their sandbox policies, so a jail has its own.
 	// Without a copy of the index to begin with, Codex would read every conversation before it starts.
@@ -25,7 +46,7 @@ func (Agent) Files(launch agent.Launch, dirs []string) agent.Files {
 		Conversations: []string{"sessions/", "session_index.jsonl"},
 		Bookkeeping:   []string{databases, "archived_sessions/", "memories/", "history.jsonl", "installation_id"},
 		Seeds:         map[string]string{databases: "state_*.sqlite*"},
-		Login:         "auth.json",
+		Login:         loginFile,
 		Env:           []string{"CODEX_SQLITE_HOME=" + filepath.Join(home, databases)},
 	}
 	if !launch.Invocation.Batch && !trustIsSettled(launch, dirs[0]) {

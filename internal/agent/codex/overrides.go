@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/hook"
 )
 
@@ -21,7 +22,7 @@ const terminalFeature = "unified_exec_tty"
 // An eventHook is how Codex wants one event's hook described. The trust hash is
 // of what Codex makes of the description, so what it would drop or clamp is left so already.
 type eventHook struct {
-	event   agent.EventName
+	event   hookjson.EventName
 	key     string
 	matcher string
 	// maxTimeout is in seconds; zero is no limit.
@@ -29,14 +30,14 @@ type eventHook struct {
 }
 
 var eventHooks = []eventHook{
-	{event: agent.PreToolUse, key: "pre_tool_use", matcher: "*"},
-	{event: agent.PermissionRequest, key: "permission_request", matcher: "*"},
-	{event: agent.PostToolUse, key: "post_tool_use", matcher: "*"},
-	{event: agent.SessionStart, key: "session_start", matcher: "*"},
-	{event: agent.UserPromptSubmit, key: "user_prompt_submit"},
-	{event: agent.Stop, key: "stop"},
-	{event: agent.Interrupt, key: "interrupt", maxTimeout: 3},
-	{event: agent.SessionEnd, key: "session_end", matcher: "*", maxTimeout: 3},
+	{event: hookjson.PreToolUse, key: "pre_tool_use", matcher: "*"},
+	{event: hookjson.PermissionRequest, key: "permission_request", matcher: "*"},
+	{event: hookjson.PostToolUse, key: "post_tool_use", matcher: "*"},
+	{event: hookjson.SessionStart, key: "session_start", matcher: "*"},
+	{event: hookjson.UserPromptSubmit, key: "user_prompt_submit"},
+	{event: hookjson.Stop, key: "stop"},
+	{event: hookjson.Interrupt, key: "interrupt", maxTimeout: 3},
+	{event: hookjson.SessionEnd, key: "session_end", matcher: "*", maxTimeout: 3},
 }
 
 // group and handler have their fields in alphabetical order, as the hash requires.
@@ -61,15 +62,15 @@ type trust struct {
 }
 
 // Install implements [agent.Agent].
-func (Agent) Install(ctx context.Context, launch agent.Launch) (args, env []string, err error) {
+func (a Agent) Install(ctx context.Context, launch agent.Launch) (args, env []string, err error) {
 	overrides, err := hookOverrides(hookCommand(launch), launch.Waiting)
 	if err != nil {
 		return nil, nil, err
 	}
-	options, _ := split(launch.Invocation.Args)
-	if err := preflight(ctx, launch.Program, slices.Concat(overrides, settingArgs(options))); err != nil {
+	if err := a.Probe(ctx, launch); err != nil {
 		return nil, nil, err
 	}
+	options, _ := split(launch.Invocation.Args)
 	if !wantsWebSearch(launch.Program, options) {
 		overrides = append(overrides, "--config", `web_search="disabled"`)
 	}

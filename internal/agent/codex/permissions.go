@@ -16,7 +16,7 @@ import (
 // maxPrefixes bounds what one rule's alternatives may multiply to.
 const maxPrefixes = 1000
 
-// Permissions implements [agent.Importer].
+// Permissions implements [agent.Profile].
 func (Agent) Permissions(p agent.Program, root string) (permissions []agent.Permission, err error) {
 	for i, dir := range []string{filepath.Join(Home(p), "rules"), filepath.Join(root, ".codex", "rules")} {
 		files, _ := os.ReadDir(dir) // no directory, no rules

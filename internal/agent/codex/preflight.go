@@ -21,9 +21,14 @@ type listedHook struct {
 	TrustStatus string `json:"trustStatus"`
 }
 
-// preflight confirms that Codex will run the hooks. With one that it does not trust, it runs ungated and says nothing.
-func preflight(ctx context.Context, p agent.Program, overrides []string) error {
-	listed, err := listHooks(ctx, p, overrides)
+// Probe implements [agent.Agent]. With a hook that it does not trust, Codex would run ungated and say nothing.
+func (Agent) Probe(ctx context.Context, launch agent.Launch) error {
+	overrides, err := hookOverrides(hookCommand(launch), launch.Waiting)
+	if err != nil {
+		return err
+	}
+	options, _ := split(launch.Invocation.Args)
+	listed, err := listHooks(ctx, launch.Program, append(overrides, settingArgs(options)...))
 	if err != nil {
 		return &agent.Refusal{
 			Cause:  "Codex could not confirm tyba's hooks: " + err.Error(),

@@ -1,7 +1,10 @@
 package codex
 
 import (
+	"encoding/json"
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -69,5 +72,32 @@ func (Agent) TurnedOff() []string {
 	}
 }
 
-// Resume implements [agent.Profile].
+// Resume implements [agent.Agent].
 func (Agent) Resume(conversation string) []string { return []string{"resume", conversation} }
+
+// Barred implements [agent.Profile].
+func (Agent) Barred() (reserved, sensitive string) { return "CODEX_*DISABLE*HOOKS*", "CODEX_*" }
+
+// Script implements [agent.Profile].
+func (Agent) Script(url, home, project string) (agent.Scripted, error) {
+	quoted, _ := json.Marshal(project) // a string always encodes, and is TOML too
+	config := fmt.Sprintf(`model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+model_providers.scripted = { name = "scripted", base_url = "%s/v1", env_key = "OPENAI_API_KEY", wire_api = "responses" }
+projects.%s.trust_level = "trusted"
+`, url, quoted)
+	dir := filepath.Join(home, ".codex")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return agent.Scripted{}, err
+	}
+	return agent.Scripted{
+		Env:     []string{"OPENAI_API_KEY=" + agent.DummyKey},
+		HomeEnv: []string{"CODEX_HOME=" + dir},
+	}, os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600)
+}
+
+// ScriptArgs implements [agent.Profile].
+func (Agent) ScriptArgs() []string {
+	return []string{"exec", "--skip-git-repo-check", "--sandbox", "danger-full-access", "go"}
+}

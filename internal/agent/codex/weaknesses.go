@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
 	"tyba/internal/safefile"
 )
 
@@ -51,7 +52,7 @@ func (a Agent) Weaknesses(p agent.Program, root string) (found []agent.Weakness)
 }
 
 type hookSettings struct {
-	Hooks       agent.OtherHooks                  `toml:"hooks" json:"hooks"`
+	Hooks       hookjson.OtherHooks               `toml:"hooks" json:"hooks"`
 	Plugins     map[string]struct{ Enabled bool } `toml:"plugins"`
 	ManagedOnly bool                              `toml:"allow_managed_hooks_only"`
 }

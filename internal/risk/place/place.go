@@ -36,6 +36,7 @@ const (
 type Config struct {
 	Dir                            string
 	AddDirs, Env, Guarded, Secrets []string
+	Agents                         []Agent
 	Locate                         func(string) string
 }
 
@@ -49,7 +50,8 @@ type Map struct {
 	env                             map[string]string
 	roots, repos, temps, toolchains []string
 	guarded, vaults, secretGlobs    []string // folded
-	claude, codex                   string
+	areas                           []Area
+	worktreeDirs                    []string
 	locate                          func(string) string
 	programs                        sync.Map // name → where PATH finds it outside the project
 }
@@ -73,8 +75,6 @@ func newMap(config Config, system string) *Map {
 	home, _ := os.UserHomeDir()
 	m.Home = resolve(m.envOr("HOME", m.envOr("USERPROFILE", home)))
 	m.Dir = resolve(config.Dir)
-	m.claude = resolve(m.envOr("CLAUDE_CONFIG_DIR", m.Home+"/.claude"))
-	m.codex = resolve(m.envOr("CODEX_HOME", m.Home+"/.codex"))
 
 	own := project.Find(m.Dir)
 	if m.Root = resolve(own.Root); m.TooWide(m.Root) {
@@ -100,7 +100,12 @@ func newMap(config Config, system string) *Map {
 	m.temps = m.tempDirs(resolve)
 	m.toolchains = places(append(strings.Fields(toolchains), m.env["GOMODCACHE"], m.env["GOROOT"], m.env["JAVA_HOME"],
 		m.envOr("GOPATH", "~/go")+"/pkg/mod", m.envOr("CARGO_HOME", "~/.cargo")+"/registry", m.env["VIRTUAL_ENV"]))
-	m.vaults = foldAll(places(append(vaultPaths(), m.claude+"/.credentials.json", m.codex+"/auth.json", m.env["KUBECONFIG"])))
+	secrets := append(vaultPaths(), m.env["KUBECONFIG"])
+	for _, agent := range config.Agents {
+		m.addAgent(agent, resolve)
+		secrets = append(secrets, agent.Secrets...)
+	}
+	m.vaults = foldAll(places(secrets))
 	m.guarded = foldAll(places(config.Guarded))
 	for _, glob := range config.Secrets {
 		if glob = strings.TrimSuffix(m.Expand(glob), "/"); strings.HasPrefix(glob, "../") {
@@ -185,7 +190,7 @@ func (m *Map) Zone(p string) Zone {
 	case isStream(p):
 		return Stream
 	}
-	if zone := m.housekeeping(p); zone != Elsewhere {
+	if zone := m.agentZone(p); zone != Elsewhere {
 		return zone
 	}
 	temp := deepest(p, m.temps)
@@ -215,9 +220,11 @@ func (m *Map) InProject(p string) (rel string, ok bool) {
 		return "", false
 	}
 	rel = Rel(p, root)
-	if below, found := strings.CutPrefix(rel, ".claude/worktrees/"); found {
-		_, below, _ = strings.Cut(below, "/")
-		rel = path.Clean(below)
+	for _, dir := range m.worktreeDirs {
+		if below, found := strings.CutPrefix(rel, dir); found {
+			_, below, _ = strings.Cut(below, "/")
+			rel = path.Clean(below)
+		}
 	}
 	return rel, true
 }

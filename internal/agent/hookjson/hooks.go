@@ -1,9 +1,11 @@
-package agent
+package hookjson
 
 import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"tyba/internal/agent"
 )
 
 // OtherHooks are hooks that are not tyba's, in the shape that both agents' files give them.
@@ -14,9 +16,9 @@ type OtherHooks struct {
 }
 
 // Weaknesses describes the hooks that have a say in a call. Source is the file or plugin that they are from.
-func (o OtherHooks) Weaknesses(source string) (found []Weakness) {
+func (o OtherHooks) Weaknesses(source string) (found []agent.Weakness) {
 	add := func(event EventName, handler, power string) {
-		found = append(found, Weakness{
+		found = append(found, agent.Weakness{
 			Cause:  fmt.Sprintf("%s has a %s hook (%.100s), which can %s", source, event, strings.Join(strings.Fields(handler), " "), power),
 			Remedy: "remove it unless you know what it does: tyba can only notice a changed call once it has run",
 		})

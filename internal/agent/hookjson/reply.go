@@ -1,9 +1,10 @@
-package agent
+package hookjson
 
 import (
 	"encoding/json"
 	"fmt"
 
+	"tyba/internal/agent"
 	"tyba/internal/hook"
 )
 
@@ -27,9 +28,6 @@ type decision struct {
 	Message  string `json:"message,omitempty"`
 }
 
-// Pass is the reply that says nothing: to a report, or to leave the choice with the agent.
-func Pass() hook.Reply { return hook.Reply{Pass: true} }
-
 // Warn is the reply to a report that has the agent show a message to the person, not to the model.
 func Warn(message string) hook.Reply {
 	encoded, _ := json.Marshal(struct { // strings always encode
@@ -39,38 +37,39 @@ func Warn(message string) hook.Reply {
 }
 
 // Allow is the reply that lets a call run. With input, exactly that input runs.
-func Allow(event EventName, input json.RawMessage) hook.Reply {
-	specific := specificOutput{Event: event, Permission: "allow", UpdatedInput: input}
-	if event == PermissionRequest {
-		specific = specificOutput{Event: event, Decision: decision{Behavior: "allow"}}
+func Allow(kind agent.EventKind, input json.RawMessage) hook.Reply {
+	specific := specificOutput{Event: PreToolUse, Permission: "allow", UpdatedInput: input}
+	if kind == agent.Confirming {
+		specific = specificOutput{Event: PermissionRequest, Decision: decision{Behavior: "allow"}}
 	}
 	encoded, err := json.Marshal(output{specific})
 	if err != nil {
-		return Deny(event, "tyba could not encode its answer: "+err.Error())
+		return Deny(kind, "tyba could not encode its answer: "+err.Error())
 	}
 	return hook.Reply{Pass: true, Output: encoded}
 }
 
 // Deny is the reply that blocks a call. The exit code does the blocking; the
 // JSON gets the reason to the model without the agent's wrapping.
-func Deny(event EventName, reason string) hook.Reply {
+func Deny(kind agent.EventKind, reason string) hook.Reply {
 	specific := specificOutput{Event: PreToolUse, Permission: "deny", Reason: reason}
-	if event == PermissionRequest {
-		specific = specificOutput{Event: event, Decision: decision{Behavior: "deny", Message: reason}}
+	if kind == agent.Confirming {
+		specific = specificOutput{Event: PermissionRequest, Decision: decision{Behavior: "deny", Message: reason}}
 	}
 	encoded, _ := json.Marshal(output{specific}) // strings always encode
 	return hook.Reply{Reason: reason, Output: encoded}
 }
 
 // Unanswered is the reply of a hook that could not get one from its session.
+// Only the session knows which agent runs the hook, so this goes by the common format.
 func Unanswered(failure hook.Failure) hook.Reply {
-	event, err := ParseEvent(failure.Event)
+	event, err := Parse(failure.Event)
 	switch {
 	case err != nil:
-		return Deny(event.Name, fmt.Sprintf("tyba denied this call: %v.", err))
+		return Deny(event.Name.kind(), fmt.Sprintf("tyba denied this call: %v.", err))
 	case event.Name.Gates():
-		return Deny(event.Name, fmt.Sprintf("tyba denied this call because its session gave no answer (%v). "+
+		return Deny(event.Name.kind(), fmt.Sprintf("tyba denied this call because its session gave no answer (%v). "+
 			"Do not work around this: tell the user to quit the agent and start it again through tyba.", failure.Cause))
 	}
-	return Pass()
+	return agent.Pass()
 }

@@ -17,10 +17,10 @@ import (
 // addAgentFiles gives the agent a private directory with its own files mounted in it.
 // So what it does not name, such as the shell snapshots that other sessions source, is out of reach.
 func (p *plan) addAgentFiles() {
-	if p.Resident == nil {
+	if p.Agent == nil {
 		return
 	}
-	files := p.Resident.Files(p.launch, p.dirs)
+	files := p.Agent.Files(p.launch, p.dirs)
 	if files.Dir = filepath.Clean(paths.Absolute(p.launch.Dir, files.Dir)); p.tooWide(resolved(files.Dir)) {
 		p.check(&agent.Refusal{
 			Cause:  "the agent's files are in " + files.Dir + ", where they cannot be told from yours",

@@ -1,0 +1,55 @@
+// Package agents lists the agents that tyba can gate. No other package names one.
+package agents
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/claude"
+	"tyba/internal/agent/codex"
+	"tyba/internal/risk/place"
+	"tyba/internal/tool"
+)
+
+// All returns the agents. The first is the default.
+func All() []agent.Agent { return []agent.Agent{claude.Agent{}, codex.Agent{}} }
+
+// Named returns the agent with that command, or nil.
+func Named(name string) agent.Agent {
+	for _, a := range All() {
+		if a.Name() == name {
+			return a
+		}
+	}
+	return nil
+}
+
+// Choices lists the agents for a message, as in "claude or codex". Format is applied to each name.
+func Choices(format string) string {
+	var names []string
+	for _, a := range All() {
+		names = append(names, fmt.Sprintf(format, a.Name()))
+	}
+	return strings.Join(names, " or ")
+}
+
+// DecodeCall reads a call as the first agent that has a tool of that name would.
+func DecodeCall(name string, input json.RawMessage) (call tool.Call) {
+	for _, a := range All() {
+		call = a.DecodeCall(name, input)
+		if !tool.Has[tool.Unknown](call) {
+			break
+		}
+	}
+	return call
+}
+
+// Places returns where each agent keeps its files, given the environment.
+func Places(env []string) (places []place.Agent) {
+	for _, a := range All() {
+		places = append(places, a.Places(agent.Program{Env: env}))
+	}
+	return places
+}

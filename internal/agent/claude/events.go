@@ -1,0 +1,60 @@
+package claude
+
+import (
+	"maps"
+	"slices"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
+	"tyba/internal/hook"
+	"tyba/internal/lang"
+	"tyba/internal/tool"
+)
+
+// questions are the tools by which Claude Code asks the person something on its own screen.
+var questions = []string{"AskUserQuestion", "ExitPlanMode", "EnterPlanMode"}
+
+// Decode implements [agent.Protocol].
+func (a Agent) Decode(data []byte) (agent.Event, error) {
+	wire, err := hookjson.Parse(data)
+	isQuestion := slices.Contains(questions, wire.Tool)
+	event := wire.Neutral(a.DecodeCall(wire.Tool, wire.Input), func(fields hookjson.Fields) {
+		switch {
+		case isQuestion:
+			clear(fields) // it comes back with the person's answers in it
+		case wire.Tool == "Bash":
+			fields.TrimCommand()
+		case wire.Tool == "SendMessage":
+			// Some events repeat these two under older names.
+			maps.DeleteFunc(fields, func(name string, _ any) bool { return name != "to" && name != "message" })
+		}
+	})
+	switch {
+	case err != nil:
+	case event.Kind == agent.Confirming && isQuestion:
+		event.Kind = agent.AwaitingInput
+	case event.Kind == agent.Ran && isQuestion:
+		event.Kind = agent.Answered
+	case event.Kind == agent.Confirming:
+		reason := lang.Say("Claude Code itself asks, because of an ask rule, a protected path or plan mode")
+		event.Call.Prompt = tool.Prompt{Kind: tool.OwnRule, Reason: reason}
+	}
+	return event, err
+}
+
+// Encode implements [agent.Protocol].
+func (Agent) Encode(event agent.Event, decision tool.Decision) hook.Reply {
+	switch {
+	case !decision.Allow:
+		return hookjson.Deny(event.Kind, decision.Reason)
+	// Of hooks that rewrite a call the last to finish wins, and one that waited for a
+	// person is last: repeating the input makes what they read the thing that runs.
+	// For a question, input in the reply would count as its answer.
+	case decision.Approved && !slices.Contains(questions, event.Call.Name):
+		return hookjson.Allow(event.Kind, event.Call.Input)
+	}
+	return hookjson.Allow(event.Kind, nil)
+}
+
+// Warn implements [agent.Protocol].
+func (Agent) Warn(message string) hook.Reply { return hookjson.Warn(message) }

@@ -1,0 +1,96 @@
+package codex
+
+import (
+	"encoding/json"
+	"runtime"
+	"strings"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/hookjson"
+	"tyba/internal/hook"
+	"tyba/internal/lang"
+	"tyba/internal/tool"
+)
+
+// Decode implements [agent.Protocol].
+func (a Agent) Decode(data []byte) (agent.Event, error) {
+	wire, err := hookjson.Parse(data)
+	event := wire.Neutral(a.DecodeCall(wire.Tool, wire.Input), func(fields hookjson.Fields) {
+		if wire.Tool == "Bash" || wire.Tool == "apply_patch" {
+			fields.TrimCommand()
+		}
+	})
+	if wire.Tool == "apply_patch" {
+		event.Call.Parent = wire.ParentToolUseID
+	}
+	if event.Kind == agent.Confirming {
+		event.Call.Prompt = promptFor(event.Call)
+	}
+	return event, err
+}
+
+// DecodeCall implements [agent.Protocol].
+func (Agent) DecodeCall(name string, input json.RawMessage) tool.Call {
+	in := hookjson.ReadInput(name, input)
+	// Some tools have the name of their group in front.
+	switch strings.TrimPrefix(name, "collaboration") {
+	case "Bash":
+		in.Does(tool.Shell{Command: in.Required("command"), PowerShell: runtime.GOOS == "windows"})
+	case "write_stdin":
+		in.Summarize(in.Text("chars"))
+		in.Does(tool.Code{})
+	case "view_image":
+		in.Does(tool.Read{Path: in.Required("path")})
+	case "apply_patch":
+		in.Does(tool.Patch{Text: in.Required("command")})
+	case "read_mcp_resource":
+		in.MCPResource()
+	case "spawn_agent":
+		in.Summarize(in.Text("task_name"))
+		in.Does(tool.Talk{})
+	case "update_plan", "request_user_input", "tool_search", "list_mcp_resources", "list_mcp_resource_templates", "wait_agent",
+		"list_agents", "close_agent", "resume_agent", "send_input", "send_message", "followup_task", "interrupt_agent":
+		in.Does(tool.Talk{})
+	default:
+		in.Other()
+	}
+	return in.Call()
+}
+
+// promptFor says why Codex asks about a call. It does not always mark an escalation, so any command may be one.
+func promptFor(call tool.Call) tool.Prompt {
+	switch {
+	case call.Name == "write_stdin" || call.Name == "Bash" && !isPlainRemoval(call.Input):
+		return tool.Prompt{Kind: tool.Escalation, Reason: lang.Say("Codex wants to run this outside its sandbox")}
+	case strings.HasPrefix(call.Name, "mcp__"):
+		return tool.Prompt{Kind: tool.Routine, Reason: lang.Say("Codex itself asks before it uses an MCP tool")}
+	}
+	reason := lang.Say("Codex itself asks, because its approval policy does not cover this call")
+	return tool.Prompt{Kind: tool.Routine, Reason: reason}
+}
+
+// isPlainRemoval recognises the forced rm that Codex asks about although it stays in the sandbox.
+// An escalation that the model did not justify looks just the same, so this holds
+// only for a command that could do nothing outside but what it spells out.
+func isPlainRemoval(input json.RawMessage) bool {
+	var call struct {
+		Command       string  `json:"command"`
+		Justification *string `json:"description"`
+	}
+	return json.Unmarshal(input, &call) == nil && call.Justification == nil &&
+		strings.HasPrefix(call.Command, "rm ") && !strings.ContainsAny(call.Command, ";&|<>()$`\n")
+}
+
+// Encode implements [agent.Protocol].
+func (Agent) Encode(event agent.Event, decision tool.Decision) hook.Reply {
+	switch {
+	case !decision.Allow:
+		return hookjson.Deny(event.Kind, decision.Reason)
+	case event.Kind == agent.Calling:
+		return agent.Pass() // Codex takes a bare "allow" here for a failed hook
+	}
+	return hookjson.Allow(event.Kind, nil)
+}
+
+// Warn implements [agent.Protocol].
+func (Agent) Warn(message string) hook.Reply { return hookjson.Warn(message) }

@@ -1,0 +1,198 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tyba/internal/api"
+	"tyba/internal/display"
+	"tyba/internal/grant"
+	"tyba/internal/lang"
+	"tyba/internal/preview"
+	"tyba/internal/risk"
+	"tyba/internal/tool"
+)
+
+// MaxPending is how many requests of one session can wait at once.
+const MaxPending = 256
+
+// A request is a call that waits. Any goroutine may offer it an outcome, and the call's own acts on the first.
+type request struct {
+	api.Request
+	conversation string
+	verdict      risk.Verdict
+
+	first   sync.Once
+	offered chan outcome
+	// recorded is closed once the history has the final outcome, which a fault may have made a denial.
+	recorded chan struct{}
+	final    outcome
+}
+
+// offer reports whether this outcome is the first.
+func (r *request) offer(out outcome) (won bool) {
+	r.first.Do(func() {
+		r.offered <- out
+		won = true
+	})
+	return won
+}
+
+// settle offers an outcome from outside the call's goroutine, and returns once the winner is recorded.
+func (r *request) settle(out outcome) error {
+	won := r.offer(out)
+	<-r.recorded
+	switch {
+	case !won:
+		return api.ErrNotPending
+	case r.final.Ruling != out.Ruling:
+		return fmt.Errorf("request %s was denied, because the answer could not take effect\n%s", r.ID, r.final.Message)
+	}
+	return nil
+}
+
+// ask shows a call to the person and waits for its outcome. Rest is its verdict less what is granted already.
+func (g *Gate) ask(ctx context.Context, d *decision, rest risk.Verdict) outcome {
+	select {
+	case g.slots <- struct{}{}:
+		defer func() { <-g.slots }()
+	default:
+		const message = "tyba denied this call: %d requests of this session are waiting already. Wait for their answers."
+		return deny(api.ByLimit, fmt.Sprintf(message, MaxPending))
+	}
+	r := &request{
+		Request: g.present(ctx, d.call, rest), conversation: d.call.Turn.Conversation, verdict: d.verdict,
+		offered: make(chan outcome, 1), recorded: make(chan struct{}),
+	}
+	var err error
+	if r.ID, err = g.History.Ask(g.describe(d.call, d.verdict)); err != nil {
+		return g.historyFault(err)
+	}
+	d.request = r
+	g.update(func(s *State) { s.requests = append(slices.Clip(s.requests), r) })
+	// A grant may have come while the request was being prepared.
+	if out, ok := r.granted(g.held()); ok {
+		r.offer(out)
+	}
+	var timeout <-chan time.Time
+	if g.Wait > 0 {
+		timeout = time.After(g.Wait)
+	}
+	select {
+	case out := <-r.offered:
+		return out
+	case <-timeout:
+		r.offer(deny(api.ByTimeout, fmt.Sprintf("Nobody answered in tyba within %v, so the call was denied.", g.Wait)))
+	case <-g.open.Done():
+		r.offer(sessionEnded())
+	case <-ctx.Done():
+		if d.call.Turn.Subagent == "" {
+			// An interrupted agent may send no event. If the turn does go on, its next event says so.
+			g.SetStatus(api.Idle)
+		}
+		r.offer(deny(api.ByWithdrawal, "The agent stopped waiting for the answer."))
+	}
+	return <-r.offered
+}
+
+// present returns what a person is shown of a call.
+func (g *Gate) present(ctx context.Context, call tool.Call, rest risk.Verdict) api.Request {
+	const (
+		stakesTimeout = 300 * time.Millisecond
+		maxSummary    = 4 << 10
+	)
+	ctx, cancel := context.WithTimeout(ctx, stakesTimeout)
+	defer cancel()
+	r := api.Request{
+		Session: g.Session, Agent: g.Agent, Project: g.Project.Root, Branch: g.Project.Branch(), Since: time.Now(),
+		Tool: call.Name, Summary: display.Clip(rest.Summary, maxSummary), Cwd: cmp.Or(call.Cwd, g.Project.Root),
+		Command: rest.Command, Diff: preview.Diff(call),
+		Risk: rest.Level(), Reasons: lang.English(rest.Reasons()), Findings: rest.Decisive(),
+		Stakes: g.Classifier.Stakes(ctx, rest), Grants: append([]grant.Grant{}, rest.Grants()...),
+		Grave: slices.ContainsFunc(rest.Findings, func(f api.Finding) bool { return f.Grave }),
+	}
+	if r.Command == "" && r.Diff == "" {
+		r.Arguments = preview.Arguments(call)
+	}
+	return r
+}
+
+// retire takes a recorded request off the list, and releases whoever waits to hear of it.
+func (g *Gate) retire(d *decision) {
+	g.update(func(s *State) {
+		s.requests = slices.DeleteFunc(slices.Clone(s.requests), func(r *request) bool { return r == d.request })
+	})
+	d.request.final = d.outcome
+	close(d.request.recorded)
+}
+
+func (g *Gate) requests() []*request {
+	state, _ := g.state.Get()
+	return state.requests
+}
+
+// Answer settles a request as a person says, and returns once that is recorded.
+func (g *Gate) Answer(id api.RequestID, answer api.Answer) error {
+	requests := g.requests()
+	at := slices.IndexFunc(requests, func(r *request) bool { return r.ID == id })
+	if at < 0 {
+		return api.ErrNotPending
+	}
+	r, decider := requests[at], api.ByPerson(answer.Via)
+	if !answer.Allow {
+		message := "The user denied this call in tyba."
+		if text := strings.TrimSpace(answer.Message); text != "" {
+			message = "The user denied this call in tyba, saying: " + text
+		}
+		return r.settle(deny(decider, message))
+	}
+	out := allow(decider)
+	out.approved = true
+	if answer.Always == "" {
+		return r.settle(out)
+	}
+	if _, err := api.ParseScope(string(answer.Always)); err != nil {
+		return err
+	}
+	if len(r.Grants) == 0 {
+		return fmt.Errorf("request %s can only be allowed once: red calls, arbitrary code and the agent's own rules are never granted", id)
+	}
+	out.grants = g.holder().Grants(answer.Always, r.Grants...)
+	defer g.Regrant()
+	return r.settle(out)
+}
+
+// Regrant allows the pending requests that the stored grants now cover.
+func (g *Gate) Regrant() {
+	held := g.held()
+	for _, r := range g.requests() {
+		if out, ok := r.granted(held); ok {
+			_ = r.settle(out) // an answer may have come first
+		}
+	}
+}
+
+// held returns no grants if they cannot be read, so requests go on waiting for a person.
+func (g *Gate) held() []grant.Grant {
+	held, _ := g.History.Held(g.holder())
+	return held
+}
+
+func (r *request) granted(held []grant.Grant) (outcome, bool) {
+	rest, used := r.verdict.Given(held)
+	return allow(api.ByGrant(used)), rest.Level() == api.Green
+}
+
+// EndConversation denies what a conversation has pending.
+func (g *Gate) EndConversation(conversation string) {
+	for _, r := range g.requests() {
+		if r.conversation == conversation {
+			_ = r.settle(deny(api.BySessionEnd, "The conversation ended before anybody answered."))
+		}
+	}
+}
