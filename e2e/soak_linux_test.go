@@ -19,8 +19,8 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/channel"
-	"tyba/internal/control"
 	"tyba/internal/proc"
+	"tyba/internal/registry"
 )
 
 var (
@@ -38,7 +38,7 @@ const (
 type soak struct {
 	*world
 	random   *rand.Rand
-	clients  []*control.Local
+	clients  []*registry.Registry
 	sessions map[api.SessionID]*soakSession
 	calls    map[string]*soakCall
 }
@@ -84,9 +84,9 @@ func TestSoak(t *testing.T) {
 }
 
 // client returns a front end in this process, which the caller closes.
-func (w *world) client() *control.Local {
+func (w *world) client() *registry.Registry {
 	w.t.Helper()
-	local, err := control.Open(w.root+"/run/tyba", w.database())
+	local, err := registry.Open(w.root+"/run/tyba", w.database())
 	must(w.t, err)
 	return local
 }
@@ -144,16 +144,16 @@ func (s *soak) makeRequests() []api.Request {
 
 // disturb has every request answered, some of them twice, while hooks, sessions and clients die or stall.
 func (s *soak) disturb(requests []api.Request) {
-	var acts []func(client *control.Local)
+	var acts []func(client *registry.Registry)
 	for _, r := range requests {
 		call := s.calls[r.Summary]
 		switch chance := s.random.IntN(100); {
 		case chance < 1:
 			call.session.killed = true
-			acts = append(acts, func(*control.Local) { call.session.id.Signal(os.Kill) })
+			acts = append(acts, func(*registry.Registry) { call.session.id.Signal(os.Kill) })
 		case chance < 6:
 			call.disturbed = true
-			acts = append(acts, func(*control.Local) { call.hook.id.Signal(os.Kill) })
+			acts = append(acts, func(*registry.Registry) { call.hook.id.Signal(os.Kill) })
 		case chance < 8:
 			call.hook.id.Signal(syscall.SIGSTOP)
 			defer call.hook.id.Signal(syscall.SIGCONT)
@@ -166,7 +166,7 @@ func (s *soak) disturb(requests []api.Request) {
 		// Next to its rivals, so that they race.
 		acts = append(acts, s.answer(r))
 	}
-	queue := make(chan func(*control.Local))
+	queue := make(chan func(*registry.Registry))
 	var clients sync.WaitGroup
 	for _, client := range s.clients {
 		clients.Go(func() {
@@ -182,9 +182,9 @@ func (s *soak) disturb(requests []api.Request) {
 	clients.Wait()
 }
 
-func (s *soak) answer(r api.Request) func(*control.Local) {
+func (s *soak) answer(r api.Request) func(*registry.Registry) {
 	call, outcome := s.calls[r.Summary], []api.Outcome{api.Allow, api.Deny}[s.random.IntN(2)]
-	return func(client *control.Local) {
+	return func(client *registry.Registry) {
 		if client.Answer(s.t.Context(), r.Session, r.ID, api.Answer{Allow: outcome == api.Allow, Via: "cli"}) == nil {
 			call.mu.Lock()
 			defer call.mu.Unlock()
@@ -194,9 +194,9 @@ func (s *soak) answer(r api.Request) func(*control.Local) {
 }
 
 // doomedClient is a `tyba approve` that is killed somewhere along its way.
-func (s *soak) doomedClient(r api.Request) func(*control.Local) {
+func (s *soak) doomedClient(r api.Request) func(*registry.Registry) {
 	life := time.Duration(s.random.IntN(300)) * time.Millisecond
-	return func(*control.Local) {
+	return func(*registry.Registry) {
 		cmd := s.command(s.tyba, "approve", string(r.ID))
 		if cmd.Start() == nil {
 			defer time.AfterFunc(life, func() { _ = cmd.Process.Kill() }).Stop()

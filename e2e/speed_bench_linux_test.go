@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"tyba/internal/api"
-	"tyba/internal/control"
 	"tyba/internal/hook"
+	"tyba/internal/registry"
 )
 
 // samples are times of the same thing.
@@ -72,7 +72,7 @@ func BenchmarkGreenCall(b *testing.B) {
 }
 
 // watch returns a front end in this process, and a function that waits for it to be told of a request.
-func (w *world) watch() (client *control.Local, next func() api.Request) {
+func (w *world) watch() (client *registry.Registry, next func() api.Request) {
 	client = w.client()
 	w.t.Cleanup(func() { _ = client.Close() })
 	snapshots, err := client.Watch(w.t.Context())

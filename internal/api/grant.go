@@ -42,6 +42,14 @@ func (g Grant) Includes(other Grant) bool {
 	return g.Name.Covers(other.Name) && (g.Scope == ScopeUser || g.Scope == other.Scope && g.Owner == other.Owner)
 }
 
+// Reach names, in English, what the grant is for.
+func (g Grant) Reach() string {
+	if g.Scope == ScopeUser {
+		return "every project"
+	}
+	return string(g.Scope) + " " + g.Owner
+}
+
 // A Holder is a place that grants apply to.
 type Holder struct {
 	Session SessionID

@@ -42,3 +42,28 @@ func WhileOpen(conn net.Conn) context.Context {
 	}()
 	return ctx
 }
+
+// Start listens at address and serves in the background. Stop ends the context that handlers get, and waits for them.
+func Start(address string, handle func(stopping context.Context, conn net.Conn, peer int)) (stop func() error, err error) {
+	listener, err := Listen(address)
+	if err != nil {
+		return nil, err
+	}
+	stopping, beginStopping := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		Serve(listener, func(conn net.Conn, peer int) { handle(stopping, conn, peer) })
+	})
+	return func() error {
+		defer serving.Wait()
+		defer beginStopping()
+		return listener.Close()
+	}, nil
+}
+
+// CloseAfter closes a connection once ctx has been over for the grace period, unless cancel is called before it ends.
+func CloseAfter(ctx context.Context, grace time.Duration, conn net.Conn) (cancel func() bool) {
+	return context.AfterFunc(ctx, func() {
+		time.AfterFunc(grace, func() { _ = conn.Close() })
+	})
+}

@@ -1,24 +1,22 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"tyba/internal/api"
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/grant"
 	"tyba/internal/remote"
 )
 
-func init() { register(approveCommand, denyCommand) }
-
-func approveCommand() *cobra.Command {
+func approveCommand(app *app) *cobra.Command {
 	var always string
-	cmd := answerCommand("approve ID", "Allow a pending request", func() (answer api.Answer, err error) {
-		if answer.Allow = true; always != "" {
+	cmd := answerCommand(app, "approve ID", "Allow a pending request", func() (answer api.Answer, err error) {
+		answer.Allow = true
+		if always != "" {
 			answer.Always, err = api.ParseScope(always)
 		}
 		return answer, err
@@ -30,17 +28,17 @@ func approveCommand() *cobra.Command {
 	return cmd
 }
 
-func denyCommand() *cobra.Command {
+func denyCommand(app *app) *cobra.Command {
 	var message string
-	cmd := answerCommand("deny ID", "Deny a pending request", func() (api.Answer, error) { return api.Answer{Message: message}, nil })
+	cmd := answerCommand(app, "deny ID", "Deny a pending request", func() (api.Answer, error) { return api.Answer{Message: message}, nil })
 	cmd.Example = "  tyba deny 7 -m 'use the staging database'"
 	cmd.Flags().StringVarP(&message, "message", "m", "", "tell the agent this `text`")
 	return cmd
 }
 
-func answerCommand(use, short string, readAnswer func() (api.Answer, error)) *cobra.Command {
+func answerCommand(app *app, use, short string, readAnswer func() (api.Answer, error)) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, GroupID: groupAnswer, Args: cobra.ExactArgs(1)}
-	connect := addConnector(cmd)
+	connect := addConnector(app, cmd)
 	cmd.ValidArgsFunction = completeRequests(connect)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		answer, err := readAnswer()
@@ -48,42 +46,25 @@ func answerCommand(use, short string, readAnswer func() (api.Answer, error)) *co
 			return usageError{err}
 		}
 		answer.Via = "cli"
-		return connect.withOwner(cmd.Context(), args[0], func(client api.Client) error {
-			request, err := findRequest(cmd.Context(), client, api.RequestID(args[0]))
-			if err != nil {
-				return err
-			}
-			if err := client.Answer(cmd.Context(), request.Session, request.ID, answer); err != nil {
-				return err
-			}
-			fmt.Fprintln(cmd.OutOrStdout(), describeAnswer(request, answer))
-			return nil
-		})
+		client, err := connect.clientFor(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		request, err := remote.FindRequest(cmd.Context(), client, api.RequestID(args[0]))
+		if err != nil {
+			return err
+		}
+		if err := client.Answer(cmd.Context(), request.Session, request.ID, answer); err != nil {
+			return err
+		}
+		fmt.Fprintln(app.out, describeAnswer(request, answer))
+		return nil
 	}
 	return cmd
 }
 
-func findRequest(ctx context.Context, client api.Client, id api.RequestID) (api.Request, error) {
-	snapshot, err := client.Snapshot(ctx)
-	if err != nil {
-		return api.Request{}, err
-	}
-	if id, err = remote.Resolve(ctx, client, snapshot, id); err != nil {
-		return api.Request{}, err
-	}
-	found := slices.DeleteFunc(slices.Clone(snapshot.Pending), func(r api.Request) bool { return r.ID != id })
-	switch len(found) {
-	case 0:
-		return api.Request{}, api.NotPending(ctx, client, id)
-	case 1:
-		return found[0], nil
-	}
-	return api.Request{}, fmt.Errorf("sessions %s and %s use different databases, and both have a request %s\nanswer it in the inbox: `tyba`",
-		found[0].Session, found[1].Session, id)
-}
-
 func describeAnswer(r api.Request, answer api.Answer) string {
-	call := display.Clip(callLine(r.Tool, r.Summary), 200)
+	call := display.Clip(describe.CallLine(r.Tool, r.Summary), 200)
 	if r.Host != "" {
 		call = "on " + r.Host + ": " + call
 	}

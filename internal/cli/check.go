@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -25,16 +23,14 @@ import (
 	"tyba/internal/tool"
 )
 
-func init() { register(checkCommand) }
-
-func checkCommand() *cobra.Command {
+func checkCommand(app *app) *cobra.Command {
 	var asJSON, asLines bool
 	cmd := &cobra.Command{
 		Use:     "check [--json] COMMAND | check --jsonl",
 		Short:   "Say how a command would be judged here, without running it",
 		GroupID: groupManage,
 		Long: `Classify a shell command for the current directory and explain it part by part.
-Nothing is run, and stored grants are not applied. The exit code is 0 whatever the colour.
+The command is not run, and stored grants are not applied. The exit code is 0 whatever the colour.
 
 With --jsonl, each line of standard input is {"command"} or {"tool_name", "tool_input"},
 with an optional "cwd", and each is answered by a line of {"risk", "reasons", "grants"}.`,
@@ -49,28 +45,23 @@ with an optional "cwd", and each is answered by a line of {"risk", "reasons", "g
 			case !asLines && strings.TrimSpace(command) == "":
 				return usagef("name a command, as in `tyba check 'git status'`")
 			}
-			settings, err := loadSettings()
+			classifier, _, err := app.classifier()
 			if err != nil {
 				return err
 			}
-			dir, err := os.Getwd()
-			if err != nil {
-				return err
-			}
-			classifier := risk.New(settings.Risk.Options(dir, os.Environ()))
 			if asLines {
-				return checkLines(classifier, cmd.InOrStdin(), cmd.OutOrStdout())
+				return checkLines(app.streams, classifier)
 			}
 			verdict := classifier.Classify(tool.Command(command))
 			ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
 			defer cancel()
 			stakes := classifier.Stakes(ctx, verdict)
 			if !asJSON {
-				return printVerdict(cmd.OutOrStdout(), verdict, stakes)
+				return printVerdict(app, verdict, stakes)
 			}
 			answer := answerFor(verdict)
 			answer.Stakes, answer.Parts = lang.English(stakes), partsOf(verdict)
-			return printJSON(cmd.OutOrStdout(), answer)
+			return printJSON(app.out, answer)
 		},
 	}
 	addJSONFlag(cmd, &asJSON)
@@ -102,9 +93,9 @@ func answerFor(verdict risk.Verdict) checkAnswer {
 }
 
 // checkLines answers each line as it arrives. A bad one is answered too, so that answers stay in step with calls.
-func checkLines(classifier *risk.Classifier, in io.Reader, out io.Writer) error {
+func checkLines(s streams, classifier *risk.Classifier) error {
 	const maxLine = 64 << 20
-	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	lines := bufio.NewScanner(transform.NewReader(s.in, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	lines.Buffer(nil, maxLine)
 	var failure error
 	number := 1
@@ -115,12 +106,13 @@ func checkLines(classifier *risk.Classifier, in io.Reader, out io.Writer) error 
 		var answer checkAnswer
 		if call, err := parseCall(lines.Bytes()); err != nil {
 			problem := fmt.Sprintf("line %d: %v", number, err)
-			tell("%s", problem)
-			answer, failure = checkAnswer{Risk: api.Refused, Reasons: []string{problem}, Grants: []grant.Grant{}, Error: problem}, exitCode(exitFailed)
+			s.Tell("%s", problem)
+			answer = checkAnswer{Risk: api.Refused, Reasons: []string{problem}, Grants: []grant.Grant{}, Error: problem}
+			failure = exitCode(exitFailed)
 		} else {
 			answer = answerFor(classifier.Classify(call))
 		}
-		if err := printJSON(out, answer); err != nil {
+		if err := printJSON(s.out, answer); err != nil {
 			return err
 		}
 	}

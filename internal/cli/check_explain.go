@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/term"
 
 	"tyba/internal/api"
 	"tyba/internal/display"
@@ -46,8 +43,8 @@ func partsOf(verdict risk.Verdict) (parts []checkPart) {
 }
 
 // printVerdict writes a verdict for a person: its colour, each part with its reasons, and what "always" would do.
-func printVerdict(w io.Writer, verdict risk.Verdict, stakes []lang.Phrase) error {
-	coloured := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
+func printVerdict(app *app, verdict risk.Verdict, stakes []lang.Phrase) error {
+	coloured := isTerminal(app.out) && app.getenv("NO_COLOR") == ""
 	tint := func(level api.Level, format string) string {
 		if coloured {
 			return look.Tint(level).Of(fmt.Sprintf(format, level))
@@ -79,6 +76,6 @@ func printVerdict(w io.Writer, verdict risk.Verdict, stakes []lang.Phrase) error
 	for _, g := range verdict.Grants() {
 		fmt.Fprintf(&text, "  %s\n", display.Line(fmt.Sprintf("%s: %s", g, g.Describe())))
 	}
-	_, err := io.WriteString(w, text.String())
+	_, err := io.WriteString(app.out, text.String())
 	return err
 }

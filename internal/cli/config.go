@@ -9,10 +9,7 @@ import (
 
 	"tyba/internal/config"
 	"tyba/internal/display"
-	"tyba/internal/lang"
 )
-
-func init() { register(configCommand) }
 
 type configReport struct {
 	Path     string        `json:"path"`
@@ -20,7 +17,7 @@ type configReport struct {
 	Settings config.Config `json:"settings"`
 }
 
-func configCommand() *cobra.Command {
+func configCommand(app *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "config",
@@ -29,15 +26,15 @@ func configCommand() *cobra.Command {
 		GroupID: groupManage,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := loadSettings()
+			settings, err := app.settings()
 			if err != nil {
 				return err
 			}
-			settings.Language = string(lang.Choose(settings.Language, os.Getenv))
+			settings.Language = string(app.language())
 			_, err = os.Stat(config.Path())
 			report := configReport{Path: config.Path(), Exists: err == nil, Settings: settings}
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), report)
+				return printJSON(app.out, report)
 			}
 			values, err := toml.Marshal(settings)
 			if err != nil {
@@ -47,7 +44,7 @@ func configCommand() *cobra.Command {
 			if !report.Exists {
 				heading += " (there is no such file, so these are the defaults)"
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "# %s\n\n%s", display.Line(heading), display.Text(string(values)))
+			_, err = fmt.Fprintf(app.out, "# %s\n\n%s", display.Line(heading), display.Text(string(values)))
 			return err
 		},
 	}

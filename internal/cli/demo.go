@@ -7,14 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
-	"tyba/internal/control"
 	"tyba/internal/demo"
-	"tyba/internal/dirs"
+	"tyba/internal/launch"
 )
 
-func init() { register(demoCommand, demoAgentCommand) }
-
-func demoCommand() *cobra.Command {
+func demoCommand(app *app) *cobra.Command {
 	return launching(&cobra.Command{
 		Use:   "demo",
 		Short: "Try the gate on a scripted agent; needs no agent, key or network",
@@ -22,7 +19,7 @@ func demoCommand() *cobra.Command {
 the real hook and gate, and are harmless even when you approve them.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			binary, err := dirs.Binary()
+			launcher, err := app.launcher()
 			if err != nil {
 				return err
 			}
@@ -31,24 +28,26 @@ the real hook and gate, and are harmless even when you approve them.`,
 				return err
 			}
 			defer os.RemoveAll(dir)
-			l, err := newLaunch(cmd, demo.Agent{}, agent.Program{Path: binary, Dir: dir, Env: os.Environ()}, agent.Invocation{NoPrompts: true})
-			if err != nil {
-				return err
-			}
-			err = l.run(cmd.Context())
+			plan := launcher.Locate(launch.Command{
+				Agent:      demo.Agent{},
+				Program:    agent.Program{Path: launcher.Binary, Dir: dir, Env: app.env},
+				Invocation: agent.Invocation{NoPrompts: true},
+			})
+			err = exitAs(launcher.Run(cmd.Context(), plan))
 			// Grants for the scratch repository would outlive it for nothing.
-			return errors.Join(err, withLocal(cmd.Context(), func(local *control.Local) error {
-				return local.Store().RevokeProject(l.project.Key())
-			}))
+			if by, refusal := launcher.Registry.Person(); refusal == nil {
+				err = errors.Join(err, launcher.Registry.Store().RevokeProject(by, plan.Project.Key()))
+			}
+			return err
 		},
 	})
 }
 
-func demoAgentCommand() *cobra.Command {
+func demoAgentCommand(app *app) *cobra.Command {
 	return &cobra.Command{
 		Use:    demo.Verb + " HOOK WAITING",
 		Hidden: true,
 		Args:   cobra.ExactArgs(2),
-		RunE:   func(cmd *cobra.Command, args []string) error { return demo.Play(cmd.OutOrStdout(), args[0], args[1]) },
+		RunE:   func(cmd *cobra.Command, args []string) error { return demo.Play(app.out, args[0], args[1]) },
 	}
 }

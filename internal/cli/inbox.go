@@ -2,19 +2,14 @@ package cli
 
 import (
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"tyba/internal/api"
-	"tyba/internal/control"
-	"tyba/internal/lang"
+	"tyba/internal/notify"
 	"tyba/internal/tui/inbox"
 )
 
-func init() { register(inboxCommand) }
-
-func inboxCommand() *cobra.Command {
+func inboxCommand(app *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inbox",
 		Short: "Watch and answer all sessions on one screen",
@@ -23,23 +18,27 @@ Press ? there for the keys. Closing the inbox harms nothing: sessions go on, and
 		GroupID: groupAnswer,
 		Args:    cobra.NoArgs,
 	}
-	connect := addConnector(cmd)
+	connect := addConnector(app, cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if !onTerminal() || os.Getenv("TERM") == "dumb" {
+		if !app.onTerminal() || app.getenv("TERM") == "dumb" {
 			return errors.New("the inbox needs a terminal that can show a full screen\n" +
 				"without one, use `tyba status`, `tyba pending`, `tyba approve` and `tyba deny`")
 		}
 		// Sessions that wait must stay answerable while a typo in the settings is mended.
-		settings, problem := loadSettings()
-		options := inbox.Options{Language: lang.Choose(settings.Language, os.Getenv), Problem: problem, Outlets: outlets(settings.Notify)}
-		options.Notices = noticeOptions(settings.Notify, options.Language, nil)
-		if err := withLocal(cmd.Context(), func(local *control.Local) error {
-			options.Refusal = local.RequirePerson()
-			return nil
-		}); err != nil {
+		settings, problem := app.settings()
+		local, err := app.registry()
+		if err != nil {
 			return err
 		}
-		return connect.with(cmd.Context(), func(client api.Client) error { return inbox.Run(cmd.Context(), client, options) })
+		_, refusal := local.Person()
+		client, err := connect.client(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return inbox.Run(cmd.Context(), client, inbox.Options{
+			Language: app.language(), Problem: problem, Refusal: refusal,
+			Outlets: notify.OutletsFor(settings.Notify), Notices: notify.OptionsFor(settings.Notify, app.language()),
+		})
 	}
 	return cmd
 }

@@ -2,23 +2,18 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/agents"
-	"tyba/internal/control"
 	"tyba/internal/jail"
 	"tyba/internal/lang"
 	"tyba/internal/session"
 )
 
-func init() { register(jailCommand) }
-
-func jailCommand() *cobra.Command {
+func jailCommand(app *app) *cobra.Command {
 	var agentName string
 	var list bool
 	cmd := &cobra.Command{
@@ -34,22 +29,21 @@ There is no gate. The exit code is the command's.`,
 			if list == (len(args) > 0) {
 				return usagef("give either a command, as in `tyba jail -- npm test`, or --list")
 			}
-			return withLocal(cmd.Context(), func(local *control.Local) (err error) {
-				j, program, err := jailWithoutSession(cmd, local, agentName)
-				if err != nil {
-					return err
-				}
-				defer func() { err = errors.Join(err, j.Close()) }()
-				inside, err := j.Enclose(agent.Launch{Program: program, Invocation: agent.Invocation{Batch: true}})
-				if err != nil {
-					return err
-				}
+			launcher, err := app.launcher()
+			if err != nil {
+				return err
+			}
+			a := agents.Named(cmp.Or(agentName, launcher.Settings.Agent.Default))
+			if a == nil {
+				return usagef("there is no agent %q; use %s", agentName, agents.Choices("%s"))
+			}
+			return launcher.InJail(cmd.Context(), a, func(j *jail.Jail, inside agent.Program) error {
 				if list {
-					return printPlaces(cmd.OutOrStdout(), j.Places())
+					return printPlaces(app.out, j.Places())
 				}
 				inside.Path = args[0]
-				code, err := session.RunJailed(j, inside.Command(cmd.Context(), args[1:]...), func(cause lang.Phrase) { tell("%s", cause) })
-				return exitAs(code, err)
+				broken := func(cause lang.Phrase) { app.Tell("%s", cause) }
+				return exitAs(session.RunJailed(j, inside.Command(cmd.Context(), args[1:]...), broken))
 			})
 		},
 	}
@@ -57,28 +51,6 @@ There is no gate. The exit code is the command's.`,
 	cmd.Flags().StringVar(&agentName, "agent", "", "show this `agent`'s files (default: your config's default agent)")
 	cmd.Flags().BoolVar(&list, "list", false, "list what the jail has, and run nothing")
 	return cmd
-}
-
-// jailWithoutSession returns the jail that an agent would get here, and that agent's surroundings.
-func jailWithoutSession(cmd *cobra.Command, local *control.Local, agentName string) (*jail.Jail, agent.Program, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, agent.Program{}, err
-	}
-	l, err := newLaunch(cmd, nil, agent.Program{Dir: dir, Env: os.Environ()}, agent.Invocation{Batch: true})
-	if err != nil {
-		return nil, agent.Program{}, err
-	}
-	agentName = cmp.Or(agentName, l.settings.Agent.Default)
-	if l.agent, l.local = agents.Named(agentName), local; l.agent == nil {
-		return nil, agent.Program{}, usagef("there is no agent %q; use claude or codex", agentName)
-	}
-	l.program.Path, _ = agent.Find(l.agent) // a command can be tried without one
-	if err := cmp.Or(l.consent(cmd.Context()), l.chooseEnvironment(cmd.Context())); err != nil {
-		return nil, agent.Program{}, err
-	}
-	j, err := l.newJail(cmd.Context())
-	return j, l.program, err
 }
 
 func printPlaces(w io.Writer, places []jail.Place) error {

@@ -2,164 +2,134 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"os"
-	"os/signal"
-	"path/filepath"
-	"sync"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"tyba/internal/agent"
-	"tyba/internal/config"
-	"tyba/internal/control"
 	"tyba/internal/dirs"
-	"tyba/internal/lang"
-	"tyba/internal/paths"
-	"tyba/internal/project"
-	"tyba/internal/risk"
+	"tyba/internal/launch"
+	"tyba/internal/proc"
 	"tyba/internal/session"
 )
 
-// A launch gathers what a gated session needs. Its steps are in the launch_ files.
-type launch struct {
-	agent      agent.Agent
-	program    agent.Program
-	invocation agent.Invocation
-
-	flags    launchFlags
-	settings config.Config
-	language lang.Language
-	// workDir is where the agent works, which its arguments may put elsewhere than program.Dir.
-	workDir string
-	addDirs []string
-	project project.Project
-	// repository is what the project's own config file decides.
-	repository settledRepository
-	// interactive is set when the agent will have a screen and a person at it.
-	interactive bool
-	// announced is when the person was last told what they must not miss.
-	announced time.Time
-	local     *control.Local
+func agentCommand(app *app, a agent.Agent) *cobra.Command {
+	return launching(&cobra.Command{
+		Use:                a.Name() + " [ARGS…]",
+		Short:              "Start " + a.Title() + " behind the gate",
+		Long:               "Start " + a.Title() + " behind the gate. The arguments are the agent's; tyba's own flags come before its name.",
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return exitAs(app.launch(cmd.Context(), a, args))
+		},
+	})
 }
 
-// launchAgent runs an installed agent with the user's arguments. Repository is what has been settled already, if anything.
-func launchAgent(cmd *cobra.Command, a agent.Agent, args []string, repository settledRepository) error {
-	invocation, err := a.Parse(args)
-	if err != nil {
-		return err
-	}
-	program := agent.Program{Env: os.Environ()}
-	if program.Path, err = agent.Find(a); err != nil {
-		return err
-	}
-	if program.Dir, err = os.Getwd(); err != nil {
-		return err
-	}
-	if invocation.Admin != "" {
-		known, err := program.Knows(cmd.Context(), invocation.Admin)
-		if err != nil {
-			return err
-		}
-		if known {
-			return passThrough(program, args)
-		}
-	}
-	l, err := newLaunch(cmd, a, program, invocation)
-	if err != nil {
-		return err
-	}
-	l.repository = repository
-	return l.run(cmd.Context(), l.prove, l.sayTurnedOff, l.consent, l.chooseEnvironment, l.offerImport, l.letRead)
-}
-
-func newLaunch(cmd *cobra.Command, a agent.Agent, program agent.Program, invocation agent.Invocation) (l *launch, err error) {
-	l = &launch{agent: a, program: program, invocation: invocation, interactive: !invocation.Batch && onTerminal()}
-	if l.flags, err = readLaunchFlags(cmd); err != nil {
-		return nil, err
-	}
-	if l.settings, err = loadSettings(); err != nil {
-		return nil, err
-	}
-	l.language = lang.Choose(l.settings.Language, os.Getenv)
-	l.workDir = filepath.Clean(paths.Absolute(program.Dir, invocation.Dir))
-	for _, dir := range invocation.AddDirs {
-		l.addDirs = append(l.addDirs, filepath.Clean(paths.Absolute(l.workDir, dir)))
-	}
-	l.project = project.Find(l.workDir)
-	return l, nil
-}
-
-// run takes the preparing steps in order, then runs the session to its end.
-func (l *launch) run(ctx context.Context, steps ...func(context.Context) error) error {
-	return withLocal(ctx, func(local *control.Local) error {
-		l.local = local
-		for _, step := range steps {
-			if err := step(ctx); err != nil {
+func runCommand(app *app) *cobra.Command {
+	return launching(&cobra.Command{
+		Use:   "run [ARGS…]",
+		Short: "Start the default agent behind the gate",
+		Long: `Start the default agent behind the gate: that of the repository's .tyba/config.toml if you have trusted it,
+else that of your own settings, else Claude Code. The arguments are the agent's.`,
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			launcher, err := app.launcher()
+			if err != nil {
 				return err
 			}
-		}
-		s, err := l.open(ctx)
-		if err != nil {
-			return err
-		}
-		code, err := l.attend(ctx, s)
-		if closeErr := s.Close(); closeErr != nil {
-			tell("could not clear up session %s: %v", s.ID(), closeErr)
-		}
-		return exitAs(code, err)
+			a, err := launcher.DefaultAgent(args)
+			if err != nil {
+				return err
+			}
+			return exitAs(app.launch(cmd.Context(), a, args))
+		},
 	})
 }
 
-func (l *launch) open(ctx context.Context) (*session.Session, error) {
-	binary, err := dirs.Binary()
-	if err != nil {
-		return nil, err
-	}
-	judged := l.settings.Risk.Options(l.workDir, l.program.Env)
-	judged.AddDirs, judged.Env = l.addDirs, l.program.Env
-	jail, err := l.jail(ctx, &judged)
-	if err != nil {
-		return nil, err
-	}
-	classifier := risk.New(judged)
-	grants, err := parseGrants(classifier, l.flags.grants)
-	if err != nil {
-		return nil, err
-	}
-	// Until the agent is there to take an interrupt, it ends the launch and leaves nothing behind.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
-	defer stop()
-	s, err := session.Open(ctx, session.Options{
-		Agent: l.agent, Program: l.program, Invocation: l.invocation, Project: l.project, Classifier: classifier,
-		Local: l.local, Binary: binary, Grants: grants, Wait: l.flags.wait, Waiting: l.language.Render(lang.Waiting()), Jail: jail,
-	})
-	if err != nil && ctx.Err() != nil {
-		return nil, errors.New("interrupted")
-	}
-	return s, err
-}
-
-// attend runs the session with whatever keeps the person informed.
-func (l *launch) attend(ctx context.Context, s *session.Session) (code int, err error) {
-	console, err := l.console(s)
+// launch runs an installed agent with the user's arguments, and returns its exit code.
+func (a *app) launch(ctx context.Context, chosen agent.Agent, args []string) (int, error) {
+	dir, err := a.dir()
 	if err != nil {
 		return 0, err
 	}
-	defer l.narrate(ctx, s)()
-	defer l.prune(ctx)()
-	defer l.notify(ctx, s)()
-	return s.Run(console)
+	command, err := launch.Find(chosen, args, dir, a.env)
+	if err != nil {
+		return 0, err
+	}
+	ungated, err := command.RunsNoModel(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if ungated {
+		a.close()
+		return command.PassThrough()
+	}
+	launcher, err := a.launcher()
+	if err != nil {
+		return 0, err
+	}
+	plan, err := launcher.Plan(ctx, command)
+	if err != nil {
+		return 0, err
+	}
+	return launcher.Run(ctx, plan)
 }
 
-// inBackground runs work until stop is called, which waits for it to return.
-func inBackground(ctx context.Context, work func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var working sync.WaitGroup
-	working.Go(func() { work(ctx) })
-	return func() {
-		cancel()
-		working.Wait()
+func addLaunchFlags(set *pflag.FlagSet, flags *launch.Flags) {
+	set.DurationVar(&flags.Wait, "wait", 0, "deny what nobody answers within this `time`, such as 10m (default 24h)")
+	set.StringArrayVar(&flags.Grants, "grant", nil, "hold the grant `NAME` for this session (repeatable)")
+	set.BoolVar(&flags.NoCard, "no-card", false, "leave the terminal to the agent; answer from the inbox")
+	set.BoolVar(&flags.Jail, "jail", false, "confine the agent with bubblewrap (Linux)")
+}
+
+const launchesAnnotation = "launches"
+
+// launching marks a command as one that starts a gated session.
+func launching(cmd *cobra.Command) *cobra.Command {
+	cmd.GroupID, cmd.Annotations = groupStart, map[string]string{launchesAnnotation: "true"}
+	cmd.DisableFlagsInUseLine = true // they come before its name
+	return cmd
+}
+
+// checkLaunchFlags keeps a flag such as --jail from being silently ignored.
+func checkLaunchFlags(cmd *cobra.Command, flags *launch.Flags) (err error) {
+	given := cmd.Root().Flags()
+	switch {
+	case cmd.HasParent() && cmd.Annotations[launchesAnnotation] == "":
+		given.Visit(func(flag *pflag.Flag) {
+			err = usagef("--%s is for starting a session, not for `%s`", flag.Name, cmd.CommandPath())
+		})
+	case flags.Wait < 0:
+		err = usagef("--wait cannot be negative")
+	case given.Changed("wait"):
+		flags.Wait = max(flags.Wait, time.Nanosecond) // to a session, zero means no limit
+	}
+	return err
+}
+
+// sweepCommand is what a session's watchdog runs.
+func sweepCommand(app *app) *cobra.Command {
+	return &cobra.Command{
+		Use:    session.SweepVerb + " PID",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			pid, err := strconv.Atoi(args[0])
+			if err != nil {
+				return usageError{err}
+			}
+			// The watchdog's pipe closes a moment before the process is gone.
+			if dying, err := proc.Identify(pid); err == nil {
+				proc.Await(5*time.Second, func() bool { return !dying.Alive() })
+			}
+			if _, err := os.Stat(dirs.Database()); err != nil {
+				return err
+			}
+			_, err = app.registry() // opening it sweeps
+			return err
+		},
 	}
 }

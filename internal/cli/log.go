@@ -12,12 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/api"
-	"tyba/internal/control"
+	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/store"
 )
-
-func init() { register(logCommand) }
 
 type logOptions struct {
 	session, risk, since, until string
@@ -28,7 +26,7 @@ type logOptions struct {
 // defaultLast is how many decisions a terminal shows unless told otherwise.
 const defaultLast = 50
 
-func logCommand() *cobra.Command {
+func logCommand(app *app) *cobra.Command {
 	var o logOptions
 	cmd := &cobra.Command{
 		Use:     "log",
@@ -42,10 +40,14 @@ func logCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
-			if !cmd.Flags().Changed("last") && !o.asJSON && onTerminal() {
+			if !cmd.Flags().Changed("last") && !o.asJSON && app.onTerminal() {
 				o.last = defaultLast
 			}
-			return withLocal(cmd.Context(), func(local *control.Local) error { return o.print(cmd.OutOrStdout(), local.Store(), filter) })
+			local, err := app.registry()
+			if err != nil {
+				return err
+			}
+			return o.print(app.out, local.Store(), filter)
 		},
 	}
 	flags := cmd.Flags()
@@ -55,7 +57,7 @@ func logCommand() *cobra.Command {
 	flags.StringVar(&o.until, "until", "", "only before this `time`")
 	flags.IntVarP(&o.last, "last", "n", 0, "only the last `N`; 0 is all")
 	addJSONFlag(cmd, &o.asJSON)
-	_ = cmd.RegisterFlagCompletionFunc("session", completeSessions(&connector{}))
+	_ = cmd.RegisterFlagCompletionFunc("session", completeSessions(&connector{app: app}))
 	_ = cmd.RegisterFlagCompletionFunc("risk", cobra.FixedCompletions([]string{"green", "yellow", "red", "refused"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
@@ -128,6 +130,6 @@ func (o logOptions) printDecision(w io.Writer, d api.Decision) error {
 		return printJSON(w, d)
 	}
 	_, err := fmt.Fprintf(w, "%s  %-5s %-7s %-5s  %s  (%s)\n", d.Time.Format(time.DateTime), d.Session, d.Risk, d.Outcome,
-		display.Clip(callLine(d.Tool, d.Summary), 200), display.Line(string(d.By)))
+		display.Clip(describe.CallLine(d.Tool, d.Summary), 200), display.Line(string(d.By)))
 	return err
 }

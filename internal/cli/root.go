@@ -1,15 +1,15 @@
-// Package cli is tyba's command line. Each command has a file, and registers itself.
+// Package cli is tyba's command line. Each command has a short file: it parses, calls and prints.
 package cli
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/agent/hookjson"
 	"tyba/internal/hook"
 )
@@ -46,11 +46,6 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-var commands []func() *cobra.Command
-
-// register adds commands to the root. They are built only when the program is not a hook.
-func register(builders ...func() *cobra.Command) { commands = append(commands, builders...) }
-
 // Main runs the command line and returns the exit code.
 func Main(args []string) int {
 	if failure := hook.Unanswered(); failure != nil {
@@ -62,10 +57,12 @@ func Main(args []string) int {
 	case args[0] == "--version":
 		args = append([]string{"version"}, args[1:]...)
 	}
-	root, running := Root(), false
+	app := newApp()
+	defer app.close()
+	root, running := newRoot(app), false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		running = true
-		return checkLaunchFlags(cmd)
+		return checkLaunchFlags(cmd, &app.flags)
 	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())
@@ -78,15 +75,17 @@ func Main(args []string) int {
 	case isExit:
 		return int(code)
 	case isUsage || !running: // cobra's own errors come before any command runs
-		tell("%s\nsee `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())
+		app.Tell("%s\nsee `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())
 		return exitUsage
 	}
-	tell("%v", err)
+	app.Tell("%v", err)
 	return exitFailed
 }
 
 // Root returns the tree of commands.
-func Root() *cobra.Command {
+func Root() *cobra.Command { return newRoot(newApp()) }
+
+func newRoot(app *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tyba",
 		Short: "An approval gate for coding agents",
@@ -103,16 +102,24 @@ tyba's own flags come before the agent's name; everything after it goes to the a
 		SuggestionsMinimumDistance: 2,
 		RunE:                       needSubcommand,
 	}
-	root.SetOut(os.Stdout)
-	addLaunchFlags(root.Flags())
+	root.SetOut(app.out)
+	addLaunchFlags(root.Flags(), &app.flags)
 	root.AddGroup(
 		&cobra.Group{ID: groupStart, Title: "Start a session:"},
 		&cobra.Group{ID: groupAnswer, Title: "Answer and watch:"},
 		&cobra.Group{ID: groupManage, Title: "Inspect and configure:"},
 	)
-	for _, build := range commands {
-		root.AddCommand(build())
+	for _, a := range agents.All() {
+		root.AddCommand(agentCommand(app, a))
 	}
+	root.AddCommand(
+		runCommand(app), demoCommand(app), shellCommand(app),
+		inboxCommand(app), webCommand(app), statusCommand(app), pendingCommand(app),
+		approveCommand(app), denyCommand(app), sendCommand(app), stopCommand(app),
+		checkCommand(app), logCommand(app), grantsCommand(app), envCommand(app), configCommand(app),
+		trustCommand(app), untrustCommand(app), doctorCommand(app), jailCommand(app), versionCommand(app),
+		relayCommand(app), sweepCommand(app), demoAgentCommand(app),
+	)
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
 	help.Args = func(_ *cobra.Command, topic []string) error {

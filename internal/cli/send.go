@@ -10,32 +10,33 @@ import (
 	"tyba/internal/safefile"
 )
 
-func init() { register(sendCommand) }
-
-func sendCommand() *cobra.Command {
+func sendCommand(app *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "send SESSION TEXT...",
 		Short: "Type a prompt into a session",
 		Long: `Paste a prompt into a session's agent and press Enter. It may have several lines; other control
 characters are removed. With - for TEXT, it is read from standard input.`,
 		Example: `  tyba send s3 'now run the tests'
-  tyba send s3 - < review.md`,
+  tyba send s3 - < review.md
+  tyba send s3 -- '--force is not the answer'`,
 		GroupID: groupAnswer,
 		Args:    cobra.MinimumNArgs(2),
 	}
-	connect := addConnector(cmd)
+	connect := addConnector(app, cmd)
 	cmd.ValidArgsFunction = completeSessions(connect)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		text := strings.Join(args[1:], " ")
 		if text == "-" {
 			var err error
-			if text, err = readPrompt(cmd.InOrStdin()); err != nil {
+			if text, err = readPrompt(app.in); err != nil {
 				return err
 			}
 		}
-		return connect.withSession(cmd.Context(), args[0], func(client api.Client) error {
-			return client.Send(cmd.Context(), api.SessionID(args[0]), text)
-		})
+		client, err := connect.clientForSession(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return client.Send(cmd.Context(), api.SessionID(args[0]), text)
 	}
 	return cmd
 }

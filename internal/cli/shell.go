@@ -3,17 +3,13 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"os"
+
+	"tyba/internal/plainshell"
 
 	"github.com/spf13/cobra"
-
-	"tyba/internal/control"
-	"tyba/internal/session"
 )
 
-func init() { register(shellCommand) }
-
-func shellCommand() *cobra.Command {
+func shellCommand(app *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "shell [bash|zsh|fish]",
 		Short: "Run your shell, watched and without a gate",
@@ -23,16 +19,18 @@ or codex, the inbox lists it and can send it prompts. It has no gate: for that, 
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: []string{"bash", "zsh", "fish"},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !onTerminal() {
+			if !app.onTerminal() {
 				return errors.New("`tyba shell` needs a terminal for both input and output")
 			}
-			name := cmp.Or(os.Getenv("SHELL"), "bash")
+			name := cmp.Or(app.getenv("SHELL"), "bash")
 			if len(args) > 0 {
 				name = args[0]
 			}
-			return withLocal(cmd.Context(), func(local *control.Local) error {
-				return exitAs(session.RunShell(cmd.Context(), local, name))
-			})
+			local, err := app.registry()
+			if err != nil {
+				return err
+			}
+			return exitAs(plainshell.Run(cmd.Context(), local, name))
 		},
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -13,12 +12,9 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
-	"tyba/internal/lang"
 )
 
-func init() { register(statusCommand) }
-
-func statusCommand() *cobra.Command {
+func statusCommand(app *app) *cobra.Command {
 	var asJSON, short bool
 	cmd := &cobra.Command{
 		Use:     "status",
@@ -29,7 +25,7 @@ func statusCommand() *cobra.Command {
 	}
 	addJSONFlag(cmd, &asJSON)
 	cmd.Flags().BoolVar(&short, "short", false, "print one line of counts for a status line, and nothing without sessions")
-	connect := addConnector(cmd)
+	connect := addConnector(app, cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if asJSON && short {
 			return usagef("give --json or --short, not both")
@@ -39,16 +35,15 @@ func statusCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case asJSON:
-			return printJSON(cmd.OutOrStdout(), snapshot.Sessions)
+			return printJSON(app.out, snapshot.Sessions)
 		case short:
-			settings, _ := loadSettings() // a status line has no room for the error, which every launch gives
-			_, err := io.WriteString(cmd.OutOrStdout(), describe.StatusLine(lang.Choose(settings.Language, os.Getenv), snapshot))
+			_, err := io.WriteString(app.out, describe.StatusLine(app.language(), snapshot))
 			return err
 		case len(snapshot.Sessions) == 0:
-			tell("no session is running\nstart one with `tyba claude`, `tyba codex` or `tyba demo`")
+			app.Tell("no session is running\nstart one with `tyba claude`, `tyba codex` or `tyba demo`")
 			return nil
 		}
-		return printSessions(cmd.OutOrStdout(), snapshot.Sessions)
+		return printSessions(app.out, snapshot.Sessions)
 	}
 	return cmd
 }

@@ -11,8 +11,6 @@ import (
 	"tyba/internal/control"
 )
 
-func init() { register(versionCommand) }
-
 // release is set by the linker in a release's binaries.
 var release string
 
@@ -41,7 +39,7 @@ func (b build) String() string {
 	return fmt.Sprintf("tyba %s (protocol %d, %s, %s/%s)", b.Version, b.Protocol, b.Go, b.OS, b.Arch)
 }
 
-func versionCommand() *cobra.Command {
+func versionCommand(app *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "version",
@@ -50,9 +48,9 @@ func versionCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), thisBuild())
+				return printJSON(app.out, thisBuild())
 			}
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), thisBuild())
+			_, err := fmt.Fprintln(app.out, thisBuild())
 			return err
 		},
 	}

@@ -2,21 +2,18 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"tyba/internal/api"
-	"tyba/internal/control"
-	"tyba/internal/lang"
+	"tyba/internal/notify"
 	"tyba/internal/web"
 )
 
-func init() { register(webCommand) }
-
-func webCommand() *cobra.Command {
+func webCommand(app *app) *cobra.Command {
 	var port uint16
 	cmd := &cobra.Command{
 		Use:   "web",
@@ -32,11 +29,15 @@ Ending the command harms nothing: sessions go on, and requests keep waiting.`,
 	}
 	cmd.Flags().Uint16Var(&port, "port", 0, "listen on this `port`, and not on any that is free")
 	_ = cmd.RegisterFlagCompletionFunc("port", cobra.NoFileCompletions)
-	connect := addConnector(cmd)
+	connect := addConnector(app, cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		if err := withLocal(ctx, (*control.Local).RequirePerson); err != nil {
+		local, err := app.registry()
+		if err != nil {
+			return err
+		}
+		if _, err := local.Person(); err != nil {
 			return err
 		}
 		site, err := web.Listen(port)
@@ -44,29 +45,41 @@ Ending the command harms nothing: sessions go on, and requests keep waiting.`,
 			return fmt.Errorf("%w\nchoose another port, or leave out --port for any that is free", err)
 		}
 		defer site.Close()
-		if err := printLink(site.URL()); err != nil {
+		if err := printLink(app.streams, site.URL()); err != nil {
 			return err
 		}
 		// Sessions that wait must stay answerable while a typo in the settings is mended.
-		settings, err := loadSettings()
+		settings, err := app.settings()
 		if err != nil {
-			tell("%v", err)
+			app.Tell("%v", err)
 		}
-		options := noticeOptions(settings.Notify, lang.Choose(settings.Language, os.Getenv), nil)
-		return connect.with(ctx, func(client api.Client) error { return site.Serve(ctx, client, options) })
+		client, err := connect.client(ctx)
+		if err != nil {
+			return err
+		}
+		return site.Serve(ctx, client, notify.OptionsFor(settings.Notify, app.language()))
 	}
 	return cmd
 }
 
 // printLink opens no browser, since the secret would be in that program's command line.
-func printLink(link string) error {
-	if _, err := fmt.Println(link); err != nil {
+func printLink(s streams, link string) error {
+	if _, err := fmt.Fprintln(s.out, link); err != nil {
 		return err
 	}
-	if output, err := os.Stdout.Stat(); err == nil && output.Mode().IsRegular() {
-		tell("the link went to a file, and an agent that reads it there can answer its own requests\nrun `tyba web` in a terminal")
+	if isRegularFile(s.out) {
+		s.Tell("the link went to a file, and an agent that reads it there can answer its own requests\nrun `tyba web` in a terminal")
 	} else {
-		tell("open this link in your browser; whoever has it can answer for you, until Ctrl-C")
+		s.Tell("open this link in your browser; whoever has it can answer for you, until Ctrl-C")
 	}
 	return nil
+}
+
+func isRegularFile(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"tyba/internal/config"
+	"tyba/internal/person"
 	"tyba/internal/project"
 	"tyba/internal/store"
 )
@@ -61,9 +62,8 @@ func stateAfter(given bool) State {
 }
 
 // Answer records a person's answer about the bytes that were read, whatever the file holds by now.
-// The caller has made sure that it is a person.
-func (f *File) Answer(db *store.Store, given bool) error {
-	err := db.SetConsent(f.project, store.Consent{Hash: f.Hash, Text: f.Text, Given: given})
+func (f *File) Answer(db *store.Store, by person.Verified, given bool) error {
+	err := db.SetConsent(by, f.project, store.Consent{Hash: f.Hash, Text: f.Text, Given: given})
 	if err == nil {
 		f.State = stateAfter(given)
 	}

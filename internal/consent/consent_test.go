@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/person/persontest"
 	"tyba/internal/project"
 	"tyba/internal/store"
 	"tyba/internal/testkit"
@@ -50,7 +51,7 @@ func (f fixture) expect(p project.Project, text string, want State) *File {
 
 func (f fixture) answer(file *File, given bool) {
 	f.Helper()
-	if err := file.Answer(f.db, given); err != nil {
+	if err := file.Answer(f.db, persontest.Verified(), given); err != nil {
 		f.Fatal(err)
 	}
 }
@@ -101,7 +102,7 @@ func TestConsentIsForOneRepository(t *testing.T) {
 	f.answer(f.expect(sibling, wide, Changed), true)
 	f.expect(here, narrow, Trusted)
 
-	if err := f.db.ForgetConsents(here); err != nil {
+	if err := f.db.ForgetConsents(persontest.Verified(), here); err != nil {
 		t.Fatal(err)
 	}
 	f.expect(here, narrow, New)

@@ -1,3 +1,8 @@
+// Package control is the protocol by which front ends reach one session.
+//
+// A connection carries lines of JSON: the session's hello, one call, then either
+// one result or, for a watch, updates until one side hangs up. The session speaks
+// first so that a client which has given up on it has asked for nothing.
 package control
 
 import (
@@ -6,18 +11,14 @@ import (
 	"tyba/internal/api"
 )
 
-// A connection carries lines of JSON: the session's hello, one call, then either
-// one result or, for a watch, updates until one side hangs up. The session speaks
-// first so that a client which has given up on it has asked for nothing.
-
 // Version changes only when old and new could misread each other. New fields and calls keep it.
 const Version = 1
 
 const (
-	// patience is how long a peer may take over a message that needs no work.
-	patience = 5 * time.Second
-	// callTime is how long a call may take once it has begun, the longest on a busy machine included.
-	callTime = time.Minute
+	// messageTimeout is how long a peer may take over a message that needs no work.
+	messageTimeout = 5 * time.Second
+	// callTimeout is how long a call may take once it has begun, the longest on a busy machine included.
+	callTimeout = time.Minute
 	// maxCall leaves room for the longest text with every byte escaped.
 	maxCall = 8 * api.MaxText
 )

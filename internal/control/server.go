@@ -13,13 +13,14 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/channel"
+	"tyba/internal/person"
 )
 
 // A Backend is the session behind a control channel.
 type Backend interface {
 	// State returns the present state, and a channel that is closed at the next change.
 	State() (State, <-chan struct{})
-	Answer(api.RequestID, api.Answer) error
+	Answer(person.Verified, api.RequestID, api.Answer) error
 	// Regrant releases the pending requests that stored grants now cover.
 	Regrant()
 	Send(text string) error
@@ -34,17 +35,25 @@ type State struct {
 }
 
 type server struct {
-	local   *Local
+	gated   person.Sessions
 	backend Backend
 	// closing ends the watches, each after a last update.
 	closing context.Context
 }
 
+// Serve opens a control channel. Stopping it sends watchers the last state, and waits for calls under way.
+func Serve(address string, backend Backend, gated person.Sessions) (stop func() error, err error) {
+	return channel.Start(address, func(closing context.Context, conn net.Conn, peer int) {
+		s := server{backend: backend, gated: gated, closing: closing}
+		s.handle(conn, peer)
+	})
+}
+
 func (s *server) handle(conn net.Conn, peer int) {
 	// The session's end waits for its clients, and a stalled one must not draw that out.
-	defer context.AfterFunc(s.closing, func() { time.AfterFunc(patience, func() { _ = conn.Close() }) })()
+	defer channel.CloseAfter(s.closing, messageTimeout, conn)()
 	out := json.NewEncoder(conn)
-	_ = conn.SetDeadline(time.Now().Add(patience))
+	_ = conn.SetDeadline(time.Now().Add(messageTimeout))
 	if out.Encode(hello{Version: Version}) != nil {
 		return
 	}
@@ -68,7 +77,7 @@ func (s *server) handle(conn net.Conn, peer int) {
 func receiveCall(conn net.Conn) (c call, err error) {
 	in := bufio.NewReader(io.LimitReader(conn, maxCall))
 	if _, err = in.Peek(1); err == nil {
-		_ = conn.SetDeadline(time.Now().Add(callTime))
+		_ = conn.SetDeadline(time.Now().Add(callTimeout))
 		err = json.NewDecoder(in).Decode(&c)
 	}
 	return c, err
@@ -79,12 +88,13 @@ func (s *server) perform(c call, peer int) error {
 		s.backend.Regrant() // anybody may ask for what is stored to be applied
 		return nil
 	}
-	if err := s.local.checkPerson(lineageOf(peer)); err != nil {
+	by, err := person.ProcessOf(peer).Verify(s.gated)
+	if err != nil {
 		return err
 	}
 	switch c.Op {
 	case opAnswer:
-		return s.backend.Answer(c.Request, c.Answer)
+		return s.backend.Answer(by, c.Request, c.Answer)
 	case opSend:
 		return s.backend.Send(c.Text)
 	case opStop:
@@ -96,8 +106,11 @@ func (s *server) perform(c call, peer int) error {
 // watch streams changes at the client's own pace, so a stalled one holds up nobody else.
 func (s *server) watch(conn net.Conn, peer int) {
 	// A diff shows the file as it is now, which an agent may not have been allowed to read.
-	watcher := lineageOf(peer)
-	showsDiffs := sync.OnceValue(func() bool { return s.local.checkPerson(watcher) == nil })
+	watcher := person.ProcessOf(peer)
+	showsDiffs := sync.OnceValue(func() bool {
+		_, err := watcher.Verify(s.gated)
+		return err == nil
+	})
 	gone := channel.WhileOpen(conn).Done()
 	go func() {
 		select {
@@ -129,7 +142,8 @@ func (s *server) watch(conn net.Conn, peer int) {
 func changes(state State, sent map[api.RequestID]bool, showsDiffs func() bool) (update, map[api.RequestID]bool) {
 	u, now := update{Session: state.Session}, make(map[api.RequestID]bool, len(state.Pending))
 	for _, request := range state.Pending {
-		if now[request.ID] = true; !sent[request.ID] {
+		now[request.ID] = true
+		if !sent[request.ID] {
 			if request.Diff != "" && !showsDiffs() {
 				request.Diff = ""
 			}

@@ -16,14 +16,14 @@ func TestOnlyACallThatHasBegunMayTakeLong(t *testing.T) {
 		pause    time.Duration
 		received bool
 	}{
-		"slow":    {1, 2 * patience, true},
-		"silent":  {0, 2 * patience, false},
-		"stalled": {1, 2 * callTime, false},
+		"slow":    {1, 2 * messageTimeout, true},
+		"silent":  {0, 2 * messageTimeout, false},
+		"stalled": {1, 2 * callTimeout, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				ours, theirs := net.Pipe()
-				_ = ours.SetDeadline(time.Now().Add(patience))
+				_ = ours.SetDeadline(time.Now().Add(messageTimeout))
 				sent := make(chan struct{})
 				go func() {
 					defer close(sent)
@@ -52,7 +52,7 @@ func TestAStalledCallDoesNotDrawOutTheSessionsEnd(t *testing.T) {
 		}()
 		start := time.Now() // by the test's own clock
 		(&server{closing: closing}).handle(ours, 0)
-		if waited := time.Since(start); waited > patience {
+		if waited := time.Since(start); waited > messageTimeout {
 			t.Errorf("the end waited %v", waited)
 		}
 		_ = ours.Close()

@@ -3,9 +3,12 @@ package describe
 import (
 	"strings"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
+	"tyba/internal/display"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
+	"tyba/internal/tool"
 )
 
 // A Part is a piece of a command, with the worst finding that covers it, if any does.
@@ -121,4 +124,49 @@ func Notes(l lang.Language, r api.Request) []Note {
 // Allows says what holding a grant lets through.
 func Allows(l lang.Language, g grant.Grant) string {
 	return l.Say("“Always” allows: {1}", l.Render(g.Describe()))
+}
+
+// Explain returns the lines that say why a request asks, what is at stake and what "always" would grant.
+func Explain(r api.Request) []string {
+	var lines []string
+	for _, reason := range r.Reasons {
+		lines = append(lines, "- "+display.Line(reason))
+	}
+	for _, stake := range r.Stakes {
+		lines = append(lines, "at stake: "+display.Line(stake.String()))
+	}
+	if len(r.Grants) > 0 {
+		lines = append(lines, "--always would grant: "+display.Line(grant.Join(r.Grants)))
+	}
+	return lines
+}
+
+// CallLine names a call on one line.
+func CallLine(tool, summary string) string {
+	if !strings.HasPrefix(summary, tool) {
+		summary = tool + ": " + summary
+	}
+	return display.Line(summary)
+}
+
+// Tool returns the name that goes before a call's summary in a list, or "" where the summary says enough.
+func Tool(name, summary string) string {
+	if name == tool.ShellName || strings.HasPrefix(summary, name) {
+		return ""
+	}
+	return name
+}
+
+// A Start is a command that starts a session.
+type Start struct {
+	Command string `json:"command"`
+	Meaning string `json:"meaning"`
+}
+
+// Starts lists them for a front end that has no session to show.
+func Starts(l lang.Language) (starts []Start) {
+	for _, a := range agents.All() {
+		starts = append(starts, Start{"tyba " + a.Name(), l.Say("{1}, behind the gate", a.Title())})
+	}
+	return append(starts, Start{"tyba demo", l.Say("a scripted agent to try it with; needs no account")})
 }

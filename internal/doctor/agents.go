@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
-	"tyba/internal/control"
 	"tyba/internal/dirs"
 	"tyba/internal/project"
 	"tyba/internal/proof"
+	"tyba/internal/registry"
 )
 
 // Agent proves the gate on an agent, if it is installed, and looks for what weakens it in the program's surroundings.
@@ -38,11 +38,12 @@ func Agent(a agent.Agent, program agent.Program) Check {
 }
 
 func prove(ctx context.Context, subject proof.Subject) []Finding {
-	local, err := control.Open(dirs.Runtime(), dirs.Database())
+	local, err := registry.Open(dirs.Runtime(), dirs.Database())
 	if err != nil {
 		return []Finding{Problem(Failure, err)}
 	}
 	defer local.Close()
+	subject.Runtime = local.Dir()
 	var result proof.Result
 	if subject.Hook, err = dirs.Binary(); err == nil {
 		result, err = subject.Prove(ctx, local.Store())

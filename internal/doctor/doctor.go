@@ -6,12 +6,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
+
+	"tyba/internal/agent"
+	"tyba/internal/agent/agents"
+	"tyba/internal/config"
 )
 
-// Patience is how long the checks may take, all at once.
-const Patience = 18 * time.Second
+// timeout is how long the checks may take, all at once.
+const timeout = 18 * time.Second
 
 // A Check examines one thing. It returns soon after its context ends.
 type Check struct {
@@ -54,9 +59,9 @@ type Progress interface {
 	Found([]Finding)
 }
 
-// Run runs all checks at once and returns their findings in order. It fails only if it is interrupted.
-func Run(ctx context.Context, checks []Check, progress Progress) (all []Finding, err error) {
-	limited, cancel := context.WithTimeout(ctx, Patience)
+// Run runs all checks at once and reports their findings in order. It fails only if it is interrupted.
+func Run(ctx context.Context, checks []Check, progress Progress) (report Report, err error) {
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var running sync.WaitGroup
 	defer running.Wait() // each clears up after itself
@@ -69,23 +74,55 @@ func Run(ctx context.Context, checks []Check, progress Progress) (all []Finding,
 		progress.Waiting(check)
 		findings := <-results[i]
 		if ctx.Err() != nil {
-			return nil, errors.New("interrupted")
+			return report, errors.New("interrupted")
 		}
 		for j := range findings {
 			findings[j].Check = check.Name
 		}
 		progress.Found(findings)
-		all = append(all, findings...)
+		report.Findings = append(report.Findings, findings...)
 	}
-	return all, nil
+	report.OK = count(report.Findings, Failure) == 0
+	return report, nil
 }
 
-// Count returns how many findings have the status.
-func Count(findings []Finding, status Status) (n int) {
+func count(findings []Finding, status Status) (n int) {
 	for _, f := range findings {
 		if f.Status == status {
 			n++
 		}
 	}
 	return n
+}
+
+// Checks lists what is examined for a user in dir with env, in the order of the report.
+func Checks(dir string, env []string) (checks []Check) {
+	for _, a := range agents.All() {
+		checks = append(checks, Agent(a, agent.Program{Dir: dir, Env: env}))
+	}
+	settings, _, _ := config.Load() // one of the checks reports on it
+	return append(checks, Settings(dir), Files(), Jail(settings.Jail))
+}
+
+// A Report is all findings, and whether none is a failure.
+type Report struct {
+	OK       bool      `json:"ok"`
+	Findings []Finding `json:"findings"`
+}
+
+// Summary says in a sentence whether the gate can be relied on.
+func (r Report) Summary() string {
+	proven := slices.ContainsFunc(r.Findings, func(f Finding) bool {
+		return f.Status == OK && agents.Named(f.Check) != nil
+	})
+	verdict := "The gate holds."
+	if !r.OK {
+		verdict = "Do not rely on the gate until the failures above are put right."
+	} else if !proven {
+		verdict = "No agent is installed, so nothing was proven."
+	}
+	if warnings := count(r.Findings, Warning); warnings > 0 {
+		verdict += fmt.Sprintf(" Warnings: %d.", warnings)
+	}
+	return verdict
 }

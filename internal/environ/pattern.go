@@ -6,6 +6,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"tyba/internal/display"
 )
 
 // A Pattern is a variable's name, or a glob of names such as AWS_*.
@@ -66,4 +70,25 @@ func Join[T ~string](names []T) string {
 		texts[i] = string(name)
 	}
 	return strings.Join(texts, ", ")
+}
+
+// Wrap lists names in lines that fit a narrow terminal when they are indented.
+func Wrap[T ~string](names []T) string {
+	const width = 72
+	return ansi.Wordwrap(display.Line(Join(names)), width, "")
+}
+
+// ParsePatterns checks the patterns that a person wants passed.
+func ParsePatterns(texts []string) (patterns []Pattern, err error) {
+	for _, text := range texts {
+		pattern, err := ParsePattern(text)
+		if err != nil {
+			return nil, err
+		}
+		if Reserved(string(pattern)) {
+			return nil, fmt.Errorf("%s can never be passed: %s", pattern, WhyReserved)
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/lang"
+	"tyba/internal/person"
 	"tyba/internal/risk"
 	"tyba/internal/tool"
 )
@@ -27,8 +28,9 @@ type outcome struct {
 	api.Ruling
 	// approved is set when a person has read the call and allowed it.
 	approved bool
-	// grants are stored with the ruling.
-	grants []api.Grant
+	// grants are stored with the ruling, on behalf of grantor.
+	grants  []api.Grant
+	grantor person.Verified
 }
 
 func (o outcome) allows() bool { return o.Outcome == api.Allow }
@@ -132,7 +134,7 @@ func (g *Gate) finish(d *decision) tool.Decision {
 		err = g.History.Record(g.describe(d.call, d.verdict), d.outcome.Ruling)
 	} else {
 		defer g.retire(d)
-		err = g.History.Settle(d.request.ID, d.outcome.Ruling, d.outcome.grants)
+		err = g.History.Settle(d.request.ID, d.outcome.Ruling, d.outcome.grantor, d.outcome.grants)
 	}
 	if err != nil {
 		d.outcome = g.historyFault(err)

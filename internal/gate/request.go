@@ -13,6 +13,7 @@ import (
 	"tyba/internal/display"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
+	"tyba/internal/person"
 	"tyba/internal/preview"
 	"tyba/internal/risk"
 	"tyba/internal/tool"
@@ -137,7 +138,10 @@ func (g *Gate) requests() []*request {
 }
 
 // Answer settles a request as a person says, and returns once that is recorded.
-func (g *Gate) Answer(id api.RequestID, answer api.Answer) error {
+func (g *Gate) Answer(by person.Verified, id api.RequestID, answer api.Answer) error {
+	if err := by.Err(); err != nil {
+		return err
+	}
 	requests := g.requests()
 	at := slices.IndexFunc(requests, func(r *request) bool { return r.ID == id })
 	if at < 0 {
@@ -162,6 +166,7 @@ func (g *Gate) Answer(id api.RequestID, answer api.Answer) error {
 	if len(r.Grants) == 0 {
 		return fmt.Errorf("request %s can only be allowed once: red calls, arbitrary code and the agent's own rules are never granted", id)
 	}
+	out.grantor = by
 	out.grants = g.holder().Grants(answer.Always, r.Grants...)
 	defer g.Regrant()
 	return r.settle(out)

@@ -10,6 +10,7 @@ import (
 )
 
 // Each file holds the phrases of one area, as a table a format.
+// `go test ./internal/lang` prints the entries that are missing, unused or short of a placeholder.
 //
 //go:embed catalog/*.toml
 var catalogFiles embed.FS

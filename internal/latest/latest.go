@@ -53,3 +53,19 @@ func Follow[T any](ctx context.Context, get func() (T, <-chan struct{})) iter.Se
 		}
 	}
 }
+
+// Send is [Follow] for a channel. What waits for a slow reader is replaced at each change, so it is never stale.
+func Send[T any](ctx context.Context, get func() (T, <-chan struct{}), out chan<- T) {
+	for ctx.Err() == nil {
+		value, changed := get()
+		select {
+		case out <- value:
+		case <-changed:
+		case <-ctx.Done():
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tyba/internal/api"
+	"tyba/internal/config"
 	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/lang"
@@ -42,6 +43,15 @@ type Options struct {
 	After, LongTurn time.Duration
 	// Send delivers a notice, in a goroutine of its own.
 	Send func(Notice)
+}
+
+// OptionsFor returns the options that the user's settings give, without Send.
+func OptionsFor(settings config.Notify, language lang.Language) Options {
+	return Options{
+		Language: language,
+		After:    time.Duration(settings.AfterSeconds) * time.Second,
+		LongTurn: time.Duration(settings.LongTurnSeconds) * time.Second,
+	}
 }
 
 // A Notifier watches one session. It is safe for concurrent use.

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"tyba/internal/config"
 	"tyba/internal/lang"
 )
 
@@ -23,6 +24,11 @@ type Outlets struct {
 	Bell, Desktop bool
 	// Command is the user's shell command. It finds the notice in its environment.
 	Command string
+}
+
+// OutletsFor returns the outlets that the user's settings name.
+func OutletsFor(settings config.Notify) Outlets {
+	return Outlets{Bell: settings.Bell, Desktop: settings.Desktop, Command: settings.Command}
 }
 
 // Send delivers a notice. A machine may have no terminal and no desktop, so only the user's command can fail.

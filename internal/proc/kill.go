@@ -34,3 +34,6 @@ func (id ID) KillTree() {
 	id.Signal(os.Kill)
 	Await(5*time.Second, func() bool { return !id.Alive() })
 }
+
+// StopGrace is how long an agent has to save its conversation before it is killed.
+const StopGrace = 3 * time.Second

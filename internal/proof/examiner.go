@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"context"
 	"net"
 	"os"
 	"slices"
@@ -22,7 +23,7 @@ type examiner struct {
 	reported bool
 }
 
-func (x *examiner) answer(conn net.Conn, hookPID int) {
+func (x *examiner) answer(_ context.Context, conn net.Conn, hookPID int) {
 	_ = conn.SetDeadline(time.Now().Add(trialTimeout))
 	data, err := hook.ReadEvent(conn)
 	if err != nil {

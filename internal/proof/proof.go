@@ -18,6 +18,8 @@ type Subject struct {
 	Agent   agent.Agent
 	Program agent.Program
 	Hook    string
+	// Runtime is the directory of the sessions' channels.
+	Runtime string
 }
 
 // A Result is what a proof has shown, short of a gate that does not hold.

@@ -8,12 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"tyba/internal/agent"
 	"tyba/internal/channel"
-	"tyba/internal/dirs"
 	"tyba/internal/environ"
 	"tyba/internal/lang"
 	"tyba/internal/proc"
@@ -82,19 +80,16 @@ func (t *trial) run(ctx context.Context) error {
 	}
 
 	// The runtime directory's path is short enough for a socket.
-	if launch.SessionDir, err = os.MkdirTemp(dirs.Runtime(), "p"); err != nil {
+	if launch.SessionDir, err = os.MkdirTemp(t.Runtime, "p"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(launch.SessionDir)
 	launch.Socket = channel.Address(launch.SessionDir, "hook")
-	listener, err := channel.Listen(launch.Socket)
+	stop, err := channel.Start(launch.Socket, t.examiner.answer)
 	if err != nil {
 		return err
 	}
-	var serving sync.WaitGroup
-	serving.Go(func() { channel.Serve(listener, t.examiner.answer) })
-	defer serving.Wait()
-	defer listener.Close()
+	defer func() { _ = stop() }()
 	return t.play(ctx, launch)
 }
 

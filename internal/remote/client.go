@@ -13,13 +13,14 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/latest"
+	"tyba/internal/person"
 )
 
 // Local is this machine's client.
 type Local interface {
 	api.Client
-	// RequirePerson fails under a gated agent.
-	RequirePerson() error
+	// Person fails under a gated agent.
+	Person() (person.Verified, error)
 }
 
 // A Client is the [api.Client] for this machine and some others.
@@ -30,8 +31,8 @@ type Client struct {
 	terminal terminal
 	stop     context.CancelFunc
 	running  sync.WaitGroup
-	// changes only signals: each link holds its own state.
-	changes latest.Value[struct{}]
+	// localSnapshot also counts as changed when a link has, so that a watch merges anew.
+	localSnapshot latest.Value[api.Snapshot]
 }
 
 // Open starts to connect to the hosts. With prompts, ssh may ask for a password
@@ -42,11 +43,11 @@ func Open(ctx context.Context, local Local, hosts []Host, prompts bool) (*Client
 
 func open(ctx context.Context, local Local, hosts []Host, prompts bool, dial dialer) (*Client, error) {
 	// A host sees only ssh, so it is for this side to tell an agent from a person.
-	if err := local.RequirePerson(); err != nil {
+	if _, err := local.Person(); err != nil {
 		return nil, err
 	}
 	c := &Client{local: local, terminal: terminal{lendable: prompts}}
-	announce := func() { c.changes.Set(struct{}{}) }
+	announce := func() { c.localSnapshot.Update(func(*api.Snapshot) {}) }
 	ctx, c.stop = context.WithCancel(ctx)
 	for _, host := range hosts {
 		if _, err := c.link(host); err == nil {
@@ -124,22 +125,22 @@ func (c *Client) Watch(ctx context.Context) (<-chan api.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.localSnapshot.Set(<-locals)
+	following, stop := context.WithCancel(ctx)
+	go func() {
+		defer stop()
+		for local := range locals {
+			c.localSnapshot.Set(local)
+		}
+	}()
+	merged := func() (api.Snapshot, <-chan struct{}) {
+		local, changed := c.localSnapshot.Get()
+		return c.merge(local), changed
+	}
 	snapshots := make(chan api.Snapshot)
 	go func() {
 		defer close(snapshots)
-		local, open := <-locals
-		for open {
-			_, changed := c.changes.Get()
-			select {
-			case snapshots <- c.merge(local):
-				select {
-				case local, open = <-locals:
-				case <-changed:
-				}
-			case local, open = <-locals:
-			case <-changed:
-			}
-		}
+		latest.Send(following, merged, snapshots)
 	}()
 	return snapshots, nil
 }

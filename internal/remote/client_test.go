@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"tyba/internal/api"
-	"tyba/internal/control"
-	"tyba/internal/control/controltest"
 	"tyba/internal/grant"
+	"tyba/internal/person"
+	"tyba/internal/person/persontest"
+	"tyba/internal/registry"
+	"tyba/internal/registry/registrytest"
 	"tyba/internal/testkit"
 )
 
@@ -33,8 +35,8 @@ func pipeTo(serve func(ctx context.Context, in io.Reader, out io.Writer)) dialer
 	}
 }
 
-func linked(t *testing.T) (client *Client, near, far *control.Local) {
-	near, far = controltest.Machine(t), controltest.Machine(t)
+func linked(t *testing.T) (client *Client, near, far *registry.Registry) {
+	near, far = registrytest.Machine(t), registrytest.Machine(t)
 	client, err := open(t.Context(), near, []Host{"devbox", "devbox"}, false, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
 		_ = Serve(ctx, far, in, out)
 	}))
@@ -66,7 +68,7 @@ func waiting(count int) func(api.Snapshot) bool {
 
 func TestCallsReachTheMachineThatTheIDNames(t *testing.T) {
 	client, near, far := linked(t)
-	here, there := controltest.Start(t, near, "claude", "/a"), controltest.Start(t, far, "codex", "/b")
+	here, there := registrytest.Start(t, near, "claude", "/a"), registrytest.Start(t, far, "codex", "/b")
 	here.Ask(api.Request{ID: "1"})
 	there.Ask(api.Request{ID: "1"})
 	if s := awaitSnapshot(t, client, waiting(2)); s.Pending[0].ID != "1" || s.Pending[1].ID != "devbox:1" || len(s.Links) != 1 {
@@ -97,7 +99,7 @@ func TestHistoryAndGrantsAreMerged(t *testing.T) {
 	client, near, far := linked(t)
 	awaitSnapshot(t, client, func(s api.Snapshot) bool { return s.Links[0].Up })
 	var want, got []string
-	for i, machine := range []*control.Local{near, far, far, far, near, far, near} {
+	for i, machine := range []*registry.Registry{near, far, far, far, near, far, near} {
 		for tick := time.Now().UnixMicro(); time.Now().UnixMicro() == tick; {
 		}
 		must(t, machine.Store().Record(api.Call{Session: "s1", Summary: strconv.Itoa(i), Risk: api.Green}, api.Ruling{Outcome: api.Allow}))
@@ -116,9 +118,9 @@ func TestHistoryAndGrantsAreMerged(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 
-	for _, machine := range []*control.Local{near, far} {
-		session := controltest.Start(t, machine, "claude", "/a")
-		must(t, machine.Store().AddGrants(api.Holder{Session: session.ID}.Grants(api.ScopeSession, grant.New(grant.Edit))))
+	for _, machine := range []*registry.Registry{near, far} {
+		session := registrytest.Start(t, machine, "claude", "/a")
+		must(t, machine.Store().AddGrants(persontest.Verified(), api.Holder{Session: session.ID}.Grants(api.ScopeSession, grant.New(grant.Edit))))
 	}
 	grants, err := client.Grants(t.Context())
 	if must(t, err); len(grants) != 2 || grants[1].Owner != "devbox:s1" {
@@ -132,7 +134,7 @@ func TestHistoryAndGrantsAreMerged(t *testing.T) {
 
 func TestAnAgentCannotMakeItsHostBreakTheLimits(t *testing.T) {
 	client, _, far := linked(t)
-	there := controltest.Start(t, far, "codex", "/b")
+	there := registrytest.Start(t, far, "codex", "/b")
 	there.Ask(api.Request{ID: "huge", Command: strings.Repeat("<", 3<<20), Findings: slices.Repeat([]api.Finding{{Level: api.Red}}, 20_000)})
 	for i := range maxRequests {
 		there.Ask(api.Request{ID: api.RequestID(strconv.Itoa(i))})
@@ -154,7 +156,7 @@ func TestAnAgentCannotMakeItsHostBreakTheLimits(t *testing.T) {
 // idle is a machine without sessions, that lives on a test's own clock.
 type idle struct{ Local }
 
-func (idle) RequirePerson() error                           { return nil }
+func (idle) Person() (person.Verified, error)               { return persontest.Verified(), nil }
 func (idle) Snapshot(context.Context) (api.Snapshot, error) { return api.Snapshot{}, nil }
 
 func (idle) Watch(ctx context.Context) (<-chan api.Snapshot, error) {

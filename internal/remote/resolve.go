@@ -43,3 +43,23 @@ func Resolve(ctx context.Context, client api.Client, snapshot api.Snapshot, type
 	}
 	return "", fmt.Errorf("%s could be request %s\ngive the id with its host, or leave out --host for this machine's", typed, strings.Join(meant, " or "))
 }
+
+// FindRequest returns the pending request that a typed id means, or says what became of it.
+func FindRequest(ctx context.Context, client api.Client, id api.RequestID) (api.Request, error) {
+	snapshot, err := client.Snapshot(ctx)
+	if err != nil {
+		return api.Request{}, err
+	}
+	if id, err = Resolve(ctx, client, snapshot, id); err != nil {
+		return api.Request{}, err
+	}
+	found := slices.DeleteFunc(slices.Clone(snapshot.Pending), func(r api.Request) bool { return r.ID != id })
+	switch len(found) {
+	case 0:
+		return api.Request{}, api.NotPending(ctx, client, id)
+	case 1:
+		return found[0], nil
+	}
+	return api.Request{}, fmt.Errorf("sessions %s and %s use different databases, and both have a request %s\nanswer it in the inbox: `tyba`",
+		found[0].Session, found[1].Session, id)
+}

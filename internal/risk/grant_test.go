@@ -97,7 +97,7 @@ func TestParseGrant(t *testing.T) {
 		"tool Bash":              "judged by what it does",
 	} {
 		g, err := f.ParseGrant(typed)
-		if err == nil && g.String() != want || err != nil && !strings.Contains(strings.TrimPrefix(err.Error(), "cannot grant \""+typed), want) {
+		if err == nil && g.String() != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %q, %v; want %q", typed, g, err, want)
 		}
 	}

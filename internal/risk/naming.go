@@ -22,17 +22,20 @@ const anyWord = "tyba-any-word"
 
 var errArbitrary = errors.New("it runs arbitrary code, which is never granted")
 
-// ParseGrant checks a name that a user typed and returns its grant as it is stored.
-func (c *Classifier) ParseGrant(name string) (grant.Grant, error) {
-	g, err := c.CheckGrant(name)
-	if err != nil {
-		return grant.Grant{}, fmt.Errorf("cannot grant %q: %w", name, err)
+// ParseGrants checks names that a user typed and returns their grants as they are stored.
+func (c *Classifier) ParseGrants(names []string) (grants []grant.Grant, err error) {
+	for _, name := range names {
+		g, err := c.ParseGrant(name)
+		if err != nil {
+			return nil, fmt.Errorf("cannot grant %q: %w", name, err)
+		}
+		grants = append(grants, g)
 	}
-	return g, nil
+	return grants, nil
 }
 
-// CheckGrant is [Classifier.ParseGrant] with an error that does not repeat the name.
-func (c *Classifier) CheckGrant(typed string) (grant.Grant, error) {
+// ParseGrant checks one name. Its error says why that cannot be granted.
+func (c *Classifier) ParseGrant(typed string) (grant.Grant, error) {
 	words := strings.Fields(typed)
 	if len(words) == 0 {
 		return grant.Grant{}, errors.New("a grant needs a name")
@@ -40,7 +43,7 @@ func (c *Classifier) CheckGrant(typed string) (grant.Grant, error) {
 	g := grant.Parse(strings.Join(words, " "))
 	switch g.Kind() {
 	case grant.Unsandboxed:
-		inner, err := c.CheckGrant(g.Subject())
+		inner, err := c.ParseGrant(g.Subject())
 		return grant.Parse(words[0] + " " + inner.String()), err
 	case grant.Read, grant.List, grant.Work, grant.Worktree, grant.Run:
 		// Spaces in a path count.

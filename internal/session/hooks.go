@@ -25,27 +25,16 @@ const (
 
 // ServeHooks opens a hook channel that leads to the gate. Closing it closes the gate.
 func ServeHooks(address string, protocol agent.Protocol, g *gate.Gate) (closeChannel func() error, err error) {
-	listener, err := channel.Listen(address)
-	if err != nil {
-		return nil, err
-	}
-	closing, beginClosing := context.WithCancel(context.Background())
-	served := make(chan struct{})
-	go func() {
-		defer close(served)
-		channel.Serve(listener, func(conn net.Conn, _ int) {
-			// Long enough for the last denials to get out, too short for a stalled hook to matter.
-			defer context.AfterFunc(closing, func() { time.AfterFunc(200*time.Millisecond, func() { _ = conn.Close() }) })()
-			answerHook(conn, protocol, g)
-		})
-	}()
+	// Long enough for the last denials to get out, too short for a stalled hook to matter.
+	const grace = 200 * time.Millisecond
+	stop, err := channel.Start(address, func(stopping context.Context, conn net.Conn, _ int) {
+		defer channel.CloseAfter(stopping, grace, conn)()
+		answerHook(conn, protocol, g)
+	})
 	return func() error {
 		g.Close()
-		beginClosing()
-		err := listener.Close()
-		<-served
-		return err
-	}, nil
+		return stop()
+	}, err
 }
 
 func answerHook(conn net.Conn, protocol agent.Protocol, g *gate.Gate) {

@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"runtime"
 	"strconv"
-	"time"
 
 	"tyba/internal/api"
 	"tyba/internal/channel"
@@ -18,9 +17,6 @@ import (
 
 // SweepVerb is the command that clears up once the process with the given pid has died.
 const SweepVerb = "_sweep"
-
-// stopGrace is how long an agent has to save its conversation before it is killed.
-const stopGrace = 3 * time.Second
 
 // Run starts the agent on the console and returns its exit code when it has ended.
 func (s *Session) Run(console Console) (code int, err error) {
@@ -71,7 +67,7 @@ func (s *Session) start(console Console) (err error) {
 func (s *Session) announce() error {
 	// An agent that has quit already leaves nothing to record.
 	if id, err := proc.Identify(s.process.PID()); err == nil {
-		if err := s.options.Local.Store().SetAgent(s.slot.ID, id); err != nil {
+		if err := s.options.Registry.Store().SetAgent(s.slot.ID, id); err != nil {
 			return err
 		}
 	}
@@ -135,7 +131,7 @@ func (s *Session) Stop() error {
 		for _, process := range tree() {
 			process.Signal(terminate)
 		}
-		proc.Await(stopGrace, func() bool { return len(tree()) == 0 })
+		proc.Await(proc.StopGrace, func() bool { return len(tree()) == 0 })
 		if !proc.KillAll(tree) {
 			s.stop.err = errors.New("some of the agent's processes could not be killed")
 		}

@@ -21,7 +21,9 @@ import (
 	"tyba/internal/grant"
 	"tyba/internal/hook"
 	"tyba/internal/jail"
+	"tyba/internal/person"
 	"tyba/internal/project"
+	"tyba/internal/registry"
 )
 
 // Options say what a session runs, and how.
@@ -31,7 +33,7 @@ type Options struct {
 	Invocation agent.Invocation
 	Project    project.Project
 	Classifier gate.Classifier
-	Local      *control.Local
+	Registry   *registry.Registry
 	// Binary is the tyba that the hooks run.
 	Binary string
 	// Grants are held for this session.
@@ -47,7 +49,7 @@ type Options struct {
 // A Session is a gate with an agent behind it. It is a [control.Backend].
 type Session struct {
 	options Options
-	slot    *control.Slot
+	slot    *registry.Slot
 	gate    *gate.Gate
 	launch  agent.Launch
 	cmd     *exec.Cmd
@@ -70,7 +72,7 @@ type Session struct {
 // Open prepares a session: its directory, its hook channel and the agent's hooks.
 // An error means that the gate cannot be installed, and nothing has been launched.
 func Open(ctx context.Context, options Options) (*Session, error) {
-	slot, err := options.Local.Reserve(true)
+	slot, err := options.Registry.Reserve(true)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +80,7 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 	wait := min(cmp.Or(options.Wait, hook.GateTimeout), hook.GateTimeout)
 	s.gate = gate.New(gate.Config{
 		Session: slot.ID, Agent: options.Agent.Name(), Project: options.Project,
-		Classifier: options.Classifier, History: options.Local.Store(), Wait: wait, Breached: s.breached,
+		Classifier: options.Classifier, History: options.Registry.Store(), Wait: wait, Breached: s.breached,
 	})
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -89,7 +91,7 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 func (s *Session) prepare(ctx context.Context) error {
 	o := s.options
 	if len(o.Grants) > 0 {
-		if err := o.Local.AddGrants(ctx, api.Holder{Session: s.slot.ID}.Grants(api.ScopeSession, o.Grants...)); err != nil {
+		if err := o.Registry.AddGrants(ctx, api.Holder{Session: s.slot.ID}.Grants(api.ScopeSession, o.Grants...)); err != nil {
 			return err
 		}
 	}
@@ -163,8 +165,8 @@ func (s *Session) State() (control.State, <-chan struct{}) {
 }
 
 // Answer implements [control.Backend].
-func (s *Session) Answer(id api.RequestID, answer api.Answer) error {
-	return s.gate.Answer(id, answer)
+func (s *Session) Answer(by person.Verified, id api.RequestID, answer api.Answer) error {
+	return s.gate.Answer(by, id, answer)
 }
 
 // Regrant implements [control.Backend].

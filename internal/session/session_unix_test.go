@@ -18,9 +18,9 @@ import (
 	"tyba/internal/agent/codex"
 	"tyba/internal/api"
 	"tyba/internal/channel"
-	"tyba/internal/control"
 	"tyba/internal/hook"
 	"tyba/internal/project"
+	"tyba/internal/registry"
 	"tyba/internal/risk"
 	"tyba/internal/testkit"
 )
@@ -34,15 +34,15 @@ func (sleeper) Install(context.Context, agent.Launch) (args, env []string, err e
 	return []string{"-c", "exec sleep 600"}, nil, nil
 }
 
-func openSleeper(t *testing.T, invocation agent.Invocation) (*Session, *control.Local) {
+func openSleeper(t *testing.T, invocation agent.Invocation) (*Session, *registry.Registry) {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "session") // t.TempDir can be too long for a socket
 	testkit.Must(t, err)
-	local, err := control.Open(filepath.Join(dir, "run"), filepath.Join(dir, "tyba.db"))
+	local, err := registry.Open(filepath.Join(dir, "run"), filepath.Join(dir, "tyba.db"))
 	testkit.Must(t, err)
 	s, err := Open(t.Context(), Options{
 		Agent: sleeper{}, Program: agent.Program{Path: "/bin/sh", Dir: dir}, Invocation: invocation, Binary: "/bin/sh",
-		Project: project.Find(dir), Classifier: risk.New(risk.Options{Dir: dir}), Local: local,
+		Project: project.Find(dir), Classifier: risk.New(risk.Options{Dir: dir}), Registry: local,
 	})
 	testkit.Must(t, err)
 	t.Cleanup(func() { _, _, _ = s.Close(), local.Close(), os.RemoveAll(dir) })

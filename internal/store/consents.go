@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"time"
 
+	"tyba/internal/person"
 	"tyba/internal/project"
 )
 
@@ -23,8 +24,8 @@ func (s *Store) Consents(p project.Project) ([]Consent, error) {
 }
 
 // SetConsent records an answer. It replaces the work tree's last one of the same kind, and any other about that version.
-func (s *Store) SetConsent(p project.Project, c Consent) error {
-	return s.write(func(tx *sql.Tx) error {
+func (s *Store) SetConsent(by person.Verified, p project.Project, c Consent) error {
+	return s.writeAs(by, func(tx *sql.Tx) error {
 		if _, err := tx.Exec("DELETE FROM consents WHERE project = ? AND hash = ? AND given <> ?", p.Key(), c.Hash, c.Given); err != nil {
 			return err
 		}
@@ -35,7 +36,7 @@ func (s *Store) SetConsent(p project.Project, c Consent) error {
 }
 
 // ForgetConsents removes the answers of all the project's work trees.
-func (s *Store) ForgetConsents(p project.Project) error {
-	_, err := s.db.Exec("DELETE FROM consents WHERE project = ?", p.Key())
+func (s *Store) ForgetConsents(by person.Verified, p project.Project) error {
+	_, err := s.deleteAs(by, "DELETE FROM consents WHERE project = ?", p.Key())
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/display"
+	"tyba/internal/person"
 	"tyba/internal/redact"
 )
 
@@ -45,8 +46,8 @@ func (s *Store) Ask(call api.Call) (id api.RequestID, err error) {
 	return id, err
 }
 
-// Settle moves a request into the history, and with it stores the grants that the answer made.
-func (s *Store) Settle(id api.RequestID, ruling api.Ruling, grants []api.Grant) error {
+// Settle moves a request into the history, and with it stores the grants, if any, that a person's answer made.
+func (s *Store) Settle(id api.RequestID, ruling api.Ruling, by person.Verified, grants []api.Grant) error {
 	return s.write(func(tx *sql.Tx) error {
 		settled, err := settle(tx, ruling, "WHERE id = ?", string(id))
 		if err != nil {
@@ -55,7 +56,7 @@ func (s *Store) Settle(id api.RequestID, ruling api.Ruling, grants []api.Grant) 
 		if settled == 0 {
 			return fmt.Errorf("request %s is no longer in the database", id)
 		}
-		return addGrants(tx, grants)
+		return addGrants(tx, by, grants)
 	})
 }
 

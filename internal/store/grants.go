@@ -7,6 +7,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/grant"
+	"tyba/internal/person"
 )
 
 // Held returns the names of all grants that apply to the holder.
@@ -32,12 +33,15 @@ func (s *Store) Grants() ([]api.Grant, error) {
 }
 
 // AddGrants stores all of the grants or none. Those that exist stay as they are.
-func (s *Store) AddGrants(grants []api.Grant) error {
-	return s.write(func(tx *sql.Tx) error { return addGrants(tx, grants) })
+func (s *Store) AddGrants(by person.Verified, grants []api.Grant) error {
+	return s.write(func(tx *sql.Tx) error { return addGrants(tx, by, grants) })
 }
 
-func addGrants(tx *sql.Tx, grants []api.Grant) error {
+func addGrants(tx *sql.Tx, by person.Verified, grants []api.Grant) error {
 	for _, g := range grants {
+		if err := by.Err(); err != nil {
+			return err
+		}
 		if g.Scope == api.ScopeSession {
 			if err := checkRunning(tx, api.SessionID(g.Owner)); err != nil {
 				return err
@@ -53,21 +57,16 @@ func addGrants(tx *sql.Tx, grants []api.Grant) error {
 }
 
 // Revoke removes a grant.
-func (s *Store) Revoke(g api.Grant) error {
-	return s.write(func(tx *sql.Tx) error {
-		result, err := tx.Exec("DELETE FROM grants WHERE name = ? AND scope = ? AND owner = ?", g.Name.String(), g.Scope, g.Owner)
-		if err != nil {
-			return err
-		}
-		if deleted, err := result.RowsAffected(); err != nil || deleted > 0 {
-			return err
-		}
+func (s *Store) Revoke(by person.Verified, g api.Grant) error {
+	found, err := s.deleteAs(by, "DELETE FROM grants WHERE name = ? AND scope = ? AND owner = ?", g.Name.String(), g.Scope, g.Owner)
+	if err == nil && !found {
 		return fmt.Errorf("there is no %s grant %q", g.Scope, g.Name)
-	})
+	}
+	return err
 }
 
 // RevokeProject removes all grants of a project.
-func (s *Store) RevokeProject(key string) error {
-	_, err := s.db.Exec("DELETE FROM grants WHERE scope = 'project' AND owner = ?", key)
+func (s *Store) RevokeProject(by person.Verified, key string) error {
+	_, err := s.deleteAs(by, "DELETE FROM grants WHERE scope = 'project' AND owner = ?", key)
 	return err
 }

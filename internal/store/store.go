@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"tyba/internal/person"
+
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -140,6 +142,28 @@ func (s *Store) write(change func(*sql.Tx) error) error {
 		return err
 	}
 	return tx.Commit()
+}
+
+// writeAs is write for what only a person may change.
+func (s *Store) writeAs(by person.Verified, change func(*sql.Tx) error) error {
+	if err := by.Err(); err != nil {
+		return err
+	}
+	return s.write(change)
+}
+
+// deleteAs runs a DELETE that only a person may run, and reports whether it found a row.
+func (s *Store) deleteAs(by person.Verified, statement string, args ...any) (found bool, err error) {
+	err = s.writeAs(by, func(tx *sql.Tx) error {
+		result, err := tx.Exec(statement, args...)
+		if err != nil {
+			return err
+		}
+		deleted, err := result.RowsAffected()
+		found = deleted > 0
+		return err
+	})
+	return found, err
 }
 
 // checkPresent fails once the file is deleted, since SQLite would go on writing where nobody can read.

@@ -15,6 +15,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/grant"
+	"tyba/internal/person/persontest"
 	"tyba/internal/testkit"
 )
 
@@ -74,7 +75,7 @@ func askAndSettle(path string, calls int) error {
 	for range calls {
 		id, err := s.Ask(someCall)
 		if err == nil {
-			err = s.Settle(id, allowed, nil)
+			err = s.Settle(id, allowed, persontest.Verified(), nil)
 		}
 		if err != nil {
 			return err
@@ -149,7 +150,7 @@ func TestASessionsEndSettlesItsRequestsAndGrants(t *testing.T) {
 	call.Session = id
 	request, err := s.Ask(call)
 	testkit.Must(t, err)
-	testkit.Must(t, s.AddGrants(slices.Concat(holder.Grants(api.ScopeSession, grant.Parse("a")), holder.Grants(api.ScopeProject, grant.Parse("b")), holder.Grants(api.ScopeUser, grant.Parse("c")))))
+	testkit.Must(t, s.AddGrants(persontest.Verified(), slices.Concat(holder.Grants(api.ScopeSession, grant.Parse("a")), holder.Grants(api.ScopeProject, grant.Parse("b")), holder.Grants(api.ScopeUser, grant.Parse("c")))))
 	holds := func(h api.Holder, want ...string) {
 		t.Helper()
 		got, err := s.Held(h)
@@ -166,7 +167,7 @@ func TestASessionsEndSettlesItsRequestsAndGrants(t *testing.T) {
 	if got := s.all(t, api.Filter{Request: request}); len(got) != 1 || got[0].Outcome != api.Deny {
 		t.Errorf("what it left waiting: %+v", got)
 	}
-	if s.Settle(request, allowed, nil) == nil || s.AddGrants(holder.Grants(api.ScopeSession, grant.Parse("a"))) == nil {
+	if s.Settle(request, allowed, persontest.Verified(), nil) == nil || s.AddGrants(persontest.Verified(), holder.Grants(api.ScopeSession, grant.Parse("a"))) == nil {
 		t.Error("a session that has ended took an answer or a grant")
 	}
 	if next, err := s.BeginSession(Session{}); err != nil || next == id {

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 
 	"tyba/internal/environ"
+	"tyba/internal/person"
 )
 
 // EveryProject stands for a project's key in variables that are allowed everywhere.
@@ -15,8 +16,8 @@ func (s *Store) Variables(project string) ([]environ.Pattern, error) {
 }
 
 // AllowVariables stores all of the patterns or none.
-func (s *Store) AllowVariables(project string, patterns []environ.Pattern) error {
-	return s.write(func(tx *sql.Tx) error {
+func (s *Store) AllowVariables(by person.Verified, project string, patterns []environ.Pattern) error {
+	return s.writeAs(by, func(tx *sql.Tx) error {
 		for _, pattern := range patterns {
 			if _, err := tx.Exec("REPLACE INTO variables (project, pattern) VALUES (?, ?)", project, pattern); err != nil {
 				return err
@@ -27,11 +28,6 @@ func (s *Store) AllowVariables(project string, patterns []environ.Pattern) error
 }
 
 // RevokeVariable removes a pattern from the project and from [EveryProject], and reports whether either had it.
-func (s *Store) RevokeVariable(project string, pattern environ.Pattern) (found bool, err error) {
-	result, err := s.db.Exec("DELETE FROM variables WHERE project IN (?, ?) AND pattern = ?", project, EveryProject, pattern)
-	if err != nil {
-		return false, err
-	}
-	deleted, err := result.RowsAffected()
-	return deleted > 0, err
+func (s *Store) RevokeVariable(by person.Verified, project string, pattern environ.Pattern) (found bool, err error) {
+	return s.deleteAs(by, "DELETE FROM variables WHERE project IN (?, ?) AND pattern = ?", project, EveryProject, pattern)
 }

@@ -10,27 +10,27 @@ import (
 	"time"
 
 	"tyba/internal/api"
-	"tyba/internal/control"
-	"tyba/internal/control/controltest"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/notify"
+	"tyba/internal/registry"
+	"tyba/internal/registry/registrytest"
 	"tyba/internal/testkit"
 )
 
 // A fixture is a running site over real control channels, with one session that the test plays.
 type fixture struct {
-	*controltest.Session
+	*registrytest.Session
 	t     *testing.T
-	local *control.Local
+	local *registry.Registry
 	site  *Site
 	// stop ends the site, and waits for that.
 	stop func()
 }
 
 func newFixture(t *testing.T, language lang.Language) *fixture {
-	f := &fixture{t: t, local: controltest.Machine(t)}
-	f.Session = controltest.Start(t, f.local, "claude", "/src/shop")
+	f := &fixture{t: t, local: registrytest.Machine(t)}
+	f.Session = registrytest.Start(t, f.local, "claude", "/src/shop")
 	site, err := Listen(0)
 	must(t, err)
 	f.serve(site, language)

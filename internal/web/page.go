@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path"
 
+	"tyba/internal/describe"
 	"tyba/internal/lang"
 )
 
@@ -16,6 +17,7 @@ var page embed.FS
 type phrases struct {
 	Language lang.Language     `json:"language"`
 	Catalog  map[string]string `json:"catalog,omitempty"`
+	Starts   []describe.Start  `json:"starts"`
 }
 
 // addPage routes the page's files, which are the same for everybody and need no secret.
@@ -35,6 +37,6 @@ func addPage(mux *http.ServeMux, language lang.Language) {
 		})
 	}
 	mux.HandleFunc("GET /page/phrases.json", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusOK, phrases{cmp.Or(language, lang.EN), language.Catalog()})
+		reply(w, http.StatusOK, phrases{cmp.Or(language, lang.EN), language.Catalog(), describe.Starts(language)})
 	})
 }

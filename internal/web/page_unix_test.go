@@ -13,6 +13,7 @@ import (
 	"tyba/internal/control"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
+	"tyba/internal/person/persontest"
 	"tyba/internal/web/browsertest"
 )
 
@@ -176,7 +177,7 @@ func testText(t *testing.T, f *fixture, page *browsertest.Tab) {
 		Reasons: []string{text}, Stakes: []lang.Phrase{{Format: text}}, Grants: []grant.Grant{grant.Parse(text)},
 	})
 	f.record(text, api.Red, api.Deny)
-	must(t, f.local.Store().AddGrants([]api.Grant{{Name: grant.Parse(text), Scope: api.ScopeProject, Owner: text}}))
+	must(t, f.local.Store().AddGrants(persontest.Verified(), []api.Grant{{Name: grant.Parse(text), Scope: api.ScopeProject, Owner: text}}))
 	check := func(texts ...string) {
 		t.Helper()
 		page.Shows(texts...)
@@ -258,7 +259,7 @@ func testRecords(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Click("the oldest")
 	page.Shows("nobody answered in time")
 
-	must(t, f.local.Store().AddGrants([]api.Grant{{Name: grant.Parse("go test"), Scope: api.ScopeUser}}))
+	must(t, f.local.Store().AddGrants(persontest.Verified(), []api.Grant{{Name: grant.Parse("go test"), Scope: api.ScopeUser}}))
 	page.Click("Grants")
 	page.Click("Revoke")
 	page.Shows("Revoke “go test”?")

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"tyba/internal/api"
-	"tyba/internal/control/controltest"
 	"tyba/internal/lang"
+	"tyba/internal/registry/registrytest"
 )
 
 type response struct {
@@ -46,7 +46,7 @@ func (f *fixture) expect(status int, route, body string, headers ...string) resp
 }
 
 // ask makes a request wait, and returns its path once the site knows of it.
-func (f *fixture) ask(session *controltest.Session, r api.Request) string {
+func (f *fixture) ask(session *registrytest.Session, r api.Request) string {
 	session.Ask(r)
 	path := "/api/v1/sessions/" + string(session.ID) + "/requests/" + string(r.ID)
 	f.await(path, func() bool { return f.call("GET "+path, "").status == http.StatusOK })
@@ -95,7 +95,7 @@ func TestOtherSitesAreShutOut(t *testing.T) {
 
 func TestAnAnswerNeedsItsOwnSessionAndItsSecondStep(t *testing.T) {
 	f := newFixture(t, lang.EN)
-	other := controltest.Start(t, f.local, "codex", "/src/api")
+	other := registrytest.Start(t, f.local, "codex", "/src/api")
 	grave, plain := f.ask(f.Session, graveCommand("1")), f.ask(other, command("1", "make"))
 
 	f.expect(http.StatusNotFound, "POST /api/v1/sessions/s9/requests/1/answer", `{"allow":true}`)

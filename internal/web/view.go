@@ -53,9 +53,7 @@ type callRow struct {
 }
 
 func (v view) call(c api.Call, host string) callRow {
-	if c.Tool == "Bash" || strings.HasPrefix(c.Summary, c.Tool) {
-		c.Tool = ""
-	}
+	c.Tool = describe.Tool(c.Tool, c.Summary)
 	return callRow{
 		Session: c.Session, Risk: c.Risk, Colour: describe.Colour(v.Language, c.Risk),
 		Agent: brief(c.Agent), Project: brief(describe.Project(host, c.Project)), Tool: brief(c.Tool), Summary: brief(c.Summary),

@@ -1,5 +1,6 @@
 // Package program knows what programs do with their arguments. Each family has
 // a table in a file of its own, which maps names to the rules of rules.go.
+// options.go explains the notation for flags. Rules only name effects; package risk gives them their colours.
 package program
 
 import (

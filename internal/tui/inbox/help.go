@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tyba/internal/api"
+	"tyba/internal/describe"
 	"tyba/internal/tui/look"
 	"tyba/internal/tui/request"
 )
@@ -47,15 +48,15 @@ func (m *model) welcome() []string {
 	if slices.ContainsFunc(m.all.Links, func(link api.Link) bool { return !link.Up }) {
 		return append(lines, paragraph(look.Bold, l.Say("No session is in reach. Those on a host that is out of reach go on, and their requests keep waiting; the inbox connects again by itself."), m.width)...)
 	}
+	var starts []entry
+	for _, start := range describe.Starts(l) {
+		starts = append(starts, entry{start.Command, start.Meaning})
+	}
 	return slices.Concat(
 		lines,
 		paragraph(look.Bold, l.Say("No agent is running under tyba. Start one in another terminal:"), m.width),
 		[]string{""},
-		m.entries([]entry{
-			{"tyba claude", l.Say("Claude Code, behind the gate")},
-			{"tyba codex", l.Say("Codex, behind the gate")},
-			{"tyba demo", l.Say("a scripted agent to try it with; needs no account")},
-		}),
+		m.entries(starts),
 		[]string{""},
 		paragraph(look.Faint, l.Say("Sessions and their requests appear here by themselves."), m.width),
 	)

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tyba/internal/api"
+	"tyba/internal/describe"
 	"tyba/internal/tui/look"
 	"tyba/internal/tui/request"
 )
@@ -273,7 +274,7 @@ func (m *model) requestCells(index int) []string {
 
 // callText names a call on one line. A shell command needs no tool's name.
 func callText(tool, summary string) string {
-	if tool == "Bash" || strings.HasPrefix(summary, tool) {
+	if describe.Tool(tool, summary) == "" {
 		return text(summary)
 	}
 	return look.Faint.Of(text(tool)) + " " + text(summary)

@@ -6,7 +6,7 @@ import { button, el, fill, keepRows, ornament, redraw } from "./dom.js";
 import { RequestView } from "./request.js";
 import { requestRow, sessionRow } from "./rows.js";
 import { SessionView } from "./session.js";
-import { capital, say } from "./words.js";
+import { capital, say, starts } from "./words.js";
 
 /** How long after a key or a click a new request leaves the selection alone. */
 const busyTime = 2000;
@@ -18,14 +18,9 @@ function welcome(links) {
   if (links.some((link) => !link.up)) {
     return el("p", say("No session is in reach. Those on a host that is out of reach go on, and their requests keep waiting; the inbox connects again by itself."));
   }
-  const ways = [
-    ["tyba claude", say("Claude Code, behind the gate")],
-    ["tyba codex", say("Codex, behind the gate")],
-    ["tyba demo", say("a scripted agent to try it with; needs no account")],
-  ];
   return [
     el("h2", say("No agent is running under tyba. Start one in another terminal:")),
-    el("dl", ways.map(([command, meaning]) => [el("dt", el("code", command)), el("dd", meaning)])),
+    el("dl", starts.map(({ command, meaning }) => [el("dt", el("code", command)), el("dd", meaning)])),
     el("p.faint", say("Sessions and their requests appear here by themselves.")),
   ];
 }

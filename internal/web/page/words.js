@@ -1,7 +1,10 @@
 // The page's own phrases, from the same catalog as the terminal's.
 
-const { language, catalog = {} } = await (await fetch("/page/phrases.json")).json();
+const { language, catalog = {}, starts } = await (await fetch("/page/phrases.json")).json();
 document.documentElement.lang = language;
+
+/** The commands that start a session, each with its meaning. */
+export { starts };
 
 export function say(format, ...args) {
   return (catalog[format] ?? format).replace(/\{(\d+)\}/g, (_, number) => args[number - 1]);

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"tyba/internal/config"
+	"tyba/internal/dirs"
+	"tyba/internal/jail"
+	"tyba/internal/lang"
+	"tyba/internal/launch"
+	"tyba/internal/person"
+	"tyba/internal/project"
+	"tyba/internal/registry"
+	"tyba/internal/risk"
+	"tyba/internal/store"
+)
+
+// An app is what every command is given. Its functions do their work at the
+// first call, so that a command fails only on what it uses.
+type app struct {
+	streams
+	env    []string
+	getenv func(name string) string
+	dir    func() (string, error)
+	// settings returns the defaults along with an error.
+	settings func() (config.Config, error)
+	registry func() (*registry.Registry, error)
+	launcher func() (*launch.Launcher, error)
+
+	flags launch.Flags
+	// cleanups run in reverse when the command is done.
+	cleanups []func()
+}
+
+// newApp returns the app of this process.
+func newApp() *app {
+	a := &app{streams: streams{os.Stdin, os.Stdout, os.Stderr}, env: os.Environ(), getenv: os.Getenv, dir: os.Getwd}
+	a.settings = sync.OnceValues(func() (config.Config, error) {
+		settings, warnings, err := config.Load()
+		a.tellAll(warnings)
+		return settings, err
+	})
+	a.registry = sync.OnceValues(a.openRegistry)
+	a.launcher = sync.OnceValues(a.newLauncher)
+	return a
+}
+
+// openRegistry also clears up after any session that has died.
+func (a *app) openRegistry() (*registry.Registry, error) {
+	local, err := registry.Open(dirs.Runtime(), dirs.Database())
+	if err != nil {
+		return nil, err
+	}
+	a.cleanups = append(a.cleanups, func() { _ = local.Close() })
+	if err := errors.Join(local.Sweep(context.Background()), jail.Sweep(dirs.Jails())); err != nil {
+		a.Tell("could not clear up after a session that died: %v", err)
+	}
+	return local, nil
+}
+
+func (a *app) close() {
+	for _, cleanup := range slices.Backward(a.cleanups) {
+		cleanup()
+	}
+	a.cleanups = nil
+}
+
+// language follows the locale while the settings are broken.
+func (a *app) language() lang.Language {
+	settings, _ := a.settings()
+	return lang.Choose(settings.Language, a.getenv)
+}
+
+// classifier returns the one for the current directory, and its project.
+func (a *app) classifier() (*risk.Classifier, project.Project, error) {
+	settings, err := a.settings()
+	dir, dirErr := a.dir()
+	if err := cmp.Or(err, dirErr); err != nil {
+		return nil, project.Project{}, err
+	}
+	return risk.New(settings.Risk.Options(dir, a.env)), project.Find(dir), nil
+}
+
+func (a *app) newLauncher() (*launch.Launcher, error) {
+	settings, err := a.settings()
+	dir, dirErr := a.dir()
+	binary, binaryErr := dirs.Binary()
+	if err := cmp.Or(err, dirErr, binaryErr); err != nil {
+		return nil, err
+	}
+	local, err := a.registry()
+	return &launch.Launcher{
+		Prompter: a.streams, Flags: a.flags, Settings: settings, Language: a.language(),
+		Registry: local, Dir: dir, Env: a.env, Binary: binary, Terminal: a.onTerminal(),
+	}, err
+}
+
+// A change is a person's command to alter what is stored about the current project.
+type change struct {
+	db   *store.Store
+	by   person.Verified
+	here project.Project
+	args []string
+}
+
+// changing makes a command that only a person may run.
+func (a *app) changing(run func(change) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		dir, dirErr := a.dir()
+		local, err := a.registry()
+		if err := cmp.Or(dirErr, err); err != nil {
+			return err
+		}
+		by, err := local.Person()
+		if err != nil {
+			return err
+		}
+		return run(change{db: local.Store(), by: by, here: project.Find(dir), args: args})
+	}
+}

@@ -1,0 +1,132 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"tyba/internal/api"
+	"tyba/internal/channel"
+)
+
+// ErrNoSession is the error of a call to a session that is not running.
+var ErrNoSession = errors.New("no such session is running")
+
+// A Client makes calls to one session.
+type Client struct {
+	// Session names it in errors, and Address is its control channel.
+	Session api.SessionID
+	Address string
+}
+
+// Answer settles a request.
+func (c Client) Answer(ctx context.Context, request api.RequestID, answer api.Answer) error {
+	if len(answer.Message) > api.MaxText {
+		return errors.New("the message is longer than the limit of 1 MiB")
+	}
+	return c.do(ctx, call{Op: opAnswer, Request: request, Answer: answer})
+}
+
+// Send types a prompt.
+func (c Client) Send(ctx context.Context, text string) error {
+	if len(text) > api.MaxText {
+		return errors.New("the prompt is longer than the limit of 1 MiB")
+	}
+	return c.do(ctx, call{Op: opSend, Text: text})
+}
+
+// Stop ends the agent.
+func (c Client) Stop(ctx context.Context) error { return c.do(ctx, call{Op: opStop}) }
+
+// Regrant tells the session that grants have been stored.
+func (c Client) Regrant(ctx context.Context) error { return c.do(ctx, call{Op: opRegrant}) }
+
+// Watch yields the session's state now and after every change, until it hangs up or ctx ends.
+func (c Client) Watch(ctx context.Context) iter.Seq[State] {
+	return func(yield func(State) bool) {
+		ctx, hangUp := context.WithCancel(ctx)
+		defer hangUp()
+		in, err := c.open(ctx, call{Op: opWatch})
+		if err != nil {
+			return
+		}
+		var pending []api.Request
+		for {
+			var u update
+			if in.Decode(&u) != nil {
+				return
+			}
+			pending = slices.DeleteFunc(slices.Concat(pending, u.Added), func(r api.Request) bool { return slices.Contains(u.Removed, r.ID) })
+			if !yield(State{Session: u.Session, Pending: pending}) {
+				return
+			}
+		}
+	}
+}
+
+// Peek returns the session's state, unless it is slow to respond.
+func (c Client) Peek(ctx context.Context) (state State, ok bool) {
+	ctx, cancel := context.WithTimeout(ctx, messageTimeout)
+	defer cancel()
+	for state := range c.Watch(ctx) {
+		return state, true
+	}
+	return State{}, false
+}
+
+// do makes a call that has a result.
+func (c Client) do(ctx context.Context, request call) error {
+	ctx, hangUp := context.WithTimeout(ctx, callTimeout)
+	defer hangUp()
+	in, err := c.open(ctx, request)
+	if err != nil {
+		return fmt.Errorf("session %s: %w", c.Session, err)
+	}
+	var r result
+	err = in.Decode(&r)
+	switch {
+	case err != nil:
+		return fmt.Errorf("session %s gave no result: %w", c.Session, err)
+	case r.NotPending:
+		return api.ErrNotPending
+	case r.Error != "":
+		return errors.New(r.Error)
+	}
+	return nil
+}
+
+// open connects, sends a call and returns the reader of what comes back. The connection closes when ctx ends.
+func (c Client) open(ctx context.Context, request call) (*json.Decoder, error) {
+	// Encoded first, since the session does not wait long for a call to begin.
+	line, err := json.Marshal(request)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := channel.Dial(ctx, c.Address)
+	if channel.Abandoned(err) {
+		return nil, ErrNoSession
+	}
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	// A watch waits for a suspended session to resume.
+	if request.Op != opWatch {
+		_ = conn.SetReadDeadline(time.Now().Add(messageTimeout))
+	}
+	in := json.NewDecoder(conn)
+	var h hello
+	if err := in.Decode(&h); err != nil {
+		return nil, fmt.Errorf("it does not respond: %w", err)
+	}
+	if h.Version != Version {
+		return nil, fmt.Errorf("it speaks protocol %d and this tyba speaks %d: use the tyba that started it", h.Version, Version)
+	}
+	_ = conn.SetReadDeadline(time.Time{})
+	_, err = conn.Write(append(line, '\n'))
+	return in, err
+}

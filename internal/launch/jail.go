@@ -1,0 +1,36 @@
+package launch
+
+import (
+	"context"
+	"errors"
+
+	"tyba/internal/agent"
+	"tyba/internal/dirs"
+	"tyba/internal/jail"
+)
+
+func (l *Launcher) newJail(ctx context.Context, p *Plan) (*jail.Jail, error) {
+	return jail.New(ctx, jail.Options{
+		Agent: p.Agent, Dir: p.WorkDir, AddDirs: p.AddDirs,
+		Read: l.Settings.JailPaths.Read, Write: l.Settings.JailPaths.Write,
+		Binary: l.Binary, Hidden: dirs.Own(), Store: dirs.Jails(), Warn: l.Tell,
+	})
+}
+
+// InJail builds the jail that an agent would get here, with no session, and hands it to use with the program as it is inside.
+func (l *Launcher) InJail(ctx context.Context, a agent.Agent, use func(*jail.Jail, agent.Program) error) error {
+	path, _ := agent.Find(a) // a command can be tried without the agent
+	p := l.Locate(Command{Agent: a, Program: agent.Program{Path: path, Dir: l.Dir, Env: l.Env}, Invocation: agent.Invocation{Batch: true}})
+	if err := l.chooseVariables(ctx, p); err != nil {
+		return err
+	}
+	j, err := l.newJail(ctx, p)
+	if err != nil {
+		return err
+	}
+	inside, err := j.Enclose(agent.Launch{Program: p.Program, Invocation: p.Invocation})
+	if err == nil {
+		err = use(j, inside.Program)
+	}
+	return errors.Join(err, j.Close())
+}

@@ -1,0 +1,183 @@
+// Package registry finds this user's sessions on this machine, follows them, and clears up after those that died.
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"tyba/internal/api"
+	"tyba/internal/control"
+	"tyba/internal/dirs"
+	"tyba/internal/person"
+	"tyba/internal/proc"
+	"tyba/internal/store"
+)
+
+// A Registry is the [api.Client] for the sessions in one runtime directory.
+type Registry struct {
+	dir   string
+	store *store.Store
+}
+
+// Open returns the registry of a runtime directory, with the history in a database.
+func Open(dir, database string) (*Registry, error) {
+	if err := dirs.MakePrivate(dir); err != nil {
+		return nil, err
+	}
+	db, err := store.Open(database)
+	if err != nil {
+		return nil, err
+	}
+	return &Registry{dir: dir, store: db}, nil
+}
+
+// Close closes the database.
+func (r *Registry) Close() error { return r.store.Close() }
+
+// Store returns the database.
+func (r *Registry) Store() *store.Store { return r.store }
+
+// Dir returns the runtime directory.
+func (r *Registry) Dir() string { return r.dir }
+
+// Person fails if this process descends from a gated agent.
+func (r *Registry) Person() (person.Verified, error) {
+	return person.ProcessOf(os.Getpid()).Verify(r.gated)
+}
+
+// gated goes by both the database and the runtime directory, since a command can name another of either.
+func (r *Registry) gated() (map[proc.ID]api.SessionID, error) {
+	sessions, err := r.store.Sessions()
+	for _, e := range r.entries() {
+		sessions = append(sessions, store.Session{ID: e.Session.ID, Gated: e.Session.Gated, Process: e.Process})
+	}
+	gated := map[proc.ID]api.SessionID{}
+	for _, session := range sessions {
+		if session.Gated {
+			gated[session.Process] = session.ID
+		}
+	}
+	return gated, err
+}
+
+// Snapshot implements [api.Client].
+func (r *Registry) Snapshot(ctx context.Context) (api.Snapshot, error) {
+	var mu sync.Mutex
+	var asked sync.WaitGroup
+	b := board{}
+	for _, e := range r.entries() {
+		asked.Go(func() {
+			if state, ok := r.peek(ctx, e); ok {
+				mu.Lock()
+				defer mu.Unlock()
+				b[state.Session.ID] = state
+			}
+		})
+	}
+	asked.Wait()
+	return b.snapshot(), ctx.Err()
+}
+
+// peek returns a session's state. One that lives but does not respond is shown as suspended.
+func (r *Registry) peek(ctx context.Context, e entry) (control.State, bool) {
+	place := placeOf(r.dir, e.Session.ID)
+	if !e.Process.Suspended() {
+		if state, ok := place.client().Peek(ctx); ok {
+			return state, true
+		}
+	}
+	_, err := place.read()
+	return e.suspended(), err == nil && e.Process.Alive()
+}
+
+var errSuspended = errors.New("is suspended\nbring it back with `fg` in its terminal")
+
+// call hands a session's client to do, if the session can respond.
+func (r *Registry) call(id api.SessionID, do func(control.Client) error) error {
+	if filepath.Base(string(id)) != string(id) {
+		return fmt.Errorf("session %s: %w", id, control.ErrNoSession)
+	}
+	place := placeOf(r.dir, id)
+	if e, err := place.read(); err == nil && e.Process.Suspended() {
+		return fmt.Errorf("session %s %w", id, errSuspended)
+	}
+	return do(place.client())
+}
+
+// Answer implements [api.Client].
+func (r *Registry) Answer(ctx context.Context, session api.SessionID, request api.RequestID, answer api.Answer) error {
+	err := r.call(session, func(c control.Client) error { return c.Answer(ctx, request, answer) })
+	switch {
+	case errors.Is(err, api.ErrNotPending), errors.Is(err, control.ErrNoSession):
+		return api.NotPending(ctx, r, request)
+	case err == nil && answer.Allow && answer.Always != "" && answer.Always != api.ScopeSession:
+		r.regrant(ctx)
+	}
+	return err
+}
+
+// Send implements [api.Client].
+func (r *Registry) Send(ctx context.Context, session api.SessionID, text string) error {
+	return r.call(session, func(c control.Client) error { return c.Send(ctx, text) })
+}
+
+// Stop implements [api.Client].
+func (r *Registry) Stop(ctx context.Context, session api.SessionID) error {
+	err := r.call(session, func(c control.Client) error { return c.Stop(ctx) })
+	if !errors.Is(err, errSuspended) {
+		return err
+	}
+	// It cannot act on the call, so it is ended from outside.
+	if _, err := r.Person(); err != nil {
+		return err
+	}
+	if e, err := placeOf(r.dir, session).read(); err == nil {
+		e.Process.KillTree()
+	}
+	return r.Sweep(ctx)
+}
+
+// History implements [api.Client].
+func (r *Registry) History(_ context.Context, filter api.Filter) ([]api.Decision, error) {
+	return r.store.History(filter)
+}
+
+// Grants implements [api.Client].
+func (r *Registry) Grants(context.Context) ([]api.Grant, error) { return r.store.Grants() }
+
+// Revoke implements [api.Client].
+func (r *Registry) Revoke(_ context.Context, g api.Grant) error {
+	by, err := r.Person()
+	if err != nil {
+		return err
+	}
+	return r.store.Revoke(by, g)
+}
+
+// AddGrants stores grants and releases the pending requests that they cover.
+func (r *Registry) AddGrants(ctx context.Context, grants []api.Grant) error {
+	by, err := r.Person()
+	if err != nil {
+		return err
+	}
+	if err := r.store.AddGrants(by, grants); err != nil {
+		return err
+	}
+	r.regrant(ctx)
+	return nil
+}
+
+func (r *Registry) regrant(ctx context.Context) {
+	var told sync.WaitGroup
+	for _, e := range r.entries() {
+		told.Go(func() {
+			// A session that misses the news keeps its requests waiting, which is safe.
+			_ = r.call(e.Session.ID, func(c control.Client) error { return c.Regrant(ctx) })
+		})
+	}
+	told.Wait()
+}
