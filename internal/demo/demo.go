@@ -6,14 +6,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/claude"
+	"tyba/internal/git"
 	"tyba/internal/hook"
+	"tyba/internal/paths"
 )
 
 // Verb is the command that plays the agent.
@@ -55,7 +54,7 @@ func NewRepository() (string, error) {
 }
 
 func fill(dir string) error {
-	if _, err := git(dir, "init", "--quiet", "--template=", "--initial-branch=main"); err != nil {
+	if _, err := runGit(dir, "init", "--quiet", "--template=", "--initial-branch=main"); err != nil {
 		return err
 	}
 	if err := os.Mkdir(filepath.Join(dir, "notes"), 0o755); err != nil {
@@ -69,22 +68,16 @@ func fill(dir string) error {
 			return err
 		}
 	}
-	if _, err := git(dir, "add", source, "README.md", "notes/release.md"); err != nil {
+	if _, err := runGit(dir, "add", source, "README.md", "notes/release.md"); err != nil {
 		return err
 	}
-	_, err := git(dir, "-c", "user.name=tyba demo", "-c", "user.email=demo@example.com", "commit", "--quiet", "--message=Greet")
+	_, err := runGit(dir, "-c", "user.name=tyba demo", "-c", "user.email=demo@example.com", "commit", "--quiet", "--message=Greet")
 	return err
 }
 
-// git runs without the user's configuration and variables, which could point it at another repository or run their hooks.
-func git(dir string, args ...string) (string, error) {
-	cmd := exec.Command("git", args...)
-	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "GIT_") })
-	cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w %s", args[0], err, out)
-	}
-	return string(out), nil
+// runGit runs without the user's configuration, which could name hooks of theirs.
+func runGit(dir string, args ...string) (string, error) {
+	env := []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
+	inRepository := func(path string) bool { return paths.Under(path, dir) }
+	return git.Find(env, inRepository).Run(context.Background(), dir, args...)
 }

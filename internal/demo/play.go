@@ -41,7 +41,7 @@ func script(dir string) []step {
 		{
 			says: "First I look around. Calls that only read are green and run at once.",
 			tool: "Bash", input: input{Command: "git status --short"},
-			do: func() (string, error) { return git(dir, "status", "--short") },
+			do: func() (string, error) { return runGit(dir, "status", "--short") },
 		},
 		{
 			tool: "Read", input: input{Path: path},

@@ -39,8 +39,7 @@ func exclusively(cells string, step func() error) error {
 	if err != nil {
 		return err
 	}
-	defer turn.Close()
-	return step()
+	return errors.Join(step(), unlock(turn))
 }
 
 func openCell(store string) (*cell, error) {
@@ -86,7 +85,7 @@ func (c *cell) claim(path string, h *placeholder) error {
 }
 
 func (c *cell) close() error {
-	return errors.Join(c.alive.Close(), sweep(filepath.Dir(c.dir)))
+	return errors.Join(unlock(c.alive), sweep(filepath.Dir(c.dir)))
 }
 
 // Sweep clears up after the jails in a store whose process has died.
@@ -122,7 +121,7 @@ func sweep(cells string) error {
 	})
 	// A temp directory can be large, so others need not wait for this.
 	for _, lock := range dead {
-		err = errors.Join(err, removeTree(lock.Name()), lock.Close())
+		err = errors.Join(err, removeTree(lock.Name()), unlock(lock))
 	}
 	return err
 }

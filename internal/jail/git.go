@@ -1,12 +1,15 @@
 package jail
 
 import (
+	"context"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
+	"tyba/internal/git"
 	"tyba/internal/paths"
 	"tyba/internal/project"
 )
@@ -14,7 +17,7 @@ import (
 func (p *plan) addRepository(repo project.Project) {
 	switch {
 	case repo.GitDir == "":
-	case !p.exposes(repo.CommonDir) && (!pointsBack(repo) || p.tooWide(repo.CommonDir)):
+	case !p.exposes(repo.CommonDir) && (!p.pointsBack(repo) || p.tooWide(repo.CommonDir)):
 		p.Warn("git will not work in the jail: nothing in %s says that it belongs to %s\nif it does, add it to jail_paths.write", repo.CommonDir, repo.Root)
 	default:
 		p.reveal(repo.CommonDir, writable)
@@ -26,16 +29,16 @@ func (p *plan) addRepository(repo project.Project) {
 
 // pointsBack reports whether a git directory outside the work tree names that tree.
 // The tree's own word is not enough: jailed code may have written its .git file.
-func pointsBack(repo project.Project) bool {
+func (p *plan) pointsBack(repo project.Project) bool {
 	if repo.GitDir == repo.CommonDir {
-		return submoduleTree(repo.GitDir) == repo.Root
+		return p.submoduleTree(repo.GitDir) == repo.Root
 	}
 	return filepath.Dir(repo.GitDir) == filepath.Join(repo.CommonDir, "worktrees") && slices.Contains(repo.Worktrees(), repo.Root)
 }
 
 // submoduleTree returns the work tree that a git directory's configuration names, or "".
-func submoduleTree(gitDir string) string {
-	tree := project.Project{GitDir: gitDir, CommonDir: gitDir}.Config(gitDir).Get("core.worktree")
+func (p *plan) submoduleTree(gitDir string) string {
+	tree := p.gitDirConfig(gitDir, gitDir).Get("core.worktree")
 	if tree == "" {
 		return ""
 	}
@@ -45,15 +48,39 @@ func submoduleTree(gitDir string) string {
 func (p *plan) lockRepository(repo project.Project) {
 	p.lockPointer(repo.Root)
 	p.lockGitDir(repo.CommonDir)
-	config := repo.Config(p.home)
-	if hooks := config.Get("core.hookspath"); hooks != "" && resolved(paths.Absolute(repo.Root, p.expand(hooks))) != repo.Root {
-		p.lockDir(paths.Absolute(repo.Root, p.expand(hooks)), emptyDir)
-	}
-	for _, file := range includes(config) {
-		if file = paths.Absolute(repo.CommonDir, p.expand(file)); isDir(filepath.Dir(file)) {
-			p.lock(file, emptyFile)
+	// Jailed code can break a repository for a while, so that git passes over its files. Hence they are read by name too.
+	for _, config := range []git.Config{p.gitConfig(repo.Root), p.gitDirConfig(repo.CommonDir, repo.GitDir)} {
+		hooks := paths.Absolute(repo.Root, p.expand(config.Get("core.hookspath")))
+		if resolved(hooks) != repo.Root {
+			p.lockDir(hooks, emptyDir)
+		}
+		for _, file := range config.Includes() {
+			file = paths.Absolute(repo.CommonDir, p.expand(file))
+			if isDir(filepath.Dir(file)) {
+				p.lock(file, emptyFile)
+			}
 		}
 	}
+}
+
+// gitConfig asks git. Without an answer there is no jail, since it could leave hooks unlocked; without git, none would run.
+func (p *plan) gitConfig(dir string, options ...string) git.Config {
+	config, err := git.Find(p.launch.Env, p.exposes).Config(context.Background(), dir, options...)
+	if !errors.Is(err, git.ErrNotInstalled) {
+		p.check(err)
+	}
+	return config
+}
+
+// gitDirConfig returns what a repository's own files say.
+func (p *plan) gitDirConfig(commonDir, gitDir string) git.Config {
+	config := git.Config{}
+	for _, file := range []string{filepath.Join(commonDir, "config"), filepath.Join(gitDir, "config.worktree")} {
+		if info, err := os.Stat(file); err == nil && info.Size() > 0 {
+			maps.Copy(config, p.gitConfig("/", "--file", file))
+		}
+	}
+	return config
 }
 
 // lockPointer locks a work tree's .git if that is a file or a link.
@@ -90,26 +117,16 @@ func (p *plan) lockSubmodules(modules string) {
 			continue
 		}
 		p.lockGitDir(dir)
-		if tree := submoduleTree(dir); tree != "" {
+		if tree := p.submoduleTree(dir); tree != "" {
 			p.lockPointer(tree)
 		}
 	}
 }
 
-// includes returns the files that a configuration includes, on whatever condition.
-func includes(config project.Config) (files []string) {
-	for key, values := range config {
-		if key == "include.path" || strings.HasPrefix(key, "includeif.") && strings.HasSuffix(key, ".path") {
-			files = append(files, values...)
-		}
-	}
-	return files
-}
-
 // addGitSettings shows the user's own git configuration, but not the credentials beside it.
 func (p *plan) addGitSettings() {
-	own := project.Project{}.Config(p.home)
-	files := slices.Concat(includes(own), own["core.excludesfile"], own["core.attributesfile"], own["commit.template"], []string{".gitconfig"})
+	own := p.gitConfig("/")
+	files := slices.Concat(own.Includes(), own["core.excludesfile"], own["core.attributesfile"], own["commit.template"], []string{".gitconfig"})
 	for _, file := range files {
 		p.show(paths.Absolute(p.home, p.expand(file)))
 	}
@@ -120,7 +137,7 @@ func (p *plan) addGitSettings() {
 	}
 
 	// The keys are outside, so signing would fail every commit.
-	if signs, _ := strconv.ParseBool(project.Find(p.Dir).Config(p.home).Get("commit.gpgsign")); signs {
+	if signs, _ := strconv.ParseBool(p.gitConfig(p.Dir).Get("commit.gpgsign")); signs {
 		p.Warn("commits made in the jail are not signed, since your keys are outside it")
 	}
 	count, _ := strconv.Atoi(p.launch.Getenv("GIT_CONFIG_COUNT"))

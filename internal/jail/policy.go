@@ -10,6 +10,7 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/paths"
+	"tyba/internal/sensitive"
 	"tyba/internal/shellquote"
 )
 
@@ -19,9 +20,6 @@ const (
 	systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /nix/var/nix/profiles /gnu/store
 		/run/current-system /home/linuxbrew/.linuxbrew /var/lib/dpkg /var/cache/fontconfig /var/lib/ca-certificates
 		/etc/resolv.conf /etc/hosts /etc/localtime /run/nscd /var/lib/sss/mc /var/lib/sss/pipes/nss ~/.terminfo`
-	// systemSecrets could be read by a jailed root, who owns them.
-	systemSecrets = `/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/pki/tls/private
-		/etc/letsencrypt /etc/wireguard /etc/NetworkManager/system-connections /etc/kubernetes /etc/rancher /etc/krb5.keytab`
 	// absentVariables name what is not there, and would have programs wait for it or fail in riddles.
 	absentVariables = `SSH_AUTH_SOCK SSH_AGENT_PID GPG_AGENT_INFO DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY XAUTHORITY
 		TMUX TMUX_PANE STY`
@@ -103,8 +101,14 @@ func (p *plan) hideSecrets() {
 			p.check(os.MkdirAll(dir, 0o700)) // or the jail could write the first of tyba's settings
 		}
 	}
-	for _, path := range slices.Concat(p.Hidden, strings.Fields(systemSecrets)) {
-		p.hide(path)
+	for _, dir := range p.Hidden {
+		p.hide(dir)
+	}
+	// A jailed root owns those in /etc. The jail has the others only where the user's config names them.
+	for _, path := range sensitive.SecretPaths() {
+		if paths.Under(path, "/etc") {
+			p.hide(path)
+		}
 	}
 }
 

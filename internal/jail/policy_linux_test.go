@@ -85,6 +85,24 @@ func TestWhatGitWouldRunIsLocked(t *testing.T) {
 	e.has("writable", "scripts/other tools/other deps/library/README.md ~/linked/README.md .git/worktrees/linked/index")
 }
 
+func TestWhatTheGateRatesRedIsLocked(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	const policy = `opencode.json .opencode/plugin/a.js lefthook.yaml .zed/tasks.json .github/hooks/a.json .windsurf/hooks.json .vscode/tasks.json`
+	h.touch(policy + " .github/CODEOWNERS .zed/debug.log")
+	e := h.enclose()
+	e.has("read-only", policy)
+	e.has("writable", ".github/CODEOWNERS .zed/debug.log")
+}
+
+func TestHooksStayLockedWhileTheRepositoryIsBroken(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.touch("tools/hooks/pre-commit")
+	h.outside("git config core.hooksPath tools/hooks; echo garbage > .git/HEAD")
+	h.enclose().has("read-only", "tools/hooks/pre-commit")
+}
+
 func TestAForgedGitFileBringsNoRepository(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)

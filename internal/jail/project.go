@@ -3,19 +3,12 @@ package jail
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/agents"
 	"tyba/internal/paths"
 	"tyba/internal/project"
-)
-
-const (
-	// policyPaths run code or set policy later. A directory stands in even for a file, since git would commit a file.
-	policyPaths = `.tyba .claude .codex .agents .mcp.json`
-	// toolPaths do the same for tools that the project uses only if it has them.
-	toolPaths = `.husky .githooks .pre-commit-config.yaml lefthook.yml .lefthook.yml .envrc .vscode .cursor .gemini`
+	"tyba/internal/sensitive"
 )
 
 func (p *plan) addProject() error {
@@ -62,11 +55,12 @@ func (p *plan) addTree(root string) {
 
 func (p *plan) lockProject() {
 	for _, dir := range p.dirs {
-		for name := range strings.FieldsSeq(policyPaths) {
-			p.lockDir(filepath.Join(dir, name), emptyDir)
-		}
-		for name := range strings.FieldsSeq(toolPaths) {
-			p.lockDir(filepath.Join(dir, name), nil)
+		for _, policy := range sensitive.PolicyPaths() {
+			var standIn *placeholder
+			if policy.Reserved {
+				standIn = emptyDir // even for a file, since git would commit a file
+			}
+			p.lockDir(filepath.Join(dir, policy.Name), standIn)
 		}
 		switch repo := project.Find(dir); {
 		case repo.GitDir == "":

@@ -26,6 +26,8 @@ func ClosesAbstractSockets() bool { return false }
 
 func lockFile(string, bool) (*os.File, error) { return nil, errors.ErrUnsupported }
 
+func unlock(file *os.File) error { return file.Close() }
+
 // A Door holds a jailed command back until it is admitted.
 type Door struct{}
 

@@ -1,5 +1,5 @@
 // Package project finds the git work tree around a directory by reading git's
-// files. It never runs git, which would be slow and would obey the repository's config.
+// files. It never runs git, since green calls use it and must not pay for a process.
 package project
 
 import (

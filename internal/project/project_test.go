@@ -93,32 +93,6 @@ func TestBranches(t *testing.T) {
 	}
 }
 
-func TestConfigAgreesWithGit(t *testing.T) {
-	h := newHome(t)
-	h.write("extra", "\ufeff[alias]\r\n\tco = checkout ; a comment\r\n")
-	h.write(".config/git/config", `[Push] Default = simple
-[include]
-	path = ~/extra
-[remote "Origin"]
-	mirror
-	push = "a#b" # a comment
-[alias]
-	say = "!echo \"hi\""
-	long = push \
---force
-`)
-	h.git("config push.default upstream")
-	config := Find(h.path("app")).Config(h.dir)
-	for _, key := range []string{"push.default", "alias.co", "alias.say", "alias.long", "remote.Origin.push", "user.name"} {
-		if got, want := config.Get(key), h.git("config "+key); got != want {
-			t.Errorf("%s is %q, and for git %q", key, got, want)
-		}
-	}
-	if got := config.Get("remote.Origin.mirror"); got != "true" {
-		t.Errorf("a bare key is %q", got)
-	}
-}
-
 func TestTrackedLinks(t *testing.T) {
 	h := newHome(t)
 	h.write("app/later", "")

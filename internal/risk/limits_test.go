@@ -62,16 +62,16 @@ func TestMultiplyingWorkRunsOutAndAsks(t *testing.T) {
 	}
 }
 
-// Classifying is quick, and obeys nothing in the project, because it starts no process.
-func TestOnlyStakesCanStartAProcess(t *testing.T) {
-	for _, pattern := range []string{"*.go", "*/*.go", "../project/*.go"} {
+// Classifying is quick, and obeys nothing in the project, because it starts no process but through package git.
+func TestOnlyPackageGitCanStartAProcess(t *testing.T) {
+	for _, pattern := range []string{"*.go", "*/*.go", "../project/*.go", "../git/*.go"} {
 		files, err := filepath.Glob(pattern)
 		must(t, err)
 		for _, file := range files {
 			source, err := os.ReadFile(file)
 			must(t, err)
 			starts := strings.Contains(string(source), `"os/exec"`) || strings.Contains(string(source), "os.StartProcess")
-			if starts != (file == "stakes/git.go") && !strings.HasSuffix(file, "_test.go") {
+			if starts != (file == "../git/git.go") && !strings.HasSuffix(file, "_test.go") {
 				t.Errorf("%s can start a process: %t", file, starts)
 			}
 		}

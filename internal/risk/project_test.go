@@ -5,6 +5,8 @@ package risk
 import (
 	"testing"
 
+	"tyba/internal/api"
+	"tyba/internal/git"
 	"tyba/internal/tool"
 )
 
@@ -124,4 +126,44 @@ func TestTheUsersSettingsOnlyRaise(t *testing.T) {
 	f.expect("env git -C . log", "red")
 	f.expect("git status", "green")
 	f.expect("bash -c 'terraform destroy'", "refused")
+}
+
+func TestAnAliasIsFoundWhereverGitFindsIt(t *testing.T) {
+	f := newFixture(t)
+	f.write("../work.gitconfig", "[alias]\nship = push --force origin main\n")
+	f.write("../main.gitconfig", "[alias]\nland = push --force origin main\n")
+	f.write("../xdg/git/config", `[alias]
+	send = push --force origin main
+[includeIf "gitdir:~/app/"]
+	path = ~/work.gitconfig
+[includeIf "onbranch:main"]
+	path = ~/main.gitconfig`)
+	f.reopen(func(o *Options) { o.Env = append(o.Env, "XDG_CONFIG_HOME="+f.home+"/xdg") })
+	f.expect("git send", "refused")
+	f.expect("cd src && git ship", "refused")
+	f.expect("git land", "yellow ⇒ git land")
+	f.expect("git checkout main && git land", "asks")
+
+	f.write("../xdg/git/config", "[broken")
+	f.expect("git send", "asks")
+	f.expect("git push --force origin main", "refused")
+}
+
+func TestGreenCallsStartNoProcess(t *testing.T) {
+	f := newFixture(t)
+	asked := false
+	find := f.places.Git
+	f.places.Git = func() git.Program {
+		asked = true
+		return find()
+	}
+	for _, r := range readRows(t) {
+		asked = false
+		if f.shell(r.command).Level() == api.Green && asked {
+			t.Errorf("%s is green, and asks git", r.command)
+		}
+	}
+	if f.shell("git st"); !asked {
+		t.Error("an alias was judged without git")
+	}
 }

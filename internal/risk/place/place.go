@@ -11,8 +11,10 @@ import (
 	"strings"
 	"sync"
 
+	"tyba/internal/git"
 	"tyba/internal/paths"
 	"tyba/internal/project"
+	"tyba/internal/sensitive"
 )
 
 // A Zone is a kind of place.
@@ -44,16 +46,18 @@ type Config struct {
 type Map struct {
 	// Dir is where the session started, Root the top of its work tree, and Home the user's.
 	Dir, Root, Home string
+	// Git returns the git that the agent would run, unless the agent could have written it.
+	Git func() git.Program
 
 	// system is the operating system, and volume the drive or share of Dir on Windows.
-	system, volume                  string
-	env                             map[string]string
-	roots, repos, temps, toolchains []string
-	guarded, vaults, secretGlobs    []string // folded
-	areas                           []Area
-	worktreeDirs                    []string
-	locate                          func(string) string
-	programs                        sync.Map // name → where PATH finds it outside the project
+	system, volume                    string
+	env                               map[string]string
+	roots, repos, temps, toolchains   []string
+	guarded, secretPaths, secretGlobs []string // folded
+	areas                             []Area
+	worktreeDirs                      []string
+	locate                            func(string) string
+	programs                          sync.Map // name → where PATH finds it outside the project
 }
 
 // NewMap looks at the project as it stands now.
@@ -100,12 +104,18 @@ func newMap(config Config, system string) *Map {
 	m.temps = m.tempDirs(resolve)
 	m.toolchains = places(append(strings.Fields(toolchains), m.env["GOMODCACHE"], m.env["GOROOT"], m.env["JAVA_HOME"],
 		m.envOr("GOPATH", "~/go")+"/pkg/mod", m.envOr("CARGO_HOME", "~/.cargo")+"/registry", m.env["VIRTUAL_ENV"]))
-	secrets := append(vaultPaths(), m.env["KUBECONFIG"])
+	secrets := append(sensitive.SecretPaths(), m.env["KUBECONFIG"])
 	for _, agent := range config.Agents {
 		m.addAgent(agent, resolve)
 		secrets = append(secrets, agent.Secrets...)
 	}
-	m.vaults = foldAll(places(secrets))
+	m.secretPaths = foldAll(places(secrets))
+	m.Git = sync.OnceValue(func() git.Program {
+		return git.Find(config.Env, func(p string) bool {
+			zone := m.Zone(filepath.ToSlash(p))
+			return zone == Project || zone == Temp || zone == Scratch
+		})
+	})
 	m.guarded = foldAll(places(config.Guarded))
 	for _, glob := range config.Secrets {
 		if glob = strings.TrimSuffix(m.Expand(glob), "/"); strings.HasPrefix(glob, "../") {

@@ -1,11 +1,14 @@
 package program
 
 import (
+	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"tyba/internal/git"
 	"tyba/internal/project"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
@@ -14,7 +17,7 @@ import (
 func versionControl() table {
 	subcommands := sync.OnceValue(func() table { return merged(gitReaders(), gitWriters(), gitRemotes()) })
 	return table{
-		"git":                 func(c *call) { git(c, subcommands()) },
+		"git":                 func(c *call) { gitCommand(c, subcommands()) },
 		"git-filter-repo bfg": always(effect.Discard),
 		"hg svn jj sl fossil p4 gt dvc": verbs(``, table{
 			"push submit dcommit land": always(effect.Publish), "purge revert abandon strip": always(effect.Discard), "git clone": always(effect.Network),
@@ -23,7 +26,7 @@ func versionControl() table {
 	}
 }
 
-func git(c *call, subcommands table) {
+func gitCommand(c *call, subcommands table) {
 	a := c.strict(`STOP -pP -C@ -c= --no-pager --paginate --no-optional-locks --literal-pathspecs --no-replace-objects --no-advice
 		--git-dir= --work-tree= --namespace! --config-env! --exec-path^`)
 	for _, setting := range a.values("-c") {
@@ -62,17 +65,42 @@ func git(c *call, subcommands table) {
 
 func (c *call) repository() project.Project { return c.View().Repository(c.View().Resolve(c.Dir)) }
 
-// gitConfig returns the configuration that git would see here, with the settings of -c.
-func (c *call) gitConfig() project.Config {
-	config := c.repository().Config(c.View().Home)
+// maxConfigReads bounds the processes that judging one script may start.
+const maxConfigReads = 8
+
+// gitConfig returns the configuration that git would see here, with the settings of -c. It runs git,
+// so only commands that ask anyway may call it. Where git cannot tell, the command cannot be granted.
+func (c *call) gitConfig() git.Config {
+	stored, known := c.storedGitConfig()
+	if !known || stored.DependsOnBranch() && len(c.branches) > 0 {
+		c.does(effect.UnknownValue)
+	}
+	config := git.Config{}
+	maps.Copy(config, stored)
 	for _, setting := range c.settings {
-		key, value, valued := strings.Cut(setting, "=")
-		if !valued {
-			value = "true"
-		}
-		config[strings.ToLower(key)] = append(config[strings.ToLower(key)], value)
+		key, value, hasValue := strings.Cut(setting, "=")
+		config.Add(strings.ToLower(key), value, hasValue)
 	}
 	return config
+}
+
+func (c *call) storedGitConfig() (config git.Config, known bool) {
+	view := c.View()
+	dir := c.repository().Root
+	if !view.IsDir(dir) {
+		dir = "/" // an earlier command makes it, and only the user's own configuration is there to read
+	}
+	config, known = c.gitConfigs[dir]
+	if known || len(c.gitConfigs) >= maxConfigReads || c.gitFailed {
+		return config, known
+	}
+	config, err := view.Git().Config(context.Background(), view.Locate(dir))
+	if err != nil {
+		c.gitFailed = true // each further try could take as long as the timeout
+		return nil, false
+	}
+	c.gitConfigs[dir] = config
+	return config, true
 }
 
 // currentBranches returns the branches that could be checked out when the command runs.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"tyba/internal/git"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
 	"tyba/internal/risk/place"
@@ -52,13 +53,16 @@ type script struct {
 	commands []Command
 	// branches are those that earlier commands may have checked out.
 	branches []string
+	// gitConfigs are those that git has given, by directory, until it failed.
+	gitConfigs map[string]git.Config
+	gitFailed  bool
 	// soughtProcesses says that an earlier command looked processes up by name.
 	soughtProcesses bool
 }
 
 // Evaluate returns the effects of running a script in dir, and the commands that have them.
 func Evaluate(text, dir string, view *place.View) ([]effect.Effect, []Command) {
-	s := &script{programs: programs()}
+	s := &script{programs: programs(), gitConfigs: map[string]git.Config{}}
 	effects := shell.Evaluate(text, dir, view, s.evaluate)
 	return effects, s.commands
 }

@@ -8,36 +8,27 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"tyba/internal/git"
 	"tyba/internal/project"
-	"tyba/internal/risk/place"
 )
 
 // A repository is asked only through plumbing that reads no file of the work
 // tree. Commands such as status would run the filters that its config names.
 type repository struct {
 	project.Project
-	view  *place.View
-	blobs map[string]string // the index, from each file's full path to its object
+	program git.Program
+	blobs   map[string]string // the index, from each file's full path to its object
 }
 
 // git returns the records that a command prints, and whether it succeeded.
 func (r *repository) git(ctx context.Context, dir, separator string, args ...string) ([]string, bool) {
-	program := r.view.LookPath(r.Root, "git")
-	if zone := r.view.Zone(program); program == "" || zone == place.Project || zone == place.Temp {
-		return nil, false
-	}
-	cmd := exec.CommandContext(ctx, program, append([]string{"-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}, args...)...)
-	cmd.Dir, cmd.WaitDelay = dir, 50*time.Millisecond
-	cmd.Env = []string{"HOME=" + r.view.Home, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}
-	out, err := cmd.Output()
-	return slices.DeleteFunc(strings.Split(string(out), separator), func(record string) bool { return record == "" }), err == nil
+	records, err := r.program.Records(ctx, dir, separator, args...)
+	return records, err == nil
 }
 
 // has reports whether the index holds a file as it is now.

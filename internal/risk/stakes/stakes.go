@@ -54,7 +54,7 @@ func (c *counter) repository(dir string) *repository {
 		return nil
 	}
 	if c.repos[found.Root] == nil {
-		c.repos[found.Root] = &repository{Project: found, view: c.view}
+		c.repos[found.Root] = &repository{Project: found, program: c.view.Git()}
 	}
 	return c.repos[found.Root]
 }

@@ -1,0 +1,80 @@
+// Package git is the one way in which tyba runs git. A repository may be an agent's work, so callers keep to
+// plumbing that runs none of its hooks or filters, and a [Program] turns off what git would start by itself.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ErrNotInstalled is the error of every command of the zero [Program].
+var ErrNotInstalled = errors.New("git is not installed")
+
+// timeout bounds a command, which a pipe in the place of a file would stall for ever.
+const timeout = 10 * time.Second
+
+// A Program is an installed git, and the environment that it runs in.
+type Program struct {
+	path string
+	env  []string
+}
+
+// Find returns the git on the PATH of env, passing over the places that an agent can write.
+// Of the other variables it keeps only those that say where git's configuration is.
+func Find(env []string, writable func(path string) bool) (p Program) {
+	var search []string
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		name = strings.ToUpper(name) // as Windows has it
+		switch {
+		case name == "PATH":
+			search = filepath.SplitList(value)
+		case slices.Contains([]string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"}, name), strings.HasPrefix(name, "GIT_CONFIG_"):
+			p.env = append(p.env, variable)
+		}
+	}
+	trusted := func(path string) bool {
+		resolved, err := filepath.EvalSymlinks(path)
+		return err == nil && filepath.IsAbs(path) && !writable(resolved)
+	}
+	search = slices.DeleteFunc(search, func(dir string) bool { return !trusted(dir) })
+	for _, dir := range search {
+		if path, err := exec.LookPath(filepath.Join(dir, "git")); err == nil && trusted(path) {
+			p.path = path
+			break
+		}
+	}
+	p.env = append(p.env, "PATH="+strings.Join(search, string(filepath.ListSeparator)),
+		"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	return p
+}
+
+// Run returns what a command prints in dir.
+func (p Program) Run(ctx context.Context, dir string, args ...string) (string, error) {
+	if p.path == "" {
+		return "", ErrNotInstalled
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	hardening := []string{"-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
+	cmd := exec.CommandContext(ctx, p.path, append(hardening, args...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, p.env, time.Second
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("git %s: %w: %.300s", args[0], err, bytes.TrimSpace(exit.Stderr))
+	}
+	return string(out), err
+}
+
+// Records is [Program.Run] for a command that ends each of its records with the separator.
+func (p Program) Records(ctx context.Context, dir, separator string, args ...string) ([]string, error) {
+	out, err := p.Run(ctx, dir, args...)
+	return slices.DeleteFunc(strings.Split(out, separator), func(record string) bool { return record == "" }), err
+}
