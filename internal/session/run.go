@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime"
 	"strconv"
+	"sync"
 
 	"tyba/internal/api"
 	"tyba/internal/channel"
@@ -33,10 +34,12 @@ func (s *Session) Run(console Console) (code int, err error) {
 	}
 	running, end := context.WithCancel(context.Background())
 	go forward(running, signals, s.process)
-	go s.requireGreeting(running)
+	var greeting sync.WaitGroup
+	greeting.Go(func() { s.requireGreeting(running) })
 
 	code, err = s.process.Wait()
 	end()
+	greeting.Wait() // it may still be killing processes
 	return code, errors.Join(err, s.finish(code))
 }
 
