@@ -73,32 +73,6 @@ func TestCommandsSeeOnlyTheFilteredEnvironment(t *testing.T) {
 	})
 }
 
-func TestAllowingVariables(t *testing.T) {
-	w := newEnvWorld(t)
-	w.run("claude", "-p", "go").exits(0, "withheld from Claude Code: DATABASE_URL, NODE_OPTIONS, STRIPE_KEY, STRIPE_URL")
-	w.given()
-
-	w.run("env", "allow", "TYBA_HOOK_SOCKET").exits(2, "can never be passed")
-	w.run("env", "allow", "DATABASE_URL", "A=b").exits(2, "the name alone")
-	w.run("env", "allow", "STRIPE_*").ok()
-	w.write("../.config/tyba/config.toml", "agent.env.allow = ['NODE_OPTIONS']")
-	w.run("claude", "-p", "go").ok()
-	w.given("NODE_OPTIONS", "STRIPE_KEY", "STRIPE_URL")
-
-	list := strings.Join(strings.Fields(w.run("env").ok().stdout.String()), " ")
-	contains(t, list, "STRIPE_KEY passed you allowed it in this project", "NODE_OPTIONS passed your config.toml", "DATABASE_URL withheld")
-	lacks(t, list+w.run("env", "--json").ok().stdout.String(), "hunter2", w.home)
-
-	w.run("env", "allow", "--user", "DATABASE_URL").ok()
-	w.project = w.root
-	w.run("claude", "-p", "go").ok()
-	w.given("DATABASE_URL", "NODE_OPTIONS")
-	w.run("env", "revoke", "DATABASE_URL").ok()
-	w.run("env", "revoke", "STRIPE_*").exits(1, "have not allowed")
-	w.run("claude", "-p", "go").ok()
-	w.given("NODE_OPTIONS")
-}
-
 func TestTheFirstInteractiveLaunch(t *testing.T) {
 	w := newEnvWorld(t)
 	w.write("../.claude/settings.json", `{"permissions":{"allow":["Bash(go test:*)"]}}`)

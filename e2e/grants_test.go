@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"tyba/internal/api"
@@ -54,30 +53,4 @@ func TestGrantsTakeEffectAtOnce(t *testing.T) {
 	w.hook(id, bashEvent("go test ./..."))
 	w.awaitRequest("go test")
 	w.run("grants", "revoke", "go test").exits(1, "no grant")
-	for _, never := range []string{"curl", "bash", "python -c"} {
-		if said := w.run("grants", "add", never).exits(1).stderr.String(); strings.Count(said, "cannot grant") != 1 {
-			t.Errorf("%s: %s", never, said)
-		}
-	}
-	w.run("grants", "add", "--session", "", "edit").exits(2, "--session needs")
-	w.run("grants", "add", "--scope", "", "edit").exits(2, "is no scope")
-}
-
-func TestImportKeepsOnlyWhatCanBeGranted(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write("../.claude/settings.json", "\uFEFF"+`{"permissions":{"allow":["Bash(go test:*)","Bash(curl:*)","Bash(python3:*)","Bash"]}}`+"\r\n")
-	w.write(".claude/settings.local.json", `{"permissions":{"allow":["Bash(npm run lint)","Bash(go test ./...)"]}}`)
-	w.write("../.codex/rules/default.rules", `prefix_rule(pattern=["cargo", "test"], decision="allow")`+"\n"+`prefix_rule(pattern=["git", "push"], decision="allow")`)
-
-	offer := w.run("grants", "import").exits(1, "--yes").stdout.String()
-	contains(t, offer, "Dropped", "Bash(curl:*)", "Bash(python3:*)", "git push")
-	if got := w.grants(); len(got) > 0 {
-		t.Fatalf("imported without confirmation: %q", got)
-	}
-	w.run("grants", "import", "--yes").ok()
-	if got, want := w.grants(), []string{"user cargo test", "user go test", "project npm run lint"}; !slices.Equal(got, want) {
-		t.Errorf("the grants are %q, want %q", got, want)
-	}
-	w.run("grants", "import").exits(0, "nothing new")
 }

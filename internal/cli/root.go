@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent/agents"
-	"tyba/internal/agent/hookjson"
 	"tyba/internal/hook"
 )
 
@@ -49,7 +48,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Main runs the command line and returns the exit code.
 func Main(args []string) int {
 	if failure := hook.Unanswered(); failure != nil {
-		return hookjson.Unanswered(*failure).Obey()
+		return agents.Unanswered(*failure).Obey()
 	}
 	switch {
 	case len(args) == 0:

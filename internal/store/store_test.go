@@ -14,8 +14,11 @@ import (
 	"time"
 
 	"tyba/internal/api"
+	"tyba/internal/environ"
 	"tyba/internal/grant"
+	"tyba/internal/person"
 	"tyba/internal/person/persontest"
+	"tyba/internal/project"
 	"tyba/internal/testkit"
 )
 
@@ -216,5 +219,25 @@ func TestPruneDeletesWhatIsOlderABatchAtATime(t *testing.T) {
 	}
 	if got := oldestAfterPruning(t.Context()); got != count {
 		t.Errorf("in the end the oldest is %d", got)
+	}
+}
+
+func TestOnlyAPersonWritesGrantsConsentAndVariables(t *testing.T) {
+	s, nobody := openAt(t, scratchPath(t)), person.Verified{}
+	grants := api.Holder{}.Grants(api.ScopeUser, grant.New(grant.Edit))
+	request, err := s.Ask(someCall)
+	testkit.Must(t, err)
+	_, revokeErr := s.RevokeVariable(nobody, "", "A")
+	for i, err := range []error{
+		s.AddGrants(nobody, grants), s.Settle(request, allowed, nobody, grants), s.Revoke(nobody, grants[0]), s.RevokeProject(nobody, "/p"),
+		s.SetConsent(nobody, project.Project{}, Consent{}), s.ForgetConsents(nobody, project.Project{}),
+		s.AllowVariables(nobody, "", []environ.Pattern{"A"}), revokeErr,
+	} {
+		if !strings.Contains(fmt.Sprint(err), "only a person") {
+			t.Errorf("write %d: %v", i, err)
+		}
+	}
+	if decisions := s.all(t, api.Filter{}); len(decisions) > 0 {
+		t.Errorf("an answer was recorded without its grants: %+v", decisions)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/agent/claude"
 	"tyba/internal/agent/codex"
+	"tyba/internal/agent/hookjson"
+	"tyba/internal/hook"
 	"tyba/internal/risk/place"
 	"tyba/internal/tool"
 )
@@ -53,3 +55,7 @@ func Places(env []string) (places []place.Agent) {
 	}
 	return places
 }
+
+// Unanswered is the reply of a hook that got none from its session. Only the session knows which
+// agent runs the hook, so the event is read in the common format, and denied unless that shows a report.
+func Unanswered(failure hook.Failure) hook.Reply { return hookjson.Unanswered(failure) }

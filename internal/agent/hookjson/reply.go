@@ -61,7 +61,6 @@ func Deny(kind agent.EventKind, reason string) hook.Reply {
 }
 
 // Unanswered is the reply of a hook that could not get one from its session.
-// Only the session knows which agent runs the hook, so this goes by the common format.
 func Unanswered(failure hook.Failure) hook.Reply {
 	event, err := Parse(failure.Event)
 	switch {
