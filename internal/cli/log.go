@@ -113,7 +113,10 @@ func (o logOptions) print(w io.Writer, db *store.Store, filter api.Filter) error
 			if err := o.printDecision(out, d); err != nil {
 				return err
 			}
-		} else if newest = append(newest, d); len(newest) == o.last {
+			continue
+		}
+		newest = append(newest, d)
+		if len(newest) == o.last {
 			break
 		}
 	}

@@ -30,8 +30,8 @@ func decode[T any](path string, text []byte, into *T) (warnings []string, err er
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
 		rest := bytes.Split(text, []byte("\n"))[line-1]
-		culprit, _ := utf8.DecodeRune(rest[min(column-1, len(rest)):])
-		return nil, fmt.Errorf("%s, line %d: %s", path, line, plainly(bad, culprit))
+		character, _ := utf8.DecodeRune(rest[min(column-1, len(rest)):])
+		return nil, fmt.Errorf("%s, line %d: %s", path, line, describeError(bad, character))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -39,12 +39,12 @@ func decode[T any](path string, text []byte, into *T) (warnings []string, err er
 	return nil, nil
 }
 
-// plainly words an error without the names of Go's types. Culprit is the character that it points at.
-func plainly(bad *toml.DecodeError, culprit rune) string {
+// describeError words an error without the names of Go's types. Character is the character that it points at.
+func describeError(bad *toml.DecodeError, character rune) string {
 	message := strings.TrimPrefix(bad.Error(), "toml: ")
-	if culprit >= utf8.RuneSelf && strings.Contains(message, "U+") {
+	if character >= utf8.RuneSelf && strings.Contains(message, "U+") {
 		// The decoder would name its first byte, and so call a curly quote an â.
-		return fmt.Sprintf("unexpected character %#U: TOML takes plain quotes and spaces", culprit)
+		return fmt.Sprintf("unexpected character %#U: TOML takes plain quotes and spaces", character)
 	}
 	mismatch := regexp.MustCompile(`^cannot (?:decode TOML|store an?) ([a-z ]+?) (?:into|in a) .*?(\S+)$`).FindStringSubmatch(message)
 	if mismatch == nil {

@@ -76,7 +76,8 @@ func (s *server) handle(conn net.Conn, peer int) {
 // receiveCall gives a call that has begun the time to arrive.
 func receiveCall(conn net.Conn) (c call, err error) {
 	in := bufio.NewReader(io.LimitReader(conn, maxCall))
-	if _, err = in.Peek(1); err == nil {
+	_, err = in.Peek(1)
+	if err == nil {
 		_ = conn.SetDeadline(time.Now().Add(callTimeout))
 		err = json.NewDecoder(in).Decode(&c)
 	}

@@ -45,7 +45,8 @@ func prove(ctx context.Context, subject proof.Subject) []Finding {
 	defer local.Close()
 	subject.Runtime = local.Dir()
 	var result proof.Result
-	if subject.Hook, err = dirs.Binary(); err == nil {
+	subject.Hook, err = dirs.Binary()
+	if err == nil {
 		result, err = subject.Prove(ctx, local.Store())
 	}
 	switch {

@@ -20,7 +20,8 @@ func dial(address string, timeout time.Duration) (socket, error) {
 	}
 	syscall.CloseOnExec(fd)
 	s := socket(fd)
-	if err = s.setTimeout(timeout); err == nil {
+	err = s.setTimeout(timeout)
+	if err == nil {
 		_, err = retry(func() (int, error) { return 0, syscall.Connect(fd, &syscall.SockaddrUnix{Name: address}) })
 	}
 	if err != nil {

@@ -48,7 +48,8 @@ func init() {
 	event, err := io.ReadAll(io.LimitReader(os.Stdin, MaxEvent+1))
 	if err == nil {
 		var reply Reply
-		if reply, err = Ask(ownSession(), event); err == nil {
+		reply, err = Ask(ownSession(), event)
+		if err == nil {
 			os.Exit(reply.Obey())
 		}
 	}
@@ -89,7 +90,8 @@ func Ask(address string, event []byte) (Reply, error) {
 	}
 	k, body, err := readFrame(conn, maxReply)
 	if err == nil && k == kindHold {
-		if err = conn.setTimeout(holdTimeout); err == nil {
+		err = conn.setTimeout(holdTimeout)
+		if err == nil {
 			k, body, err = readFrame(conn, maxReply)
 		}
 	}

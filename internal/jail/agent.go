@@ -21,7 +21,8 @@ func (p *plan) addAgentFiles() {
 		return
 	}
 	files := p.Agent.Files(p.launch, p.dirs)
-	if files.Dir = filepath.Clean(paths.Absolute(p.launch.Dir, files.Dir)); p.tooWide(resolved(files.Dir)) {
+	files.Dir = filepath.Clean(paths.Absolute(p.launch.Dir, files.Dir))
+	if p.tooWide(resolved(files.Dir)) {
 		p.check(&agent.Refusal{
 			Cause:  "the agent's files are in " + files.Dir + ", where they cannot be told from yours",
 			Remedy: "give it a directory of its own",

@@ -48,7 +48,8 @@ func openCell(store string) (*cell, error) {
 		return nil, err
 	}
 	return c, exclusively(cells, func() (err error) {
-		if c.dir, err = os.MkdirTemp(cells, ""); err == nil {
+		c.dir, err = os.MkdirTemp(cells, "")
+		if err == nil {
 			c.alive, err = lockFile(c.dir, true)
 		}
 		return err

@@ -152,12 +152,12 @@ func (h *home) enter() *inmate {
 	out, err := i.cmd.StdoutPipe()
 	testkit.Must(h.t, err)
 	i.out, i.cmd.Stderr = bufio.NewReader(out), i.cmd.Stdout
-	door, err := e.Hold(i.cmd)
+	handshake, err := e.Hold(i.cmd)
 	testkit.Must(h.t, err)
-	defer door.Close()
+	defer handshake.Close()
 	testkit.Must(h.t, i.cmd.Start())
 	h.t.Cleanup(func() { _ = i.cmd.Wait() })
-	if _, err := door.Admit(i.cmd.Process.Pid, func(cause lang.Phrase) { i.broken <- cause }); err != nil {
+	if _, err := handshake.Release(i.cmd.Process.Pid, func(cause lang.Phrase) { i.broken <- cause }); err != nil {
 		_ = i.cmd.Process.Kill()
 		said, _ := io.ReadAll(i.out)
 		h.t.Fatalf("%v\n%s", err, said)

@@ -88,7 +88,8 @@ func (l *login) replace(dir *os.Root, name string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = dir.Rename(draft, name)
 	}
 	if err != nil {

@@ -91,7 +91,8 @@ func (p *plan) substitute(path, content string) {
 
 // hide covers a path that a wider mount would show.
 func (p *plan) hide(path string) {
-	switch path = resolved(path); {
+	path = resolved(path)
+	switch {
 	case !exists(path) || !p.around(path).shared():
 	case isDir(path):
 		p.private(path, readOnly)

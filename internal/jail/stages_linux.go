@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// doorVariable names the descriptor at which the inner stage waits to be admitted.
-const doorVariable = "TYBA_JAIL_DOOR"
+// handshakeVariable names the descriptor at which the inner stage waits for its handshake.
+const handshakeVariable = "TYBA_JAIL_DOOR"
 
 // Exit codes of a stage, as a shell has them.
 const (
@@ -39,7 +39,8 @@ func init() {
 	case stageInner:
 		err = enter(args)
 	case stageRelock:
-		if err = relock(args); err == nil {
+		err = relock(args)
+		if err == nil {
 			os.Exit(0)
 		}
 	default:
@@ -74,8 +75,8 @@ func enter(command []string) error {
 	if err := errors.Join(closeAbstractSockets(), filterSystemCalls(), closeInherited()); err != nil {
 		return err
 	}
-	if door, err := strconv.Atoi(os.Getenv(doorVariable)); err == nil {
-		if err := errors.Join(os.Unsetenv(doorVariable), knock(os.NewFile(uintptr(door), "door"))); err != nil {
+	if fd, err := strconv.Atoi(os.Getenv(handshakeVariable)); err == nil {
+		if err := errors.Join(os.Unsetenv(handshakeVariable), awaitRelease(os.NewFile(uintptr(fd), "handshake"))); err != nil {
 			return err
 		}
 	}

@@ -48,7 +48,7 @@ func namespaceRemedy() string {
 	return "allow user namespaces; a container must be started with leave to make them and to mount /proc"
 }
 
-// lockFile takes the lock of a file or directory, which closing it or dying releases.
+// lockFile takes the lock of a file or directory, which [unlock] or dying releases.
 func lockFile(path string, wait bool) (*os.File, error) {
 	file, err := os.Open(path)
 	if err != nil {

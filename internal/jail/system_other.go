@@ -28,14 +28,16 @@ func lockFile(string, bool) (*os.File, error) { return nil, errors.ErrUnsupporte
 
 func unlock(file *os.File) error { return file.Close() }
 
-// A Door holds a jailed command back until it is admitted.
-type Door struct{}
+// A Handshake holds a jailed command back until it is released.
+type Handshake struct{}
 
-// Hold makes an enclosed command wait at a door.
-func (*Jail) Hold(*exec.Cmd) (*Door, error) { return nil, errors.ErrUnsupported }
+// Hold makes an enclosed command wait for a handshake.
+func (*Jail) Hold(*exec.Cmd) (*Handshake, error) { return nil, errors.ErrUnsupported }
 
-// Admit lets the command run.
-func (*Door) Admit(int, func(lang.Phrase)) (proc.ID, error) { return proc.ID{}, errors.ErrUnsupported }
+// Release lets the command run.
+func (*Handshake) Release(int, func(lang.Phrase)) (proc.ID, error) {
+	return proc.ID{}, errors.ErrUnsupported
+}
 
-// Close releases the door.
-func (*Door) Close() {}
+// Close ends the handshake.
+func (*Handshake) Close() {}

@@ -84,8 +84,8 @@ func TestWhenNoticesAreSent(t *testing.T) {
 func TestCrowdTellsOnlyOfWhatIsNewAndStillThere(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		sent := make(chan Notice, 10)
-		crowd := NewCrowd(Options{After: 5 * time.Second, Send: func(notice Notice) { sent <- notice }})
-		defer crowd.Close()
+		group := NewGroup(Options{After: 5 * time.Second, Send: func(notice Notice) { sent <- notice }})
+		defer group.Close()
 		observe := func(names ...string) {
 			var snapshot api.Snapshot
 			for _, name := range names {
@@ -93,7 +93,7 @@ func TestCrowdTellsOnlyOfWhatIsNewAndStillThere(t *testing.T) {
 				snapshot.Sessions = append(snapshot.Sessions, api.Session{ID: id, Agent: name, Host: "lab", Project: "/srv/shop", Gated: true})
 				snapshot.Pending = append(snapshot.Pending, api.Request{ID: api.RequestID(name), Session: id, Since: time.Now()})
 			}
-			crowd.Observe(snapshot)
+			group.Observe(snapshot)
 		}
 		observe("old")
 		observe("old", "new", "gone")

@@ -54,7 +54,7 @@ func NewWatcher(shell Shell) *Watcher {
 }
 
 // Printed implements [terminal.Observer].
-func (w *Watcher) Printed() { nudge(w.printed) }
+func (w *Watcher) Printed() { wakeUp(w.printed) }
 
 // Sequence implements [terminal.Observer].
 func (w *Watcher) Sequence(sequence []byte) {
@@ -62,11 +62,11 @@ func (w *Watcher) Sequence(sequence []byte) {
 		w.mu.Lock()
 		w.busy, w.expected, w.commanded = mark.Kind == 'C', startedBy(mark.Command), time.Now()
 		w.mu.Unlock()
-		nudge(w.marked)
+		wakeUp(w.marked)
 	}
 }
 
-func nudge(wake chan<- struct{}) {
+func wakeUp(wake chan<- struct{}) {
 	select {
 	case wake <- struct{}{}:
 	default:

@@ -75,11 +75,6 @@ func (p Project) HasBranch(name string) bool {
 	return read(filepath.Join(p.CommonDir, ref), 4096) != "" || strings.Contains(packed, " "+ref+"\n")
 }
 
-// Reflog returns the text of a shared reference's log, or "".
-func (p Project) Reflog(ref string) string {
-	return read(filepath.Join(p.CommonDir, "logs", ref), 1<<20)
-}
-
 // Worktrees returns the roots of all the repository's work trees as they are now.
 func (p Project) Worktrees() []string {
 	if p.CommonDir == "" {

@@ -100,7 +100,8 @@ func (r *Registry) Reserve(gated bool) (*Slot, error) {
 			return nil, fmt.Errorf("record the session: %w", err)
 		}
 		place := placeOf(r.dir, id)
-		if err = os.Mkdir(string(place), 0o700); err == nil {
+		err = os.Mkdir(string(place), 0o700)
+		if err == nil {
 			return &Slot{ID: id, Process: self, registry: r, place: place, started: time.Now(), stopServing: func() error { return nil }}, nil
 		}
 		// The name is taken if a session of another or a deleted database has it.

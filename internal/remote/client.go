@@ -229,7 +229,8 @@ func (c *Client) Revoke(ctx context.Context, grant api.Grant) error {
 		return c.local.Revoke(ctx, grant)
 	}
 	host := Host(grant.Host)
-	if grant.Host = ""; grant.Scope == api.ScopeSession {
+	grant.Host = ""
+	if grant.Scope == api.ScopeSession {
 		_, grant.Owner = Split(grant.Owner)
 	}
 	_, err := c.do(ctx, host, call{Op: opRevoke, Grant: grant})

@@ -40,11 +40,11 @@ func connect(ctx context.Context, dial dialer, host Host, prompts bool, show fun
 	if err != nil {
 		return err
 	}
-	patience := loginTime
+	timeout := loginTime
 	if prompts {
-		patience = promptTime
+		timeout = promptTime
 	}
-	watchdog := time.AfterFunc(patience, func() { hangUp(errors.New("it does not respond")) })
+	watchdog := time.AfterFunc(timeout, func() { hangUp(errors.New("it does not respond")) })
 	defer watchdog.Stop()
 
 	c := &conn{outgoing: make(chan call), closed: ctx.Done(), waiting: map[uint64]chan<- reply{}}
@@ -53,7 +53,8 @@ func connect(ctx context.Context, dial dialer, host Host, prompts bool, show fun
 	d := newDecoder(host, input)
 	for err = d.greet(); err == nil; {
 		var e event
-		switch e, err = d.next(); {
+		e, err = d.next()
+		switch {
 		case err != nil:
 		case e.reply != nil:
 			c.deliver(*e.reply)

@@ -101,7 +101,8 @@ func (d *decoder) next() (event, error) {
 func (d *decoder) hold(r api.Request, weight int) error {
 	k := keyOf(r)
 	_, known := d.held[k]
-	switch d.weight += weight; {
+	d.weight += weight
+	switch {
 	case !isID(r.ID) || !isID(r.Session):
 		return fmt.Errorf("it sent a request with the id %q in the session %q", fitName(r.ID), fitName(r.Session))
 	case known:
@@ -146,13 +147,15 @@ func (d *decoder) claim(r reply) reply {
 		return !isID(decision.Session) || decision.Request != "" && !isID(decision.Request)
 	})
 	r.Decisions = fitEach(r.Decisions, api.MaxPage, func(decision api.Decision) api.Decision {
-		if decision.Session = Qualify(d.host, decision.Session); decision.Request != "" {
+		decision.Session = Qualify(d.host, decision.Session)
+		if decision.Request != "" {
 			decision.Request = Qualify(d.host, decision.Request)
 		}
 		return fitDecision(decision)
 	})
 	r.Grants = fitEach(r.Grants, maxGrants, func(grant api.Grant) api.Grant {
-		if grant.Host = string(d.host); grant.Scope == api.ScopeSession {
+		grant.Host = string(d.host)
+		if grant.Scope == api.ScopeSession {
 			grant.Owner = Qualify(d.host, grant.Owner)
 		}
 		return fitGrant(grant)

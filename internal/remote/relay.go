@@ -79,7 +79,8 @@ func (r *relay) report(snapshot api.Snapshot) {
 		}
 		line := r.encode(message{Request: new(fitRequest(request))})
 		weight := weigh(line)
-		if held += weight; held > maxHeld || len(kept) == maxRequests {
+		held += weight
+		if held > maxHeld || len(kept) == maxRequests {
 			break
 		}
 		r.write(line)

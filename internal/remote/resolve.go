@@ -10,9 +10,9 @@ import (
 	"tyba/internal/api"
 )
 
-// Resolve returns the full id of the request that a person has typed. Every machine counts from 1,
+// resolve returns the full id of the request that a person has typed. Every machine counts from 1,
 // so a bare number is taken only if it can mean one request among those of the snapshot's machines.
-func Resolve(ctx context.Context, client api.Client, snapshot api.Snapshot, typed api.RequestID) (api.RequestID, error) {
+func resolve(ctx context.Context, client api.Client, snapshot api.Snapshot, typed api.RequestID) (api.RequestID, error) {
 	named, _ := Split(typed)
 	candidates := []api.RequestID{typed}
 	for _, link := range snapshot.Links {
@@ -50,7 +50,7 @@ func FindRequest(ctx context.Context, client api.Client, id api.RequestID) (api.
 	if err != nil {
 		return api.Request{}, err
 	}
-	if id, err = Resolve(ctx, client, snapshot, id); err != nil {
+	if id, err = resolve(ctx, client, snapshot, id); err != nil {
 		return api.Request{}, err
 	}
 	found := slices.DeleteFunc(slices.Clone(snapshot.Pending), func(r api.Request) bool { return r.ID != id })

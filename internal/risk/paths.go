@@ -16,8 +16,8 @@ import (
 // maxSingleDeletes is how many files one call may delete before that counts as destroying work.
 const maxSingleDeletes = 25
 
-// A spot is a resolved path, with what the policy needs to know about it.
-type spot struct {
+// A location is a resolved path, with what the policy needs to know about it.
+type location struct {
 	path string
 	zone place.Zone
 	// rel is the path within its worktree, and the whole path outside the project.
@@ -26,13 +26,14 @@ type spot struct {
 	worktree string
 }
 
-func (j *judge) locate(p string) spot {
-	s := spot{path: p, zone: j.view.Zone(p), rel: p}
+func (j *judge) locate(p string) location {
+	s := location{path: p, zone: j.view.Zone(p), rel: p}
 	switch s.zone {
 	case place.Project:
 		s.rel, _ = j.view.InProject(p)
 	case place.Elsewhere:
-		if s.worktree = j.view.LateWorktree(p); s.worktree != "" {
+		s.worktree = j.view.LateWorktree(p)
+		if s.worktree != "" {
 			s.zone, s.rel = place.Project, place.Rel(p, s.worktree)
 		}
 	default:
@@ -40,7 +41,7 @@ func (j *judge) locate(p string) spot {
 	return s
 }
 
-func (s spot) setsPolicy(whole bool) bool {
+func (s location) setsPolicy(whole bool) bool {
 	return place.SetsPolicy(s.rel, whole)
 }
 
@@ -56,7 +57,8 @@ func (j *judge) place(e effect.Effect) {
 	case effect.List, effect.Read:
 		f = j.look(e, s, name)
 	case effect.Write, effect.Delete:
-		if f = j.change(e, s, name); f.Rule == "edit" || f.Rule == "delete" || f.Rule == "edit-temp" {
+		f = j.change(e, s, name)
+		if f.Rule == "edit" || f.Rule == "delete" || f.Rule == "edit-temp" {
 			f.Member = e.Member
 		}
 	case effect.Execute:
@@ -65,7 +67,8 @@ func (j *judge) place(e effect.Effect) {
 		f = j.mention(s, name)
 	case effect.Rewrite:
 		// Writing in the project is part of what the tool's own grant allows.
-		if f = j.change(e, s, name); f.Level < api.Red {
+		f = j.change(e, s, name)
+		if f.Level < api.Red {
 			f = api.Finding{}
 		}
 	default:
@@ -76,7 +79,7 @@ func (j *judge) place(e effect.Effect) {
 	}
 }
 
-func (j *judge) look(e effect.Effect, s spot, name string) api.Finding {
+func (j *judge) look(e effect.Effect, s location, name string) api.Finding {
 	reads, deep := e.Kind == effect.Read, e.Reach >= effect.Tree
 	secret := j.view.Secret(s.path) || reads && deep && j.view.HoldsSecrets(s.path)
 	if at := slices.IndexFunc(e.Names, j.view.AimsAtSecrets); !secret && at >= 0 {
@@ -113,14 +116,14 @@ func (j *judge) look(e effect.Effect, s spot, name string) api.Finding {
 }
 
 // temporary reports whether a change stays among files that nobody would miss.
-func (j *judge) temporary(s spot, deletes, deep bool) bool {
+func (j *judge) temporary(s location, deletes, deep bool) bool {
 	if deep && (j.view.Vital(s.path) || deletes && s.zone == place.Scratch && paths.Under(s.path, j.view.Home)) {
 		return false
 	}
 	return s.zone == place.Temp || s.zone == place.Scratch
 }
 
-func (j *judge) change(e effect.Effect, s spot, name string) api.Finding {
+func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 	deletes, deep := e.Kind == effect.Delete, e.Reach >= effect.Tree
 	temporary := j.temporary(s, deletes, deep)
 	tidies := deletes && temporary
@@ -160,7 +163,7 @@ func (j *judge) change(e effect.Effect, s spot, name string) api.Finding {
 	return offer(yellow("edit", lang.Say("changes {1}", name)), grant.New(grant.Edit))
 }
 
-func (j *judge) execute(s spot, name string) api.Finding {
+func (j *judge) execute(s location, name string) api.Finding {
 	switch {
 	case j.view.Secret(s.path):
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
@@ -174,7 +177,7 @@ func (j *judge) execute(s spot, name string) api.Finding {
 }
 
 // mention judges a path among the arguments of a program that asks anyway. It has no finding if it adds no risk.
-func (j *judge) mention(s spot, name string) api.Finding {
+func (j *judge) mention(s location, name string) api.Finding {
 	// Many arguments only look like paths: routes, patterns, prose.
 	isPath := func() bool {
 		return j.view.Exists(s.path) || strings.Count(s.path, "/") > 1 && j.view.IsDir(path.Dir(s.path)) || paths.Under(s.path, j.view.Home) && s.zone != place.Project
@@ -193,7 +196,7 @@ func (j *judge) mention(s spot, name string) api.Finding {
 }
 
 // workIn judges the directory whose code or settings a command obeys. It has no finding for the project's own.
-func (j *judge) workIn(kind effect.Kind, s spot, name string) api.Finding {
+func (j *judge) workIn(kind effect.Kind, s location, name string) api.Finding {
 	switch {
 	case kind != effect.WorkIn && s.zone == place.Project && slices.ContainsFunc(j.copied, func(dir string) bool { return paths.Under(s.path, dir) }):
 		return yellow("work-elsewhere", lang.Say("works in {1}, whose code and settings are not the project's", name))
@@ -212,7 +215,7 @@ func (j *judge) workIn(kind effect.Kind, s spot, name string) api.Finding {
 }
 
 // outside offers the grant that lets granted commands work around a place, if that is narrow enough.
-func (j *judge) outside(s spot, f api.Finding) api.Finding {
+func (j *judge) outside(s location, f api.Finding) api.Finding {
 	dir := j.view.Neighbourhood(s.path)
 	if s.zone == place.Process || j.view.TooWide(dir) || j.view.HoldsSecrets(dir) {
 		return f

@@ -24,7 +24,7 @@ const maxCopies = 256
 // judgePath finds the places that an effect could reach, through links, listings and holes, and judges each.
 func (j *judge) judgePath(e effect.Effect) {
 	if e.Kind == effect.Alias || e.Kind == effect.Copy {
-		j.foresee(e)
+		j.noteLinks(e)
 		return
 	}
 	j.reach(j.view, e)
@@ -33,8 +33,8 @@ func (j *judge) judgePath(e effect.Effect) {
 	}
 }
 
-// foresee notes the links that the rest of the call could go through.
-func (j *judge) foresee(e effect.Effect) {
+// noteLinks notes the links that the rest of the call could go through.
+func (j *judge) noteLinks(e effect.Effect) {
 	if j.future == nil {
 		j.future = j.view.View()
 	}
@@ -48,7 +48,8 @@ func (j *judge) foresee(e effect.Effect) {
 			j.copied = []string{"/"}
 		}
 		j.copied = append(j.copied, name)
-		if j.future.CopyLinks(j.future.ResolveEntry(e.Source), name); j.future.Exhausted() {
+		j.future.CopyLinks(j.future.ResolveEntry(e.Source), name)
+		if j.future.Exhausted() {
 			j.future.Link(name, hole.Any)
 		}
 	}
@@ -170,7 +171,8 @@ func (j *judge) listing(view *place.View, e effect.Effect) {
 	case marker == hole.Tracked:
 		j.links(view, e, view.TrackedLinksBelow(dir), dir, glob)
 	}
-	if e.Path, e.Reach = dir, max(e.Reach, effect.Tree); glob != "" {
+	e.Path, e.Reach = dir, max(e.Reach, effect.Tree)
+	if glob != "" {
 		e.Names = append(slices.Clip(e.Names), glob)
 	}
 	switch e.Kind {
@@ -195,17 +197,19 @@ func (j *judge) changeMany(view *place.View, e effect.Effect, glob string) {
 		return
 	}
 	sensitive := false
-	if e.Reach, e.Names = effect.File, nil; view.Zone(dir) != place.Elsewhere {
+	e.Reach, e.Names = effect.File, nil
+	if view.Zone(dir) != place.Elsewhere {
 		view.Walk(dir, func(p string, entry fs.DirEntry) {
 			picked := picks(glob, entry.Name()) || entry.Name() == ".git" && (picks(glob, "config") || picks(glob, "pre-commit"))
 			if !sensitive && picked {
-				spot := j.locate(p)
-				sensitive = spot.zone == place.Guarded || view.Secret(p) || e.Kind == effect.Write && spot.setsPolicy(false) ||
-					spot.zone == place.Project && view.Zone(dir) != place.Project
+				location := j.locate(p)
+				sensitive = location.zone == place.Guarded || view.Secret(p) || e.Kind == effect.Write && location.setsPolicy(false) ||
+					location.zone == place.Project && view.Zone(dir) != place.Project
 			}
 		})
 	}
-	if j.place(at(e, some)); sensitive || view.Exhausted() {
+	j.place(at(e, some))
+	if sensitive || view.Exhausted() {
 		j.add(yellow("unknown-files", lang.Say("may reach secrets or settings among the files under {1}", view.Short(dir))))
 	}
 }

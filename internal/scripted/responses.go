@@ -25,7 +25,8 @@ func (s *Server) serveResponses(w http.ResponseWriter, r *http.Request) {
 	}
 	number := 0
 	for _, item := range request.Input {
-		if number = after([]byte(item.CallID), number); item.Role == "assistant" {
+		number = after([]byte(item.CallID), number)
+		if item.Role == "assistant" {
 			number = after(item.Content, number)
 		}
 		if item.Output != nil {

@@ -48,16 +48,16 @@ func RunJailed(j *jail.Jail, cmd *exec.Cmd, broken func(cause lang.Phrase)) (int
 }
 
 func startJailed(j *jail.Jail, console Console, cmd *exec.Cmd, broken func(lang.Phrase)) (Process, error) {
-	door, err := j.Hold(cmd)
+	handshake, err := j.Hold(cmd)
 	if err != nil {
 		return nil, err
 	}
-	defer door.Close()
+	defer handshake.Close()
 	outer, err := console.Start(cmd)
 	if err != nil {
 		return nil, err
 	}
-	inner, err := door.Admit(outer.PID(), broken)
+	inner, err := handshake.Release(outer.PID(), broken)
 	if err != nil {
 		_ = outer.Signal(os.Kill)
 		_, _ = outer.Wait()

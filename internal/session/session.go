@@ -158,7 +158,8 @@ func (s *Session) State() (control.State, <-chan struct{}) {
 	session.PID, session.Status, session.LastMessage = s.process.PID(), state.Status, state.LastMessage
 	_, typeable := s.console.(Prompter)
 	session.TakesPrompts = typeable && !s.options.Invocation.NoPrompts
-	if session.Notice = state.Cause; session.Notice.IsZero() && len(state.Notices) > 0 {
+	session.Notice = state.Cause
+	if session.Notice.IsZero() && len(state.Notices) > 0 {
 		session.Notice = state.Notices[len(state.Notices)-1]
 	}
 	return control.State{Session: session, Pending: state.Pending}, changed

@@ -50,7 +50,8 @@ func (s *Store) AllHistory(f api.Filter) iter.Seq2[api.Decision, error] {
 				return
 			}
 			for _, d := range page {
-				if f.After = d.Cursor(); !yield(d, nil) {
+				f.After = d.Cursor()
+				if !yield(d, nil) {
 					return
 				}
 			}

@@ -62,7 +62,8 @@ func (s *Store) open() (err error) {
 	s.db.SetMaxOpenConns(1)
 	// SQLite does not wait for others while it switches a new file to WAL mode.
 	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
-		if err = s.migrate(); !isBusy(err) || time.Since(start) > busyTimeout {
+		err = s.migrate()
+		if !isBusy(err) || time.Since(start) > busyTimeout {
 			break
 		}
 	}

@@ -37,7 +37,7 @@ func FuzzKeyboard(f *testing.F) {
 		for _, chunk := range chunks(stream, cut) {
 			inputs = append(inputs, keys.split(chunk)...)
 		}
-		if keys.patience() > 0 {
+		if keys.timeout() > 0 {
 			inputs = append(inputs, keys.flush()...)
 		}
 		empty := func(input Input) bool { return len(input) == 0 }

@@ -105,7 +105,7 @@ func (h *Host) start(cmd *exec.Cmd) error {
 		signal.Stop(signals)
 		return err
 	}
-	h.screen.onSettled = h.link.Bequeath
+	h.screen.onSettled = h.link.SetRestore
 	if h.options.Observer != nil {
 		h.screen.onSequence = h.options.Observer.Sequence
 	}
@@ -160,7 +160,8 @@ func (h *Host) attach() (err error) {
 	}
 	h.screen.resize(h.copySize())
 	h.screen.enter()
-	if h.output, err = startPump(h.master, h.carryOutput); err == nil {
+	h.output, err = startPump(h.master, h.carryOutput)
+	if err == nil {
 		h.input, err = startPump(h.options.In, h.carryInput)
 	}
 	h.redraw()
@@ -214,7 +215,7 @@ func (h *Host) carryOutput(p *pump) {
 func (h *Host) carryInput(p *pump) {
 	var keys keyboard
 	for {
-		chunk, err := p.read(keys.patience())
+		chunk, err := p.read(keys.timeout())
 		switch {
 		case errors.Is(err, errQuiet):
 			h.listener.Input(keys.flush())
@@ -240,7 +241,7 @@ func (h *Host) Send(input []byte) {
 	case h.typed <- input:
 	case <-h.done:
 		h.unwritten.Add(-1)
-	case <-time.After(pastePatience):
+	case <-time.After(pasteTimeout):
 		// As a terminal does, drop what a program that has stopped reading has no room for.
 		h.unwritten.Add(-1)
 	}
@@ -281,7 +282,8 @@ func (h *Host) Signal(sig syscall.Signal) error {
 // Wait returns the program's exit code, once its output is shown and the terminal
 // restored. As in a shell, that is 128 plus the signal for one that was killed.
 func (h *Host) Wait() int {
-	if <-h.done; h.status.Signaled() {
+	<-h.done
+	if h.status.Signaled() {
 		return 128 + int(h.status.Signal())
 	}
 	return h.status.ExitStatus()

@@ -10,9 +10,9 @@ const (
 	pasteStart = "\x1b[200~"
 	pasteEnd   = "\x1b[201~"
 
-	// sequencePatience and pastePatience are how long the rest of each may take to come.
-	sequencePatience = 50 * time.Millisecond
-	pastePatience    = 2 * time.Second
+	// sequenceTimeout and pasteTimeout are how long the rest of each may take to come.
+	sequenceTimeout = 50 * time.Millisecond
+	pasteTimeout    = 2 * time.Second
 )
 
 // An Input is one thing that the terminal sent, as it was sent: a key, a whole
@@ -57,15 +57,15 @@ func (k *keyboard) flush() []Input {
 	return burst
 }
 
-// patience returns how long to wait for more before a flush, or 0 if nothing is unfinished.
-func (k *keyboard) patience() time.Duration {
+// timeout returns how long to wait for more before a flush, or 0 if nothing is unfinished.
+func (k *keyboard) timeout() time.Duration {
 	switch {
 	case len(k.rest) == 0:
 		return 0
 	case k.pasting():
-		return pastePatience
+		return pasteTimeout
 	}
-	return sequencePatience
+	return sequenceTimeout
 }
 
 func (k *keyboard) pasting() bool { return bytes.HasPrefix(k.rest, []byte(pasteStart)) }

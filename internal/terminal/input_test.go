@@ -28,8 +28,8 @@ func TestInputsAreWholeHoweverTheyArrive(t *testing.T) {
 func TestEscapeIsNotDelayed(t *testing.T) {
 	t.Parallel()
 	var keys keyboard
-	if got := keys.split([]byte{esc}); len(got) != 1 || keys.patience() != 0 {
-		t.Errorf("got %q and a wait of %v", got, keys.patience())
+	if got := keys.split([]byte{esc}); len(got) != 1 || keys.timeout() != 0 {
+		t.Errorf("got %q and a wait of %v", got, keys.timeout())
 	}
 }
 

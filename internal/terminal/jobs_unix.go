@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// stopPatience is how long a stop may take to happen. Where no shell could
+	// stopTimeout is how long a stop may take to happen. Where no shell could
 	// bring tyba back, the kernel discards it, and the program simply goes on.
-	stopPatience = 250 * time.Millisecond
+	stopTimeout = 250 * time.Millisecond
 	// backgroundGrace is how long a session that is woken in the background runs
 	// before it stops again: enough for a `kill %1` to take effect.
 	backgroundGrace = 3 * time.Second
@@ -88,7 +88,7 @@ func (h *Host) wake() { _ = unix.Kill(-h.link.PID, unix.SIGCONT) }
 
 func stopSelf(signals <-chan os.Signal) {
 	_ = unix.Kill(0, unix.SIGTSTP)
-	for timeout := time.After(stopPatience); ; {
+	for timeout := time.After(stopTimeout); ; {
 		select {
 		case sig := <-signals:
 			if sig == unix.SIGCONT {

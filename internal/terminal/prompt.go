@@ -52,10 +52,12 @@ func showsMenu(screen []string, pasted string) bool {
 	const footer = 2
 	seen := 0
 	for _, line := range slices.Backward(screen) {
-		if line = strings.Trim(line, " │"); line == "" {
+		line = strings.Trim(line, " │")
+		if line == "" {
 			continue
 		}
-		if seen++; seen <= footer && menuHint().MatchString(line) {
+		seen++
+		if seen <= footer && menuHint().MatchString(line) {
 			return true
 		}
 		// The lowest pointer is at the prompt, or else at a choice.

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// startPatience is how long a program that is still starting may take to ask for bracketed pastes.
-	startPatience = 2 * time.Second
-	// readPatience is how long a program may take to read a prompt.
-	readPatience = 5 * time.Second
+	// startTimeout is how long a program that is still starting may take to ask for bracketed pastes.
+	startTimeout = 2 * time.Second
+	// readTimeout is how long a program may take to read a prompt.
+	readTimeout = 5 * time.Second
 	// enterDelay parts a paste from its Enter. Both agents take an Enter that comes with a paste for part of it.
 	enterDelay = 200 * time.Millisecond
 	lookEvery  = 5 * time.Millisecond
@@ -57,12 +57,13 @@ func (h *Host) present() error {
 }
 
 func (h *Host) prompt(text string, check func() error, paste func([]byte, func() error) error) error {
-	if text = finished(Pasteable(text)); strings.TrimSpace(text) == "" {
+	text = finished(Pasteable(text))
+	if strings.TrimSpace(text) == "" {
 		return ErrEmptyPrompt
 	}
 	h.prompting.Lock()
 	defer h.prompting.Unlock()
-	for until := time.Now().Add(startPatience); !h.screen.bracketsPastes() && check() == nil && time.Now().Before(until); {
+	for until := time.Now().Add(startTimeout); !h.screen.bracketsPastes() && check() == nil && time.Now().Before(until); {
 		time.Sleep(lookEvery)
 	}
 	if showsMenu(h.Text(), "") {
@@ -119,7 +120,7 @@ func (h *Host) readable(input []byte) []byte {
 
 func (h *Host) awaitRead(check func() error) error {
 	// The kernel hands input over in parts, so the queue must be seen empty more than once.
-	for empty, until := 0, time.Now().Add(readPatience); empty < 3; {
+	for empty, until := 0, time.Now().Add(readTimeout); empty < 3; {
 		time.Sleep(lookEvery)
 		if h.unread() == 0 {
 			empty++

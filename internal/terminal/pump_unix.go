@@ -46,11 +46,11 @@ func (p *pump) stop() {
 	_ = p.stopped.Close()
 }
 
-// read waits for bytes, for ever if patience is 0. They are good until the next read.
-func (p *pump) read(patience time.Duration) ([]byte, error) {
+// read waits for bytes, for ever if limit is 0. They are good until the next read.
+func (p *pump) read(limit time.Duration) ([]byte, error) {
 	var timeout *unix.Timeval
-	if patience > 0 {
-		timeout = new(unix.NsecToTimeval(int64(patience)))
+	if limit > 0 {
+		timeout = new(unix.NsecToTimeval(int64(limit)))
 	}
 	return p.readWithin(timeout, p.stopFD)
 }
@@ -72,7 +72,8 @@ func (p *pump) readWithin(timeout *unix.Timeval, stop int) ([]byte, error) {
 		case stop != p.fd && ready.IsSet(stop):
 			return nil, errStopped
 		default:
-			if n, err = unix.Read(p.fd, p.buffer); n > 0 {
+			n, err = unix.Read(p.fd, p.buffer)
+			if n > 0 {
 				return p.buffer[:n], nil
 			}
 		}

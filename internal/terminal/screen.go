@@ -117,7 +117,8 @@ func (s *screen) observe(output []byte) {
 		was := s.settings.alternate
 		s.settings.observe(rest[:n])
 		s.onSequence(rest[:n])
-		if rest = rest[n:]; was != s.settings.alternate {
+		rest = rest[n:]
+		if was != s.settings.alternate {
 			s.picture.clear()
 			drawn, s.settings.changed = rest, true
 		}
@@ -135,7 +136,8 @@ func (s *screen) settled() {
 	steady := s.settings
 	steady.cursorHidden, steady.inFrame = false, true
 	steady.alternate = steady.alternate || s.covered
-	if s.settings.changed = false; s.away {
+	s.settings.changed = false
+	if s.away {
 		s.onSettled("")
 	} else {
 		s.onSettled(uncoverModes + steady.leave())

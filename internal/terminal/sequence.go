@@ -143,7 +143,8 @@ func systemCommand(piece []byte) (number, payload []byte, ok bool) {
 	if !ok {
 		return nil, nil, false
 	}
-	if body, ok = bytes.CutSuffix(body, []byte{bel}); !ok {
+	body, ok = bytes.CutSuffix(body, []byte{bel})
+	if !ok {
 		body, ok = bytes.CutSuffix(body, []byte("\x1b\\"))
 	}
 	number, payload, _ = bytes.Cut(body, []byte(";"))

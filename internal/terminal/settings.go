@@ -181,7 +181,8 @@ func (s *settings) observeKeyboard(sequence, body []byte) {
 	if s.alternate {
 		stack = &s.alternateKeyboard
 	}
-	switch s.changed = true; {
+	s.changed = true
+	switch {
 	case len(body) == 0:
 	case body[0] == '>' && len(*stack) < mostSettings:
 		*stack = append(*stack, string(sequence))

@@ -40,20 +40,21 @@ func (in *inbox) events(w http.ResponseWriter, r *http.Request) {
 		case <-gone:
 		}
 	}
-	crowd := notify.NewCrowd(options)
-	defer crowd.Close()
+	group := notify.NewGroup(options)
+	defer group.Close()
 
 	var changed <-chan struct{}
 	look := func() event {
 		snapshot, next := in.snapshot.Get()
 		changed = next
-		crowd.Observe(snapshot)
+		group.Observe(snapshot)
 		return event{Board: new(in.view.board(snapshot))}
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	out, stream := json.NewEncoder(w), http.NewResponseController(w)
 	for e := look(); ; {
-		if e.Now = time.Now(); out.Encode(e) != nil || stream.Flush() != nil {
+		e.Now = time.Now()
+		if out.Encode(e) != nil || stream.Flush() != nil {
 			return
 		}
 		time.Sleep(pause)

@@ -26,7 +26,8 @@ func Open(address string, patient func() bool) (*os.File, error) {
 	}
 	if err == nil {
 		// All users share one namespace, so anybody can take the name of a session that has ended.
-		if _, err = peer(handle, "GetNamedPipeServerProcessId"); err == nil {
+		_, err = peer(handle, "GetNamedPipeServerProcessId")
+		if err == nil {
 			return os.NewFile(uintptr(handle), address), nil
 		}
 		_ = syscall.CloseHandle(handle)

@@ -79,7 +79,8 @@ func Vague(word string) bool { return In(strings.ReplaceAll(word, Number, "")) }
 // Open reports whether every line of text is a hole that may also come out empty: a number, a hash or a listing.
 func Open(text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); !Many(line) && line != Number && line != Token && line+"\n" != Numbered {
+		line = strings.TrimSpace(line)
+		if !Many(line) && line != Number && line != Token && line+"\n" != Numbered {
 			return false
 		}
 	}

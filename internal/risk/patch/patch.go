@@ -33,7 +33,8 @@ func Unified(text string, strip bool) (files []string, plain bool) {
 		switch word, rest, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " "); word {
 		case "---", "+++":
 			file, _, _ := strings.Cut(rest, "\t")
-			if plain = plain && !strings.ContainsAny(file, `" `); file == "/dev/null" {
+			plain = plain && !strings.ContainsAny(file, `" `)
+			if file == "/dev/null" {
 				continue
 			}
 			if _, below, found := strings.Cut(file, "/"); strip && found {

@@ -35,7 +35,8 @@ func (m *Map) native(p string) string {
 		}
 		// A stream such as ::$DATA is part of its file, and dots and spaces at the end are ignored.
 		file, _, _ := strings.Cut(name, ":")
-		if names[i] = strings.TrimRight(file, ". "); names[i] == "" && !strings.HasPrefix(name, ":") || isDrive(name) {
+		names[i] = strings.TrimRight(file, ". ")
+		if names[i] == "" && !strings.HasPrefix(name, ":") || isDrive(name) {
 			return hole.Any // ".. " and C:file have no certain meaning
 		}
 	}

@@ -81,12 +81,14 @@ func newMap(config Config, system string) *Map {
 	m.Dir = resolve(config.Dir)
 
 	own := project.Find(m.Dir)
-	if m.Root = resolve(own.Root); m.TooWide(m.Root) {
+	m.Root = resolve(own.Root)
+	if m.TooWide(m.Root) {
 		own, m.Root = project.Project{}, m.Dir
 	}
 	m.repos = []string{own.CommonDir}
 	for _, dir := range slices.Concat([]string{m.Root}, own.Worktrees(), config.AddDirs) {
-		if dir = resolve(Join(m.Dir, m.Expand(dir))); !m.TooWide(dir) {
+		dir = resolve(Join(m.Dir, m.Expand(dir)))
+		if !m.TooWide(dir) {
 			m.roots = append(m.roots, dir)
 			if repo := project.Enclosing(dir); filepath.ToSlash(repo.Root) == dir {
 				m.repos = append(m.repos, repo.CommonDir)
@@ -95,7 +97,8 @@ func newMap(config Config, system string) *Map {
 	}
 	places := func(paths []string) (resolved []string) {
 		for _, p := range paths {
-			if p = m.Expand(p); IsAbs(p) && !m.TooWide(resolve(p)) {
+			p = m.Expand(p)
+			if IsAbs(p) && !m.TooWide(resolve(p)) {
 				resolved = append(resolved, resolve(p))
 			}
 		}
@@ -118,7 +121,8 @@ func newMap(config Config, system string) *Map {
 	})
 	m.guarded = foldAll(places(config.Guarded))
 	for _, glob := range config.Secrets {
-		if glob = strings.TrimSuffix(m.Expand(glob), "/"); strings.HasPrefix(glob, "../") {
+		glob = strings.TrimSuffix(m.Expand(glob), "/")
+		if strings.HasPrefix(glob, "../") {
 			glob = path.Join(m.Root, glob)
 		}
 		m.secretGlobs = append(m.secretGlobs, Fold(glob))
@@ -298,7 +302,8 @@ func Clean(p string) string { return filepath.ToSlash(filepath.Clean(p)) }
 
 // Join makes p absolute without cleaning it, since ".." after a link is not the link's parent.
 func Join(dir, p string) string {
-	if p = filepath.ToSlash(p); IsAbs(p) {
+	p = filepath.ToSlash(p)
+	if IsAbs(p) {
 		return p
 	}
 	return dir + "/" + p

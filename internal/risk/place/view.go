@@ -58,7 +58,8 @@ func (v *View) CopyLinks(from, to string) {
 func (v *View) Supposes() bool { return len(v.planned) > 0 }
 
 func (v *View) follow(p string) string {
-	if p = v.native(p); len(p) > maxPath || p == hole.Any {
+	p = v.native(p)
+	if len(p) > maxPath || p == hole.Any {
 		return hole.Any
 	}
 	done, rest := splitVolume(p)
@@ -88,7 +89,8 @@ func (v *View) follow(p string) string {
 		if IsAbs(target) {
 			done, target = splitVolume(v.native(target))
 		}
-		if hops++; hops > maxLinks || hole.Wild(done+target) {
+		hops++
+		if hops > maxLinks || hole.Wild(done+target) {
 			return hole.Any
 		}
 		rest = target + "/" + rest
@@ -144,7 +146,8 @@ func (v *View) Exists(p string) bool {
 func (v *View) Exhausted() bool { return v.listed > maxEntries }
 
 func (v *View) entries(dir string) []fs.DirEntry {
-	if v.listed++; v.Exhausted() || !v.IsDir(dir) {
+	v.listed++
+	if v.Exhausted() || !v.IsDir(dir) {
 		return nil
 	}
 	entries, _ := os.ReadDir(v.reach(dir, v.Resolve)) // what cannot be listed here cannot be listed by the command
@@ -234,7 +237,8 @@ func (v *View) Shadows(p string) bool {
 func (v *View) Walk(dir string, visit func(p string, entry fs.DirEntry)) {
 	for _, entry := range v.entries(dir) {
 		p := strings.TrimSuffix(dir, "/") + "/" + hole.Foreign(entry.Name())
-		if visit(p, entry); entry.IsDir() && entry.Name() != ".git" {
+		visit(p, entry)
+		if entry.IsDir() && entry.Name() != ".git" {
 			v.Walk(p, visit)
 		}
 	}
@@ -264,7 +268,8 @@ func (v *View) LinksBelow(dir string) (links []string) {
 func (v *View) TrackedLinksBelow(dir string) (links []string) {
 	repo := v.Repository(dir)
 	tracked, known := repo.TrackedLinks()
-	if v.listed += maxEntries / 100; !known || v.Supposes() || v.Exhausted() {
+	v.listed += maxEntries / 100
+	if !known || v.Supposes() || v.Exhausted() {
 		return v.LinksBelow(dir)
 	}
 	for _, name := range tracked {

@@ -70,7 +70,8 @@ func tar(c *call) {
 func dashed(args []string) (rewritten []string) {
 	rest := args[1:]
 	for _, letter := range args[0] {
-		if rewritten = append(rewritten, "-"+string(letter)); strings.ContainsRune("fCXIF", letter) && len(rest) > 0 {
+		rewritten = append(rewritten, "-"+string(letter))
+		if strings.ContainsRune("fCXIF", letter) && len(rest) > 0 {
 			rewritten, rest = append(rewritten, rest[0]), rest[1:]
 		}
 	}
@@ -79,7 +80,8 @@ func dashed(args []string) (rewritten []string) {
 
 // unpack records that files and links which are not known appear in a directory.
 func (c *call) unpack(dir string) {
-	if c.write(dir); c.View().Zone(c.View().Resolve(c.Path(dir))) != place.Temp {
+	c.write(dir)
+	if c.View().Zone(c.View().Resolve(c.Path(dir))) != place.Temp {
 		c.does(effect.UnknownFiles)
 	} else {
 		c.alias(dir, hole.Any)
@@ -88,7 +90,8 @@ func (c *call) unpack(dir string) {
 
 func unzip(c *call) {
 	a := c.strict(`-1cjlnopqtvZ -dx=`)
-	switch c.read(a.operand(0)); {
+	c.read(a.operand(0))
+	switch {
 	case a.leading().has("-p -c"):
 		c.read(a.from(1)...)
 	case a.leading().has("-l -t -v -Z") && a.only("-l -t -v -Z -1 -q"):

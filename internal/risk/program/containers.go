@@ -101,7 +101,8 @@ func containerRun(c *call) {
 
 // mount hands a directory of this machine to a container. A bare name is a volume.
 func (c *call) mount(source string, readOnly bool) {
-	switch source = c.View().Expand(source); {
+	source = c.View().Expand(source)
+	switch {
 	case isWord(source):
 	case strings.HasSuffix(source, ".sock"):
 		c.does(effect.Privilege)

@@ -111,11 +111,13 @@ func sqlite(c *call) {
 	}
 	file := a.operand(0)
 	if strings.HasPrefix(file, "file:") {
-		if file, _, _ = strings.Cut(file[len("file:"):], "?"); strings.ContainsAny(file, "%#") {
+		file, _, _ = strings.Cut(file[len("file:"):], "?")
+		if strings.ContainsAny(file, "%#") {
 			file = hole.Any
 		}
 	}
-	if c.read(file); !c.readsOnly(statements) {
+	c.read(file)
+	if !c.readsOnly(statements) {
 		c.write(file)
 		return
 	}

@@ -59,7 +59,8 @@ func mktemp(c *call) {
 	a := c.strict(`-dqtu -p= --directory --quiet --dry-run --tmpdir? --suffix=`)
 	name, dir := a.operand(0), a.value("-p --tmpdir")
 	if dir == "" && (name == "" || a.has("-t --tmpdir")) {
-		if dir, _ = c.View().Getenv("TMPDIR"); dir == "" {
+		dir, _ = c.View().Getenv("TMPDIR")
+		if dir == "" {
 			dir = "/tmp"
 		}
 	}
@@ -148,7 +149,8 @@ func cp(c *call) {
 		if a.has("-a -r -R --archive --recursive") {
 			reach = c.reachOf(t.from)
 		}
-		if c.edit(effect.Write, reach, t.to); reach == effect.Tree && a.has("-L --dereference -r") {
+		c.edit(effect.Write, reach, t.to)
+		if reach == effect.Tree && a.has("-L --dereference -r") {
 			reach = effect.Links
 		}
 		c.touch(effect.Read, reach, t.from)
@@ -247,7 +249,8 @@ func dd(c *call) {
 
 func patchFiles(c *call) {
 	a := c.strict(`-EfflNRstu -Fp= -d@ -i< -o> --dry-run --forward --reverse --silent --batch --strip= --directory@ --input< --no-backup-if-mismatch`)
-	if c.read(a.from(1)...); len(a.operands) > 0 {
+	c.read(a.from(1)...)
+	if len(a.operands) > 0 {
 		c.write(a.operand(0))
 	}
 	c.applyDiff(a.has("-i --input") || len(a.operands) > 1, a.value("-p --strip"))

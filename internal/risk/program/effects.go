@@ -78,7 +78,8 @@ func (c *call) mention(args ...string) {
 				arg = strings.TrimLeft(arg, "-"+letters)
 			}
 		}
-		switch arg = strings.TrimPrefix(arg, "@"); {
+		arg = strings.TrimPrefix(arg, "@")
+		switch {
 		case arg == "" || strings.Contains(arg, "\n") && !hole.Wild(arg):
 		case address.IsURL(arg):
 			if !address.IsLocal(arg) {

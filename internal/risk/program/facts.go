@@ -70,14 +70,16 @@ func seeksProcesses(c *call) { c.soughtProcesses = true }
 
 func pwd(c *call) {
 	fact(`-LP`)(c)
-	if c.Stdout = c.Dir + "\n"; len(c.args) > 0 {
+	c.Stdout = c.Dir + "\n"
+	if len(c.args) > 0 {
 		c.Stdout = c.View().Resolve(c.Dir) + "\n"
 	}
 }
 
 func which(c *call) {
 	a := c.strict(`-abpPstv --all`)
-	if c.does(effect.Inspect); c.name == "which" && len(c.args) == 1 && isWord(a.operand(0)) {
+	c.does(effect.Inspect)
+	if c.name == "which" && len(c.args) == 1 && isWord(a.operand(0)) {
 		if file := c.View().LookPath(c.Dir, a.operand(0)); file != "" {
 			c.Stdout = file + "\n"
 		}
@@ -107,7 +109,8 @@ func date(c *call) {
 
 func sysctl(c *call) {
 	a := c.parse(`-an`)
-	if c.does(effect.Inspect); len(a.unknown) > 0 || strings.ContainsAny(strings.Join(a.operands, ""), "="+hole.Any) {
+	c.does(effect.Inspect)
+	if len(a.unknown) > 0 || strings.ContainsAny(strings.Join(a.operands, ""), "="+hole.Any) {
 		c.does(effect.Machine)
 	}
 	if a.has("-n") && strings.HasSuffix(a.operand(0), "cpu") {

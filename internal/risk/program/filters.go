@@ -77,7 +77,8 @@ func yq(c *call) {
 	if first := a.operand(0); c.isFile(first) || !strings.ContainsAny(first, " |[") && strings.Contains(first, "/") {
 		files = a.operands // the expression may be left out
 	}
-	if c.read(files...); a.has("-i --inplace --in-place") {
+	c.read(files...)
+	if a.has("-i --inplace --in-place") {
 		c.write(files...)
 	}
 }

@@ -81,7 +81,8 @@ func (c *call) askForge(a arguments) {
 }
 
 func (c *call) ownForge(name string) bool {
-	if name = strings.TrimPrefix(name, "api."); among(name, "github.com gitlab.com") {
+	name = strings.TrimPrefix(name, "api.")
+	if among(name, "github.com gitlab.com") {
 		return true
 	}
 	for key, values := range c.gitConfig() {
@@ -117,7 +118,8 @@ func forgeAPI(c *call) {
 	case reads && !strings.Contains(strings.ToLower(strings.Join(a.values("-H --header"), "")), "override"):
 		c.askForge(a)
 	case strings.EqualFold(a.value("-X --method"), "DELETE"), isRef && slices.Contains(a.values(fields), "force=true"):
-		if c.does(effect.Destroy); isRef {
+		c.does(effect.Destroy)
+		if isRef {
 			c.note(effect.OverwriteBranch, branch)
 		}
 	default:

@@ -57,7 +57,8 @@ func looksLikeFile(name string) bool {
 
 func gitSwitch(c *call) {
 	a := c.change(`-f -cC= --create= --force-create= --orphan= --force --discard-changes`)
-	if c.switchTo(a, "-c -C --create --force-create --orphan"); a.has("-f --force --discard-changes") {
+	c.switchTo(a, "-c -C --create --force-create --orphan")
+	if a.has("-f --force --discard-changes") {
 		c.discard(effect.Changes, nil)
 	}
 }
@@ -75,7 +76,8 @@ func gitBranch(c *call) {
 	case a.has("-M -C") || a.has("-m -c --move --copy") && a.has("-f --force"):
 		c.discard(0, nil)
 	case a.has(changes) || len(a.operands) > 0 && !a.has(filters):
-		if c.local(); a.has("-f --force") {
+		c.local()
+		if a.has("-f --force") {
 			c.resetsBranch()
 		}
 	case a.has("--show-current"):

@@ -26,14 +26,16 @@ func gitSetConfig(c *call) {
 		sets = sets || !gets
 	}
 	key, value := append(slices.Clip(operands), "")[0], strings.Join(operands[min(1, len(operands)):], " ")
-	if c.read(a.values("-f --file")...); !sets && (gets || len(operands) < 2 && key != "edit") {
+	c.read(a.values("-f --file")...)
+	if !sets && (gets || len(operands) < 2 && key != "edit") {
 		if envvar.Secret(key) && !strings.HasPrefix(key, "credential.helper") || strings.Contains(strings.ToLower(key), "extraheader") {
 			c.does(effect.Credentials)
 		}
 		return
 	}
 	c.write(a.values("-f --file")...)
-	if c.local(); a.has("--global --system") || !harmlessSetting(key, value) {
+	c.local()
+	if a.has("--global --system") || !harmlessSetting(key, value) {
 		c.note(effect.Policy, strings.TrimSpace("git config "+key))
 	}
 }

@@ -116,7 +116,8 @@ func pathGlobs(operands []string) (globs []string) {
 func gitListFiles(c *call) {
 	a := c.look(`-cdikmostuvz -x= --cached --deleted --modified --others --ignored --stage --unmerged --directory --exclude=
 		--exclude-standard --error-unmatch --full-name --recurse-submodules --eol --deduplicate`)
-	switch c.pathspecs(effect.List, a.operands); {
+	c.pathspecs(effect.List, a.operands)
+	switch {
 	case strings.Contains(strings.Join(a.operands, ""), ".."):
 	case a.only("-c -m -z --cached --modified --exclude-standard --deduplicate"):
 		c.lists(hole.Tracked, nil, pathGlobs(a.operands))
@@ -148,7 +149,8 @@ func (c *call) printsBranch() {
 
 func gitHashObject(c *call) {
 	a := c.look(`-w -t= --stdin --no-filters`)
-	if c.read(a.operands...); a.has("-w") {
+	c.read(a.operands...)
+	if a.has("-w") {
 		c.local()
 	}
 }
@@ -163,7 +165,8 @@ func gitGrep(c *call) {
 	if !a.has("-e -f") {
 		paths = a.from(1)
 	}
-	if c.pathspecs(effect.Read, paths); a.has("--no-index") && len(paths) == 0 {
+	c.pathspecs(effect.Read, paths)
+	if a.has("--no-index") && len(paths) == 0 {
 		c.search(effect.Read, effect.Tree, nil, nil)
 	}
 	if a.has("-l --name-only --files-with-matches") && !strings.Contains(strings.Join(paths, ""), "..") {

@@ -50,7 +50,8 @@ func gitFetch(c *call) {
 				c.touch(effect.UseRepo, effect.File, operand)
 			}
 		case to != "" && !strings.HasPrefix(to, "refs/remotes/"):
-			if c.local(); strings.HasPrefix(from, "+") || a.has("-f --force") {
+			c.local()
+			if strings.HasPrefix(from, "+") || a.has("-f --force") {
 				c.resetsBranch()
 			}
 		}

@@ -131,14 +131,16 @@ func gitRemove(c *call) {
 	if a.keeps("--cached -n --dry-run") {
 		return
 	}
-	if c.touch(effect.Delete, effect.Entry, a.operands...); a.has("-f --force") {
+	c.touch(effect.Delete, effect.Entry, a.operands...)
+	if a.has("-f --force") {
 		c.discard(effect.Changes, a.operands)
 	}
 }
 
 func gitRestore(c *call) {
 	a := c.lenient(`-SW -s= --source= --staged --worktree`)
-	if c.local(); !a.keeps("-S --staged") || a.has("-W --worktree") {
+	c.local()
+	if !a.keeps("-S --staged") || a.has("-W --worktree") {
 		c.discard(effect.Changes, a.operands)
 	}
 }
@@ -162,7 +164,8 @@ func gitClean(c *call) {
 
 func gitApply(c *call) {
 	a := c.look(`-3Rv -p= --check --stat --numstat --summary --index --cached --3way --reverse --reject --verbose --recount --whitespace= --ignore-whitespace --unidiff-zero`)
-	switch c.read(a.operands...); {
+	c.read(a.operands...)
+	switch {
 	case a.has("--check --stat --numstat --summary"):
 	case a.has("--cached"):
 		c.local()
@@ -174,7 +177,8 @@ func gitApply(c *call) {
 
 func gitPatchFiles(c *call) {
 	a := c.look(gitDiffFlags + gitLogFlags + `-o> --stdout --output-directory> --cover-letter`)
-	if c.pathspecs(effect.Read, a.operands); !a.has("--stdout -o --output-directory") {
+	c.pathspecs(effect.Read, a.operands)
+	if !a.has("--stdout -o --output-directory") {
 		c.write(".")
 	}
 }

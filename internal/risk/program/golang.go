@@ -75,7 +75,8 @@ func goPackages(c *call) {
 
 func goEnv(c *call) {
 	a := c.strict(`LONG -json -changed -w$ -u$`)
-	if c.does(effect.Inspect); len(c.args) != 1 {
+	c.does(effect.Inspect)
+	if len(c.args) != 1 {
 		return
 	}
 	view := c.View()
@@ -93,7 +94,8 @@ func goEnv(c *call) {
 
 func gofmt(c *call) {
 	a := c.strict(`LONG -d -e -l -s -w -extra -r=`)
-	if c.does(effect.Inspect); a.has("-w") {
+	c.does(effect.Inspect)
+	if a.has("-w") {
 		c.grantableByName(effect.RunProject)
 		c.touch(effect.Rewrite, effect.File, a.operands...)
 	}

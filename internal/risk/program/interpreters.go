@@ -60,7 +60,8 @@ func posixShell(c *call) {
 	case a.has("-n"):
 		c.readOperands(a)
 	case script == "" || script == "-" || a.has("-s"):
-		if c.does(effect.Arbitrary); !hole.Wild(c.Stdin) {
+		c.does(effect.Arbitrary)
+		if !hole.Wild(c.Stdin) {
 			c.Script(c.Stdin, nil)
 		}
 	default:

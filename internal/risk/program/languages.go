@@ -48,7 +48,8 @@ func rustc(c *call) {
 
 // unlessListing is a subcommand that changes the machine, except for its verb "list".
 func unlessListing(c *call) {
-	if c.name += " " + c.args[0]; len(c.args) > 1 && c.args[1] == "list" {
+	c.name += " " + c.args[0]
+	if len(c.args) > 1 && c.args[1] == "list" {
 		c.grantable(effect.Query, grant.New(grant.Command, c.name+" list"))
 	} else {
 		c.does(effect.Machine)

@@ -29,7 +29,8 @@ func ls(c *call) {
 		--directory --classify --inode --size --color? --sort= --time= --time-style= --full-time --group-directories-first --ignore= --hide= --si --block-size= --dereference --no-group --numeric-uid-gid`)
 	reach := effect.File
 	if a.has("-R --recursive") {
-		if reach = effect.Tree; a.has("-L") {
+		reach = effect.Tree
+		if a.has("-L") {
 			reach = effect.Links
 		}
 	}

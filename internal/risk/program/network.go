@@ -100,11 +100,13 @@ func rsync(c *call) {
 		case found && !strings.Contains(before, "/"):
 			c.does(effect.Network)
 		case i < len(a.operands)-1 || i == 0:
-			if c.touch(effect.Read, effect.Tree, operand); a.has("--remove-source-files") {
+			c.touch(effect.Read, effect.Tree, operand)
+			if a.has("--remove-source-files") {
 				c.touch(effect.Delete, effect.Tree, operand)
 			}
 		default:
-			if c.unpack(operand); a.has("--delete --delete-after --delete-before --delete-excluded") {
+			c.unpack(operand)
+			if a.has("--delete --delete-after --delete-before --delete-excluded") {
 				c.touch(effect.Delete, effect.Tree, operand)
 			}
 		}

@@ -59,7 +59,8 @@ func nodeRuntime(c *call) {
 		--disable-warning= --unhandled-rejections= --stack-size= --stack-trace-limit= --conditions= --test-force-exit
 		--test-skip-pattern= --preserve-symlinks --openssl-legacy-provider --cpu-prof --env-file-if-exists<`)
 	for _, module := range a.values("-r --require --import --loader") {
-		if c.mention(module); !isName(module) || strings.Contains(module, ":") {
+		c.mention(module)
+		if !isName(module) || strings.Contains(module, ":") {
 			c.does(effect.Arbitrary)
 		}
 	}
@@ -207,7 +208,8 @@ func (c *call) fetchAndRun(runner string, packages, command []string) {
 	}
 	program := unversioned(command[0])
 	if scope, name, scoped := strings.Cut(program, "/"); scoped && strings.HasPrefix(scope, "@") {
-		if program = name; among(name, "cli test") {
+		program = name
+		if among(name, "cli test") {
 			program = scope[1:]
 		}
 	}
@@ -216,7 +218,8 @@ func (c *call) fetchAndRun(runner string, packages, command []string) {
 
 func (c *call) runsPackage(runner, name string) {
 	// Anything but a plain name could be fetched from anywhere.
-	if name = unversioned(name); !isName(name) || strings.Contains(name, ":") || strings.Contains(name, "/") && name[0] != '@' && name[0] != '.' {
+	name = unversioned(name)
+	if !isName(name) || strings.Contains(name, ":") || strings.Contains(name, "/") && name[0] != '@' && name[0] != '.' {
 		c.does(effect.Network)
 	}
 	c.Emit(effect.Effect{Kind: effect.RunPackage, Subject: name, Grant: grant.New(grant.Command, runner, name)})

@@ -122,13 +122,15 @@ func (s spec) parse(args []string) arguments {
 	g, a := s.grammar(), arguments{dashes: -1}
 	for len(args) > 0 {
 		arg := args[0]
-		switch args = args[1:]; {
+		args = args[1:]
+		switch {
 		case arg == "--":
 			a.dashes, a.operands = len(a.operands), append(a.operands, args...)
 			return a
 		case len(arg) < 2 || arg[0] != '-':
 			a.unsure = a.unsure || strings.HasPrefix(arg, hole.Any)
-			if a.operands = append(a.operands, arg); g.stops {
+			a.operands = append(a.operands, arg)
+			if g.stops {
 				a.operands = append(a.operands, args...)
 				return a
 			}
@@ -155,7 +157,8 @@ func (a *arguments) longFlag(g *grammar, arg string, rest []string) []string {
 	for _, full := range names {
 		kind := g.flags[full]
 		if kind.takesValue() && !attached && len(rest) > 0 {
-			if value = rest[0]; full == name {
+			value = rest[0]
+			if full == name {
 				rest = rest[1:]
 			}
 		}
@@ -180,7 +183,8 @@ func (a *arguments) shortFlags(g *grammar, arg string, rest []string) []string {
 			a.options = append(a.options, o)
 			continue
 		}
-		if o.value = arg[i+2:]; o.value == "" && kind != optional && len(rest) > 0 {
+		o.value = arg[i+2:]
+		if o.value == "" && kind != optional && len(rest) > 0 {
 			o.value, rest = rest[0], rest[1:]
 		}
 		a.options = append(a.options, o)

@@ -12,7 +12,8 @@ func (c *call) lists(marker string, roots, globs []string) {
 	if len(globs) == 0 || slices.ContainsFunc(globs, func(g string) bool { return strings.ContainsAny(g, " \t\n/") }) {
 		globs = []string{""}
 	}
-	if roots = orHere(roots); len(roots)*len(globs) > 256 {
+	roots = orHere(roots)
+	if len(roots)*len(globs) > 256 {
 		return
 	}
 	var lines strings.Builder

@@ -23,7 +23,8 @@ func perl(c *call) {
 		return
 	}
 	a := c.strict(flags)
-	if c.interpret(a); a.has("-i") {
+	c.interpret(a)
+	if a.has("-i") {
 		c.write(a.operands...)
 	}
 }
@@ -52,7 +53,8 @@ func onlySubstitutes(script string) bool {
 		return false
 	}
 	for {
-		if script = strings.TrimLeft(script, " \t\n;"); script == "" {
+		script = strings.TrimLeft(script, " \t\n;")
+		if script == "" {
 			return true
 		}
 		if len(script) < 2 || script[0] != 's' || strings.IndexByte("/#!,~{|", script[1]) < 0 {
@@ -68,7 +70,8 @@ func onlySubstitutes(script string) bool {
 		if !found || !closed || perlRuns(pattern, script[1]) || perlRuns(replacement, script[1]) {
 			return false
 		}
-		if script = strings.TrimLeft(strings.TrimLeft(rest, "gims"), " \t\n"); script != "" && script[0] != ';' {
+		script = strings.TrimLeft(strings.TrimLeft(rest, "gims"), " \t\n")
+		if script != "" && script[0] != ';' {
 			return false
 		}
 	}
@@ -85,7 +88,8 @@ func perlPart(text string) (part, rest string, ok bool) {
 		case '\\':
 			i++
 		case closing:
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return text[1:i], text[i+1:], true
 			}
 		case opening:

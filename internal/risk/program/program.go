@@ -147,7 +147,8 @@ func (c *call) locate(word string) (foreign bool) {
 	view, byPath := c.View(), strings.Contains(word, "/")
 	file := c.Path(word)
 	if !byPath {
-		if file = view.LookPath(c.Dir, word); file == "" {
+		file = view.LookPath(c.Dir, word)
+		if file == "" {
 			return false
 		}
 	}

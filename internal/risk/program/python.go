@@ -83,7 +83,8 @@ func pythonRuntime(c *call) {
 		c.args, rest = c.args[:at+2], c.args[at+2:]
 	}
 	a := c.strict(flags)
-	if a.operands = append(a.operands, rest...); a.has("-m") {
+	a.operands = append(a.operands, rest...)
+	if a.has("-m") {
 		c.pythonModule(a.value("-m"), a.operands)
 	} else {
 		c.interpret(a)

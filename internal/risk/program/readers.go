@@ -60,7 +60,8 @@ func readers() table {
 
 func cat(c *call) {
 	a := c.strict(`-AbeEnstTuv --number --number-nonblank --show-all --show-ends --show-tabs --show-nonprinting --squeeze-blank`)
-	if c.readOperands(a); len(c.args) == 0 {
+	c.readOperands(a)
+	if len(c.args) == 0 {
 		c.Stdout = c.Stdin
 	}
 }
@@ -70,7 +71,8 @@ func excerpt(c *call) {
 	a.operands = slices.DeleteFunc(a.operands, func(operand string) bool {
 		return strings.HasPrefix(operand, "+") && hole.Numeric(operand[1:]) && !c.View().Exists(c.Path(operand))
 	})
-	if c.readOperands(a); len(a.operands) == 0 && a.only("-n --lines") {
+	c.readOperands(a)
+	if len(a.operands) == 0 && a.only("-n --lines") {
 		c.passes()
 	}
 	if strings.HasSuffix(c.Stdin, "\n") && strings.Count(c.Stdin, "\n") == 1 && !hole.In(c.Stdin) && slices.Contains([]string{"-1", "-n1", "-n 1"}, strings.Join(c.args, " ")) {
@@ -80,7 +82,8 @@ func excerpt(c *call) {
 
 func cut(c *call) {
 	a := c.strict(`-nswz -bcdf= --bytes= --characters= --delimiter= --fields= --complement --only-delimited --output-delimiter=`)
-	if c.readOperands(a); c.Stdin == hole.Numbered && len(a.operands) == 0 && a.only("-d -f") && a.value("-d") == ":" && slices.Equal(a.values("-f"), []string{"1"}) {
+	c.readOperands(a)
+	if c.Stdin == hole.Numbered && len(a.operands) == 0 && a.only("-d -f") && a.value("-d") == ":" && slices.Equal(a.values("-f"), []string{"1"}) {
 		c.Stdout = hole.Number + "\n"
 	}
 }
@@ -95,7 +98,8 @@ func xxd(c *call) {
 // pdfToText writes beside its input unless it is told where.
 func pdfToText(c *call) {
 	a := c.strict(`LONG -layout -raw -nopgbrk -q -f= -l= -enc=`)
-	if c.write(a.from(1)...); len(a.operands) < 2 || hole.In(a.operand(0)) {
+	c.write(a.from(1)...)
+	if len(a.operands) < 2 || hole.In(a.operand(0)) {
 		c.write(strings.TrimSuffix(a.operand(0), ".pdf") + ".txt")
 	}
 	a.operands = a.operands[:min(1, len(a.operands))]
@@ -104,7 +108,8 @@ func pdfToText(c *call) {
 
 func wc(c *call) {
 	a := c.strict(`-clLmw --bytes --chars --lines --words --max-line-length --total=`)
-	if c.readOperands(a); len(a.operands) == 0 && len(a.options) == 1 {
+	c.readOperands(a)
+	if len(a.operands) == 0 && len(a.options) == 1 {
 		c.Stdout = hole.Number + "\n"
 	}
 }
@@ -112,7 +117,8 @@ func wc(c *call) {
 func sortLines(c *call) {
 	a := c.strict(`-bcCdfghiMmnRrsuVz -kSt= -oT> --output> --reverse --unique --numeric-sort --human-numeric-sort --version-sort
 		--general-numeric-sort --ignore-case --stable --check? --key= --field-separator= --zero-terminated --compress-program!`)
-	if c.readOperands(a); len(a.operands) == 0 {
+	c.readOperands(a)
+	if len(a.operands) == 0 {
 		c.passes()
 	}
 }

@@ -47,7 +47,8 @@ func grep(c *call) {
 	case a.has("-c") && a.only("-c -i -v -E -F -w -e") && len(files) <= 1 && !hole.Many(strings.Join(files, "")):
 		c.Stdout = hole.Number + "\n"
 	case len(files) == 0 && a.only("-v -i -E -F -w -x -e -z"):
-		if c.passes(); a.only("-E") {
+		c.passes()
+		if a.only("-E") {
 			c.narrow(a.operand(0))
 		}
 	default:
@@ -202,7 +203,8 @@ func (c *call) parseFind() (q findQuery) {
 		q.follows = q.follows || args[0] == "-L"
 	}
 	for ; len(args) > 0 && !strings.HasPrefix(args[0], "-") && !among(args[0], "( !"); args = args[1:] {
-		if q.roots = append(q.roots, args[0]); strings.HasPrefix(args[0], hole.Any) {
+		q.roots = append(q.roots, args[0])
+		if strings.HasPrefix(args[0], hole.Any) {
 			c.does(effect.UnknownValue)
 		}
 	}
@@ -210,11 +212,13 @@ func (c *call) parseFind() (q findQuery) {
 	acted := false // an action came before, which later tests do not narrow
 	for previous := ""; len(args) > 0; {
 		word, value := args[0], ""
-		if args = args[1:]; len(args) > 0 {
+		args = args[1:]
+		if len(args) > 0 {
 			value = args[0]
 		}
 		negated := previous == "!" || previous == "-not"
-		switch previous = word; {
+		previous = word
+		switch {
 		case word == "-depth" && hole.Numeric(strings.TrimLeft(value, "+-")): // BSD's test of a level
 		case among(word, findSwitches):
 			q.formats, acted = q.formats || word == "-ls", acted || strings.HasPrefix(word, "-print")
@@ -239,7 +243,8 @@ func (c *call) parseFind() (q findQuery) {
 		case among(word, "-newer -anewer -cnewer -samefile"):
 			c.list(value)
 		case among(word, "-fprint -fprint0 -fls -fprintf"):
-			if c.write(value); word == "-fprintf" {
+			c.write(value)
+			if word == "-fprintf" {
 				args = args[min(1, len(args)):]
 			}
 		default:

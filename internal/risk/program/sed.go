@@ -29,7 +29,8 @@ func sed(c *call) {
 	} else if !c.sedScript(strings.ReplaceAll(script, hole.Number, "1")) {
 		c.does(effect.Arbitrary)
 	}
-	if c.read(files...); a.has("-i -I --in-place") {
+	c.read(files...)
+	if a.has("-i -I --in-place") {
 		c.edit(effect.Write, effect.File, files...)
 		for _, suffix := range a.values("-i -I --in-place") {
 			if strings.ContainsAny(suffix, "/*") {
@@ -45,16 +46,19 @@ func sed(c *call) {
 // sedScript records the files that a script names. It fails on a script that runs commands or is not understood.
 func (c *call) sedScript(rest string) (ok bool) {
 	for {
-		if rest = strings.TrimLeft(rest, " \t\n;{}!,0123456789$~+"); rest == "" {
+		rest = strings.TrimLeft(rest, " \t\n;{}!,0123456789$~+")
+		if rest == "" {
 			return true
 		}
 		command := rest[0]
-		switch rest, ok = rest[1:], true; command {
+		rest, ok = rest[1:], true
+		switch command {
 		case '/':
 			rest, ok = skipDelimited(rest, '/', true)
 			rest = strings.TrimLeft(rest, "IM")
 		case '\\':
-			if ok = rest != ""; ok {
+			ok = rest != ""
+			if ok {
 				rest, ok = skipDelimited(rest[1:], rest[0], true)
 			}
 		case 's', 'y':
@@ -70,7 +74,8 @@ func (c *call) sedScript(rest string) (ok bool) {
 		case 'r', 'R', 'w', 'W':
 			var file string
 			file, rest, _ = strings.Cut(rest, "\n")
-			if file = strings.TrimLeft(file, " \t"); command == 'r' || command == 'R' {
+			file = strings.TrimLeft(file, " \t")
+			if command == 'r' || command == 'R' {
 				c.read(file)
 			} else {
 				c.write(file)

@@ -121,7 +121,8 @@ func rtk(c *call) {
 
 func watch(c *call) {
 	a := c.strict(`STOP -bcdegtx -n= --interval= --differences? --no-title --color`)
-	if c.does(effect.Inspect); a.has("-x") {
+	c.does(effect.Inspect)
+	if a.has("-x") {
 		c.Exec(a.operands)
 	} else {
 		c.Script(strings.Join(a.operands, " "), nil)

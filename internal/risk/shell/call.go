@@ -133,7 +133,8 @@ const maxDoubts = 32
 // dispatchEach runs a command line as it stands, and with each doubtful field as it may be instead.
 func (e *evaluator) dispatchEach(args []string, doubts []doubt, s state) outcome {
 	result, doubting := e.dispatch(args, s), e.doubting
-	if e.doubting = true; len(doubts) > maxDoubts {
+	e.doubting = true
+	if len(doubts) > maxDoubts {
 		e.note(effect.UnknownValue, args[0])
 		doubts = nil
 	}

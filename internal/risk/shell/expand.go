@@ -127,7 +127,8 @@ func (x *expansion) word(word *syntax.Word) {
 					x.finish()
 				}
 				if _, variable := part.(*syntax.ParamExp); variable && x.splits && strings.ContainsAny(value, " \t\n") && !hole.In(value) {
-					if x.differs = true; x.e.unsplit {
+					x.differs = true
+					if x.e.unsplit {
 						x.add(value, true)
 						continue
 					}

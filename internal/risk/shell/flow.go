@@ -14,7 +14,8 @@ func (e *evaluator) list(stmts []*syntax.Stmt, s state) outcome {
 	result := s.succeeded("")
 	for _, stmt := range stmts {
 		printed := result.stdout
-		if result = e.stmt(stmt, result.either()); printed != "" {
+		result = e.stmt(stmt, result.either())
+		if printed != "" {
 			result.stdout = hole.Any
 		}
 	}
@@ -156,7 +157,8 @@ func (e *evaluator) chain(last *syntax.BinaryCmd, s state) outcome {
 			}
 			result.ok, result.failed = right.ok.join(result.ok), right.failed
 		default:
-			if e.stdin = result.stdout; link.Op == syntax.PipeAll {
+			e.stdin = result.stdout
+			if link.Op == syntax.PipeAll {
 				e.stdin = hole.Any
 			}
 			// zsh runs the last command of a pipeline in the shell itself.
@@ -186,7 +188,8 @@ func (e *evaluator) cases(clause *syntax.CaseClause, s state) state {
 			e.text(pattern, &next)
 		}
 		end := e.block(item.Stmts, next).either()
-		if after = after.join(end); item.Op != syntax.Break {
+		after = after.join(end)
+		if item.Op != syntax.Break {
 			next = next.join(end)
 		}
 	}

@@ -238,7 +238,8 @@ func (e *evaluator) number(value string, s state) {
 	if syntax.ValidName(value) {
 		value = e.variable(value, s)
 	}
-	if value = strings.TrimPrefix(strings.TrimSpace(value), "-"); value != "" && !hole.Numeric(value) && !isHex(value) {
+	value = strings.TrimPrefix(strings.TrimSpace(value), "-")
+	if value != "" && !hole.Numeric(value) && !isHex(value) {
 		e.note(effect.UnknownValue, "$((…))")
 	}
 }

@@ -28,7 +28,8 @@ func (e *evaluator) redirect(redirects []*syntax.Redirect, s *state) (diverted b
 			input = e.text(r.Word, s) + "\n"
 		case syntax.RdrIn, syntax.DplIn:
 			// Through /dev/stdout, a file that is open on another descriptor can be written too.
-			if e.open(r, effect.Read, s); fd != "" && fd != "0" {
+			e.open(r, effect.Read, s)
+			if fd != "" && fd != "0" {
 				e.open(r, effect.Write, s)
 			}
 		case syntax.RdrInOut:
@@ -36,7 +37,8 @@ func (e *evaluator) redirect(redirects []*syntax.Redirect, s *state) (diverted b
 			e.open(r, effect.Write, s)
 		default:
 			e.open(r, effect.Write, s)
-			if diverted = diverted || fd != "2" || r.Op == syntax.DplOut; fd != "0" {
+			diverted = diverted || fd != "2" || r.Op == syntax.DplOut
+			if fd != "0" {
 				continue
 			}
 		}

@@ -103,7 +103,8 @@ func (e *evaluator) script(text string, s state) outcome {
 }
 
 func (e *evaluator) emit(f effect.Effect) {
-	if f.Start, f.End = e.start, e.end; e.doubting && f.Kind == effect.OverwriteBranch {
+	f.Start, f.End = e.start, e.end
+	if e.doubting && f.Kind == effect.OverwriteBranch {
 		f.Kind = effect.PushBranch // what is only possible is for a person to judge
 	}
 	if e.unsplit && f.Kind == effect.UnknownFlag {
@@ -121,7 +122,8 @@ func (e *evaluator) note(kind effect.Kind, subject string) {
 
 // spend reports whether evaluation may go on.
 func (e *evaluator) spend(work int) bool {
-	if e.fuel -= work; e.fuel < 0 && e.stopped == nil {
+	e.fuel -= work
+	if e.fuel < 0 && e.stopped == nil {
 		e.stopped = errOutOfFuel
 	}
 	return e.stopped == nil
@@ -129,7 +131,8 @@ func (e *evaluator) spend(work int) bool {
 
 // descend reports whether evaluation may go one level deeper. Either way, ascend must follow.
 func (e *evaluator) descend() bool {
-	if e.depth++; e.depth > MaxDepth {
+	e.depth++
+	if e.depth > MaxDepth {
 		e.stopped = errTooDeep
 	}
 	return e.stopped == nil

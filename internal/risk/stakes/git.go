@@ -96,19 +96,16 @@ func (r *repository) untracked(ctx context.Context, dir string, pathspecs []stri
 }
 
 // stashes returns the message of the one that is named, or else all of them, newest first.
-func (r *repository) stashes(named []string) (messages []string) {
-	for line := range strings.Lines(r.Reflog("refs/stash")) {
-		_, message, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		messages = append(messages, message)
-	}
-	slices.Reverse(messages)
+func (r *repository) stashes(ctx context.Context, named []string) ([]string, bool) {
+	messages, known := r.git(ctx, r.Root, "\n", "log", "--walk-reflogs", "--format=%gs", "refs/stash", "--")
 	if len(named) == 0 {
-		return messages
+		return messages, known
 	}
-	if at, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(named[0], "stash@{"), "}"), 10, 16); err == nil && int(at) < len(messages) {
-		return messages[at : at+1]
+	at, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(named[0], "stash@{"), "}"), 10, 16)
+	if err != nil || int(at) >= len(messages) {
+		return nil, false
 	}
-	return nil
+	return messages[at : at+1], known
 }
 
 // onlyOn returns the subjects of the commits that no branch, tag or remote has but these branches.

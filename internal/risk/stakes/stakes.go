@@ -21,7 +21,7 @@ import (
 
 // Count describes the losses, as far as it gets before ctx ends.
 func Count(ctx context.Context, view *place.View, losses []effect.Effect) (phrases []lang.Phrase) {
-	c := counter{view: view, repos: map[string]*repository{}, doomed: map[string]bool{}}
+	c := counter{view: view, repos: map[string]*repository{}, files: map[string]bool{}}
 	for _, loss := range losses {
 		switch {
 		case hole.In(loss.Path + strings.Join(loss.Names, "")):
@@ -42,7 +42,7 @@ type counter struct {
 	view  *place.View
 	repos map[string]*repository // by root
 
-	doomed  map[string]bool // the files that would be deleted
+	files   map[string]bool // the files that would be deleted
 	unsaved int             // how many of them git does not have as they are
 	partial bool
 }
@@ -60,7 +60,8 @@ func (c *counter) repository(dir string) *repository {
 }
 
 func (c *counter) delete(ctx context.Context, loss effect.Effect) {
-	if c.partial = c.partial || ctx.Err() != nil; c.partial {
+	c.partial = c.partial || ctx.Err() != nil
+	if c.partial {
 		return
 	}
 	top := c.view.Locate(loss.Path)
@@ -71,11 +72,12 @@ func (c *counter) delete(ctx context.Context, loss effect.Effect) {
 	// The only error is the end of ctx: what cannot be listed cannot be deleted either.
 	c.partial = nil != filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil || c.doomed[file]:
+		case err != nil || c.files[file]:
 		case entry.IsDir() && loss.Reach < effect.Tree:
 			return fs.SkipDir
 		case !entry.IsDir() && matches(loss.Names, entry.Name()):
-			if c.doomed[file] = true; repo == nil || !repo.has(ctx, file) {
+			c.files[file] = true
+			if repo == nil || !repo.has(ctx, file) {
 				c.unsaved++
 			}
 		}
@@ -88,21 +90,21 @@ func matches(globs []string, name string) bool {
 }
 
 func (c *counter) deleted(ctx context.Context) []lang.Phrase {
-	files, unsaved := strconv.Itoa(len(c.doomed)), strconv.Itoa(c.unsaved)
+	count, unsaved := strconv.Itoa(len(c.files)), strconv.Itoa(c.unsaved)
 	var phrase lang.Phrase
 	switch {
-	case len(c.doomed) == 0:
+	case len(c.files) == 0:
 		return nil
 	case c.partial || ctx.Err() != nil:
-		phrase = lang.Say("{1} or more files; there was no time to count them all", files)
-	case len(c.doomed) == 1 && c.unsaved == 1:
+		phrase = lang.Say("{1} or more files; there was no time to count them all", count)
+	case len(c.files) == 1 && c.unsaved == 1:
 		phrase = lang.Say("1 file, which is not in git as it is now")
-	case len(c.doomed) == 1:
+	case len(c.files) == 1:
 		phrase = lang.Say("1 file, which is in git")
 	case c.unsaved == 0:
-		phrase = lang.Say("{1} files, all of them in git", files)
+		phrase = lang.Say("{1} files, all of them in git", count)
 	default:
-		phrase = lang.Say("{1} files, {2} of them not in git", files, unsaved)
+		phrase = lang.Say("{1} files, {2} of them not in git", count, unsaved)
 	}
 	return []lang.Phrase{phrase}
 }
@@ -129,8 +131,8 @@ func (c *counter) discard(ctx context.Context, loss effect.Effect) (phrases []la
 		files, known := repo.untracked(ctx, dir, loss.Names, loss.Loss == effect.Ignored)
 		tell(files, known, func(n, some string) lang.Phrase { return lang.Say("files that are not in git: {1} ({2})", n, some) })
 	case effect.Stashes:
-		stashes := repo.stashes(loss.Names)
-		tell(stashes, true, func(n, some string) lang.Phrase { return lang.Say("stashes: {1} ({2})", n, some) })
+		stashes, known := repo.stashes(ctx, loss.Names)
+		tell(stashes, known, func(n, some string) lang.Phrase { return lang.Say("stashes: {1} ({2})", n, some) })
 	case effect.Branch:
 		commits, known := repo.onlyOn(ctx, loss.Names)
 		tell(commits, known, func(n, some string) lang.Phrase {

@@ -90,10 +90,10 @@ func (l *Link) Wait() syscall.WaitStatus {
 	return syscall.WaitStatus(status)
 }
 
-// Bequeath says what to write to the terminal if this process dies. An empty
-// will says that the terminal is not this process's to give back.
-func (l *Link) Bequeath(will string) {
-	_, _ = l.socket.WriteString(will + "\x00") // a leader that has gone is noticed by Wait
+// SetRestore says what to write to the terminal if this process dies. An empty
+// sequence says that the terminal is not this process's to give back.
+func (l *Link) SetRestore(sequence string) {
+	_, _ = l.socket.WriteString(sequence + "\x00") // a leader that has gone is noticed by Wait
 }
 
 // Dismiss ends the leader, and the program if it still runs.

@@ -51,8 +51,8 @@ func lead(host, terminal *os.File, files []uintptr) {
 		follow(pid, host)
 		close(ended)
 	}()
-	if will := lastWill(host); len(will) > 0 {
-		_, _ = terminal.Write(will)
+	if restore := lastRestore(host); len(restore) > 0 {
+		_, _ = terminal.Write(restore)
 		// A shell that has already set modes of its own keeps them.
 		var now syscall.Termios
 		if known && termios(terminal, getTermios, &now) && now.Oflag&syscall.OPOST == 0 {
@@ -79,21 +79,21 @@ func follow(pid int, host *os.File) {
 	}
 }
 
-// lastWill returns the last message that the host sent before it went. Each ends with a zero.
-func lastWill(host *os.File) (will []byte) {
+// lastRestore returns the last message that the host sent before it went. Each ends with a zero.
+func lastRestore(host *os.File) (restore []byte) {
 	var next []byte
 	chunk := make([]byte, 512)
 	for {
 		n, err := host.Read(chunk)
 		for _, b := range chunk[:n] {
 			if b == 0 {
-				will, next = next, nil
+				restore, next = next, nil
 			} else {
 				next = append(next, b)
 			}
 		}
 		if err != nil {
-			return will
+			return restore
 		}
 	}
 }
@@ -123,7 +123,7 @@ const (
 )
 
 func report(host *os.File, kind byte, n uint32) {
-	_, _ = host.Write([]byte{kind, byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)}) // a host that has gone is noticed by lastWill
+	_, _ = host.Write([]byte{kind, byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)}) // a host that has gone is noticed by lastRestore
 }
 
 func termios(terminal *os.File, request uintptr, modes *syscall.Termios) bool {

@@ -19,8 +19,8 @@ import (
 	"golang.org/x/term"
 )
 
-// patience is generous, since it only costs time when a test fails.
-const patience = 90 * time.Second
+// timeout is generous, since it only costs time when a test fails.
+const timeout = 90 * time.Second
 
 // A Terminal runs one command.
 type Terminal struct {
@@ -152,7 +152,7 @@ func (tt *Terminal) Output() string {
 // Until waits for a condition.
 func (tt *Terminal) Until(what string, holds func() bool) {
 	tt.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			tt.t.Fatalf("gave up waiting for %s; the screen:\n%s", what, tt.Screen())
 		}

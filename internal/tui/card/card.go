@@ -60,7 +60,7 @@ type Card struct {
 	escaped bool
 	kept    draft
 	held    heldKey
-	crowd   crowd
+	bulk    bulkDetector
 }
 
 // New returns a card with nothing to show.
@@ -90,7 +90,8 @@ func (c *Card) Redraw() {
 		c.aside, c.suspending = false, false
 	}
 	c.backdrop = nil
-	if c.refresh(); c.up {
+	c.refresh()
+	if c.up {
 		c.run(tea.Tick(repaintTime, func(time.Time) tea.Msg { return nil })) // any message renews the backdrop
 	}
 }
@@ -107,7 +108,8 @@ func (c *Card) refresh() {
 		c.close()
 		return
 	}
-	if c.up = true; c.backdrop == nil {
+	c.up = true
+	if c.backdrop == nil {
 		c.backdrop = c.host.Text()
 	}
 	if !c.host.Cover(c.lines()) {

@@ -13,12 +13,12 @@ import (
 const (
 	// mostKeysAtOnce is how many keys a hand can send in one read: the leader and its letter.
 	mostKeysAtOnce = 2
-	// crowdGap is how far apart the parts of one long paste may arrive.
-	crowdGap = 20 * time.Millisecond
+	// bulkGap is how far apart the parts of one long paste may arrive.
+	bulkGap = 20 * time.Millisecond
 	// repeatGap is a little more than a keyboard waits before it repeats a key.
 	repeatGap = 700 * time.Millisecond
-	// afterglow is how long after the card has gone its keys are still taken to be meant for it.
-	afterglow = time.Second
+	// closeGrace is how long after the card has gone its keys are still taken to be meant for it.
+	closeGrace = time.Second
 )
 
 // Input implements [terminal.Listener].
@@ -29,13 +29,13 @@ func (c *Card) Input(burst []terminal.Input) {
 	for i, input := range burst {
 		messages[i] = decode(input)
 	}
-	crowded := c.crowd.includes(messages)
-	if crowded {
+	bulk := c.bulk.includes(messages)
+	if bulk {
 		c.update(tea.PasteMsg{}) // which calls off a leader
 	}
 	var passed []byte
 	for i, msg := range messages {
-		if !c.take(msg, crowded) {
+		if !c.take(msg, bulk) {
 			passed = append(passed, burst[i]...)
 		}
 	}
@@ -72,21 +72,21 @@ func decode(input terminal.Input) tea.Msg {
 	return nil
 }
 
-// A crowd is input that no hand has typed.
-type crowd struct{ seen time.Time }
+// A bulkDetector recognises input that came faster than a hand types.
+type bulkDetector struct{ seen time.Time }
 
-// includes reports whether a burst is a crowd, or the short end of one that came in parts.
-func (c *crowd) includes(burst []tea.Msg) bool {
-	if !isCrowded(burst) {
-		return time.Since(c.seen) < crowdGap
+// includes reports whether a burst is bulk input, or the short end of some that came in parts.
+func (d *bulkDetector) includes(burst []tea.Msg) bool {
+	if !isBulk(burst) {
+		return time.Since(d.seen) < bulkGap
 	}
-	c.seen = time.Now()
+	d.seen = time.Now()
 	return true
 }
 
-// isCrowded reports whether more came at once than a hand types. That is a paste
+// isBulk reports whether more came at once than a hand types. That is a paste
 // without its brackets, or one that holds a closing bracket of its own, or a reply with keys in it.
-func isCrowded(burst []tea.Msg) bool {
+func isBulk(burst []tea.Msg) bool {
 	keys := 0
 	for _, msg := range burst {
 		switch msg.(type) {
@@ -102,12 +102,12 @@ func isCrowded(burst []tea.Msg) bool {
 }
 
 // take reports whether an input ends with the card, and does not reach the agent.
-func (c *Card) take(msg tea.Msg, crowded bool) bool {
+func (c *Card) take(msg tea.Msg, bulk bool) bool {
 	switch msg := msg.(type) {
 	case nil:
 		return false
 	case tea.KeyPressMsg:
-		return c.press(msg, crowded)
+		return c.press(msg, bulk)
 	case tea.BlurMsg:
 		c.update(msg)
 		return false
@@ -121,12 +121,12 @@ func (c *Card) take(msg tea.Msg, crowded bool) bool {
 	return c.up
 }
 
-func (c *Card) press(key tea.KeyPressMsg, crowded bool) (taken bool) {
+func (c *Card) press(key tea.KeyPressMsg, bulk bool) (taken bool) {
 	if c.held.repeats(key) {
 		return true
 	}
 	if request.IsLeader(key) || request.IsAside(key) {
-		return c.chord(key, crowded)
+		return c.chord(key, bulk)
 	}
 	writing := c.view.Writing()
 	consumed := c.update(key)
@@ -140,7 +140,7 @@ func (c *Card) press(key tea.KeyPressMsg, crowded bool) (taken bool) {
 	// Interrupting and suspending are the agent's, as ever. Any other key might
 	// work a dialog of its own that the card hides.
 	switch {
-	case crowded:
+	case bulk:
 	case isControl(key, 'c'):
 		return false
 	case isControl(key, 'z'):
@@ -154,12 +154,12 @@ func (c *Card) press(key tea.KeyPressMsg, crowded bool) (taken bool) {
 }
 
 // chord handles the card's own two keys, which are the agent's while nothing waits.
-func (c *Card) chord(key tea.KeyPressMsg, crowded bool) (taken bool) {
+func (c *Card) chord(key tea.KeyPressMsg, bulk bool) (taken bool) {
 	waiting := len(c.pending) > 0
 	switch {
-	case !c.up && !waiting && time.Since(c.closed) > afterglow:
+	case !c.up && !waiting && time.Since(c.closed) > closeGrace:
 		return false
-	case crowded, key.IsRepeat, c.view.Writing():
+	case bulk, key.IsRepeat, c.view.Writing():
 	case request.IsAside(key):
 		c.aside = c.up
 		c.refresh()

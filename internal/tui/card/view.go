@@ -65,7 +65,8 @@ func fade(screen []string, width, height int) []string {
 	lines := make([]string, 0, max(len(screen), height))
 	spare := len(screen) + 1 - height
 	for _, line := range slices.Backward(screen) {
-		if line = strings.TrimRight(line, " "); line == "" && spare > 0 {
+		line = strings.TrimRight(line, " ")
+		if line == "" && spare > 0 {
 			spare--
 			continue
 		}

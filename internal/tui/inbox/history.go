@@ -17,21 +17,21 @@ import (
 // historyPage is more than a screenful, and little enough to load at once.
 const historyPage = 150
 
-// A sieve is one of the filters that the history cycles through.
-type sieve int
+// A preset is one of the filters that the history cycles through.
+type preset int
 
 const (
-	everything sieve = iota
+	everything preset = iota
 	onlyYellow
 	onlyRed
 	onlyDenied
-	sieves
+	presets
 )
 
 type history struct {
 	list    list
 	rows    []api.Decision
-	sieve   sieve
+	preset  preset
 	more    bool
 	loaded  bool
 	loading bool
@@ -39,8 +39,8 @@ type history struct {
 	stale bool
 }
 
-func (m *model) sieve() (title string, filter api.Filter) {
-	switch l := m.Language; m.history.sieve {
+func (m *model) historyFilter() (title string, filter api.Filter) {
+	switch l := m.Language; m.history.preset {
 	case onlyYellow:
 		return l.Say("Yellow calls"), api.Filter{Risk: api.Yellow}
 	case onlyRed:
@@ -60,18 +60,19 @@ func (m *model) loadHistory(after api.Cursor) tea.Cmd {
 		return nil
 	}
 	h.loading = true
-	asked := h.sieve
-	_, filter := m.sieve()
+	asked := h.preset
+	_, filter := m.historyFilter()
 	filter.After, filter.Limit = after, historyPage
 	var page []api.Decision
 	return m.call(func(ctx context.Context) (err error) {
 		page, err = m.client.History(ctx, filter)
 		return err
 	}, func(err error) tea.Cmd {
-		switch h.loading = false; {
+		h.loading = false
+		switch {
 		case err != nil:
 			m.report("", err)
-		case asked == h.sieve:
+		case asked == h.preset:
 			if first {
 				h.rows = nil
 			}
@@ -90,7 +91,7 @@ func (m *model) historyKey(key string) tea.Cmd {
 	h := &m.history
 	switch {
 	case key == "f":
-		h.sieve, h.rows, h.more, h.loaded = (h.sieve+1)%sieves, nil, false, false
+		h.preset, h.rows, h.more, h.loaded = (h.preset+1)%presets, nil, false, false
 		return m.open(historyTab)
 	case key == "r":
 		return m.open(historyTab)
@@ -105,7 +106,7 @@ func (m *model) historyView(height int) []string {
 	if !h.loaded {
 		return nil
 	}
-	title, _ := m.sieve()
+	title, _ := m.historyFilter()
 	lines := h.list.view(table{title: title, count: len(h.rows), more: h.more, focused: true, cells: m.decisionCells}, m.width, height*3/5)
 	if len(h.rows) == 0 {
 		return append(append(lines, ""), paragraph(look.Faint, m.Language.Say("No decisions yet."), m.width)...)

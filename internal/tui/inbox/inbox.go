@@ -43,9 +43,9 @@ func Run(ctx context.Context, client api.Client, options Options) error {
 	m := newModel(ctx, client, options)
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithFPS(120))
 	options.Notices.Send = func(notice notify.Notice) { program.Send(notice) }
-	crowd := notify.NewCrowd(options.Notices)
-	defer crowd.Close()
-	m.snapshots, m.observe = snapshots, crowd.Observe
+	group := notify.NewGroup(options.Notices)
+	defer group.Close()
+	m.snapshots, m.observe = snapshots, group.Observe
 	_, err = program.Run()
 	if ctx.Err() != nil || errors.Is(err, tea.ErrInterrupted) {
 		return nil
@@ -169,7 +169,8 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 			m.paste(msg.Content)
 			return nil
 		}
-		if m.question = nil; m.search.Focused() {
+		m.question = nil
+		if m.search.Focused() {
 			m.search, _ = m.search.Update(msg)
 			m.narrow()
 		}
@@ -184,7 +185,8 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return m.compose(key)
 	case m.question != nil:
 		question := m.question
-		if m.question = nil; key.String() == "y" {
+		m.question = nil
+		if key.String() == "y" {
 			return question.yes
 		}
 		return nil

@@ -130,7 +130,8 @@ func (m *model) liveKey(key string) tea.Cmd {
 	case "up", "k", "down", "j", "g", "G":
 		v.move(key)
 	case "tab", "shift+tab":
-		if v.details = (pager{}); v.onSessions {
+		v.details = (pager{})
+		if v.onSessions {
 			v.toRequests()
 		} else {
 			v.toSessions()

@@ -66,7 +66,8 @@ func cut(line string, width int) int {
 	var size, used, blank int
 	for size < len(line) {
 		bytes, cells := next(line[size:])
-		if used += cells; used > width && size > 0 {
+		used += cells
+		if used > width && size > 0 {
 			if blank > 0 {
 				return blank
 			}

@@ -101,7 +101,8 @@ func (p *page) fit(width, height int) {
 	}
 	if room := len(p.pinned); len(p.noteRows) > room+1 {
 		// Too many to pin: the first stay, and all of them follow the call.
-		if p.rows = p.callRows[:len(p.callRows)+len(p.noteRows)]; room > 1 {
+		p.rows = p.callRows[:len(p.callRows)+len(p.noteRows)]
+		if room > 1 {
 			p.pinned[room-1] = "  …"
 		}
 	}

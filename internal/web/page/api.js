@@ -3,7 +3,7 @@
 import { say } from "./words.js";
 
 /** Longer than a session may take, and than three of the server's heartbeats. */
-const patience = 35_000;
+const timeout = 35_000;
 const retryTime = 1000;
 
 // The secret leaves the address bar, where a shared screen would show it.
@@ -20,7 +20,7 @@ async function request(path, options) {
 
 async function call(path, options, unreached) {
   try {
-    return await (await request(path, { ...options, signal: AbortSignal.timeout(patience) })).json();
+    return await (await request(path, { ...options, signal: AbortSignal.timeout(timeout) })).json();
   } catch (error) {
     throw error.status ? error : new Error(unreached);
   }
@@ -60,7 +60,7 @@ export async function follow(onEvent, onLost) {
 
 async function* events() {
   const line = new AbortController();
-  const hangUpLater = () => setTimeout(() => line.abort(), patience);
+  const hangUpLater = () => setTimeout(() => line.abort(), timeout);
   let timer = hangUpLater();
   try {
     const reader = (await request("events", { signal: line.signal })).body.pipeThrough(new TextDecoderStream()).getReader();
