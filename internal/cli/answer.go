@@ -30,7 +30,9 @@ func approveCommand(app *app) *cobra.Command {
 
 func denyCommand(app *app) *cobra.Command {
 	var message string
-	cmd := answerCommand(app, "deny ID", "Deny a pending request", func() (api.Answer, error) { return api.Answer{Message: message}, nil })
+	cmd := answerCommand(app, "deny ID", "Deny a pending request", func() (api.Answer, error) {
+		return api.Answer{Message: message}, nil
+	})
 	cmd.Example = "  tyba deny 7 -m 'use the staging database'"
 	cmd.Flags().StringVarP(&message, "message", "m", "", "tell the agent this `text`")
 	return cmd

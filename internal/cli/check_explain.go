@@ -29,7 +29,8 @@ func partsOf(verdict risk.Verdict) (parts []checkPart) {
 	for _, f := range verdict.Findings {
 		bySpan[f.Span] = append(bySpan[f.Span], f)
 	}
-	for _, span := range slices.SortedFunc(maps.Keys(bySpan), func(a, b api.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }) {
+	outerFirst := func(a, b api.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) }
+	for _, span := range slices.SortedFunc(maps.Keys(bySpan), outerFirst) {
 		own := risk.Verdict{Findings: bySpan[span]}
 		part := checkPart{Text: verdict.Command[span.Start:span.End], Span: span, Risk: own.Level(), Reasons: lang.English(own.Reasons())}
 		for _, f := range own.Decisive() {
@@ -51,7 +52,9 @@ func printVerdict(app *app, verdict risk.Verdict, stakes []lang.Phrase) error {
 		}
 		return fmt.Sprintf(format, level)
 	}
-	outcomes := [...]string{api.Green: "runs at once", api.Yellow: "asks, unless granted", api.Red: "always asks", api.Refused: "is denied without asking"}
+	outcomes := [...]string{
+		api.Green: "runs at once", api.Yellow: "asks, unless granted", api.Red: "always asks", api.Refused: "is denied without asking",
+	}
 	outcome := outcomes[verdict.Level()]
 	if verdict.Level() == api.Yellow && len(verdict.Grants()) == 0 {
 		outcome = "asks every time, since no grant covers it"

@@ -58,7 +58,8 @@ func logCommand(app *app) *cobra.Command {
 	flags.IntVarP(&o.last, "last", "n", 0, "only the last `N`; 0 is all")
 	addJSONFlag(cmd, &o.asJSON)
 	_ = cmd.RegisterFlagCompletionFunc("session", completeSessions(&connector{app: app}))
-	_ = cmd.RegisterFlagCompletionFunc("risk", cobra.FixedCompletions([]string{"green", "yellow", "red", "refused"}, cobra.ShellCompDirectiveNoFileComp))
+	colours := []string{"green", "yellow", "red", "refused"}
+	_ = cmd.RegisterFlagCompletionFunc("risk", cobra.FixedCompletions(colours, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

@@ -56,7 +56,9 @@ func printSessions(w io.Writer, sessions []api.Session) error {
 		if s.Suspended {
 			status = "Suspended"
 		}
-		rows = append(rows, []string{string(s.ID), cmp.Or(s.Agent, "shell"), status, guard(s), strconv.Itoa(s.PID), describe.Place(s.Host, s.Project), s.Branch})
+		rows = append(rows, []string{
+			string(s.ID), cmp.Or(s.Agent, "shell"), status, guard(s), strconv.Itoa(s.PID), describe.Place(s.Host, s.Project), s.Branch,
+		})
 		for _, remark := range s.Remarks() {
 			fmt.Fprintln(&remarks, display.Line(string(s.ID)+": "+remark.String()))
 		}

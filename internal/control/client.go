@@ -60,7 +60,8 @@ func (c Client) Watch(ctx context.Context) iter.Seq[State] {
 			if in.Decode(&u) != nil {
 				return
 			}
-			pending = slices.DeleteFunc(slices.Concat(pending, u.Added), func(r api.Request) bool { return slices.Contains(u.Removed, r.ID) })
+			removed := func(r api.Request) bool { return slices.Contains(u.Removed, r.ID) }
+			pending = slices.DeleteFunc(slices.Concat(pending, u.Added), removed)
 			if !yield(State{Session: u.Session, Pending: pending}) {
 				return
 			}

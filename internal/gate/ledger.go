@@ -32,7 +32,7 @@ type entry struct {
 	approved, spent bool
 	// reds are those that the person approved.
 	reds []red
-	// running is set until the call is reported to have run.
+	// running is set until the call is reported to have run, which for a denied one is never.
 	running bool
 }
 

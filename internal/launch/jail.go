@@ -20,7 +20,8 @@ func (l *Launcher) newJail(ctx context.Context, p *Plan) (*jail.Jail, error) {
 // InJail builds the jail that an agent would get here, with no session, and hands it to use with the program as it is inside.
 func (l *Launcher) InJail(ctx context.Context, a agent.Agent, use func(*jail.Jail, agent.Program) error) error {
 	path, _ := agent.Find(a) // a command can be tried without the agent
-	p := l.Locate(Command{Agent: a, Program: agent.Program{Path: path, Dir: l.Dir, Env: l.Env}, Invocation: agent.Invocation{Batch: true}})
+	program := agent.Program{Path: path, Dir: l.Dir, Env: l.Env}
+	p := l.Locate(Command{Agent: a, Program: program, Invocation: agent.Invocation{Batch: true}})
 	if err := l.chooseVariables(ctx, p); err != nil {
 		return err
 	}

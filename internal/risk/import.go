@@ -24,7 +24,8 @@ func (c *Classifier) GrantsForPrefix(words []string) ([]grant.Grant, error) {
 	}
 	names := " " + strings.ReplaceAll(grant.Join(grants), ",", "") + " "
 	for i, word := range words {
-		if strings.Contains(names, " "+path.Clean(word)+" ") || strings.Contains(names, " "+word+" ") || i == 0 && !strings.Contains(word, "=") {
+		named := strings.Contains(names, " "+path.Clean(word)+" ") || strings.Contains(names, " "+word+" ")
+		if named || i == 0 && !strings.Contains(word, "=") {
 			continue
 		}
 		// Any other word is a limit that the grants would drop, unless it only spells the command, as in "python -m pytest".

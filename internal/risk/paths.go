@@ -50,7 +50,8 @@ func (j *judge) place(e effect.Effect) {
 	s := j.locate(e.Path)
 	if s.worktree != "" {
 		tree := j.view.Tilde(s.worktree)
-		j.add(offer(yellow("new-worktree", lang.Say("works in {1}, a worktree added since the session began", tree)), grant.New(grant.Worktree, tree)))
+		f := yellow("new-worktree", lang.Say("works in {1}, a worktree added since the session began", tree))
+		j.add(offer(f, grant.New(grant.Worktree, tree)))
 	}
 	var f api.Finding
 	switch name := j.view.Short(e.Path); e.Kind {
@@ -89,7 +90,8 @@ func (j *judge) look(e effect.Effect, s location, name string) api.Finding {
 	case secret && reads:
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case secret:
-		return offer(yellow("list-secret", lang.Say("looks for {1}, which may hold secrets", name)), grant.New(grant.ListSecrets))
+		f := yellow("list-secret", lang.Say("looks for {1}, which may hold secrets", name))
+		return offer(f, grant.New(grant.ListSecrets))
 	case reads && (s.zone == place.Guarded || deep && s.zone != place.Project && j.view.Guards(s.path)):
 		return red("guarded", lang.Say("reads {1}, where tyba keeps its own files", name))
 	}
@@ -106,7 +108,8 @@ func (j *judge) look(e effect.Effect, s location, name string) api.Finding {
 	}
 	dir := j.view.Neighbourhood(s.path)
 	if !reads {
-		return offer(yellow("list-elsewhere", lang.Say("lists {1}, outside the project", name)), grant.New(grant.List, j.view.Tilde(dir)))
+		f := yellow("list-elsewhere", lang.Say("lists {1}, outside the project", name))
+		return offer(f, grant.New(grant.List, j.view.Tilde(dir)))
 	}
 	f := yellow("read-elsewhere", lang.Say("reads {1}, outside the project", name))
 	if s.zone != place.Elsewhere || j.view.TooWide(dir) {
@@ -130,16 +133,19 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 	if deletes && !temporary {
 		j.losses = append(j.losses, e)
 	}
+	// Other programs would replace the stream's file and not write to it.
+	onlyWrites := !deletes && slices.Contains([]string{"", "tee", "cp"}, e.Member.String())
 	switch {
 	case s.zone == place.Guarded, deep && j.view.Guards(s.path) && !j.view.TooWide(s.path) && s.rel != ".":
 		return refused("guarded", lang.Say("changes {1}, which is part of tyba itself", name))
-	case s.zone == place.Stream && slices.Contains([]string{"", "tee", "cp"}, e.Member.String()) && !deletes && !place.IsInput(s.path):
+	case s.zone == place.Stream && onlyWrites && !place.IsInput(s.path):
 		return green("harmless", lang.Say("{1} is harmless", name))
 	case deletes && deep && !temporary:
 		return grave("delete-tree", lang.Say("deletes {1} and everything in it", name))
 	case j.view.Secret(s.path) && !tidies:
 		return grave("secret", lang.Say("changes {1}, which may hold secrets", name))
-	case s.setsPolicy(deep) && !tidies, !deletes && (j.view.Shadows(s.path) || s.zone == place.Project && path.Base(s.path) == "HEAD"):
+	case s.setsPolicy(deep) && !tidies,
+		!deletes && (j.view.Shadows(s.path) || s.zone == place.Project && path.Base(s.path) == "HEAD"):
 		return red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", name))
 	case !deletes && (temporary || s.zone == place.Project) && place.FlagLike(path.Base(s.path)) && !j.view.Exists(s.path):
 		return yellow("flag-like-name", lang.Say("creates {1}, whose name a program could take for a flag", name))
@@ -148,13 +154,15 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 	case s.zone == place.Memory:
 		return offer(yellow("memory", lang.Say("changes the agent's memory of this project")), grant.New(grant.Memory))
 	case temporary:
-		return offer(yellow("edit-temp", lang.Say("changes {1} in the temp directory", name)), grant.New(grant.EditTemp))
+		f := yellow("edit-temp", lang.Say("changes {1} in the temp directory", name))
+		return offer(f, grant.New(grant.EditTemp))
 	case s.zone != place.Project && s.zone != place.Temp:
 		return red("write-elsewhere", lang.Say("changes {1}, outside the project", name))
 	case deep && (s.rel == "." || j.view.Vital(s.path)):
 		return yellow("unknown-files", lang.Say("may change any file under {1}", name))
 	case place.RunsInCI(s.rel) || deep && s.rel == ".github":
-		return offer(yellow("edit-ci", lang.Say("changes {1}, which runs in continuous integration", name)), grant.New(grant.EditCI))
+		f := yellow("edit-ci", lang.Say("changes {1}, which runs in continuous integration", name))
+		return offer(f, grant.New(grant.EditCI))
 	case deletes && len(j.losses) > maxSingleDeletes:
 		return grave("delete-many", lang.Say("deletes many files at once"))
 	case deletes:
@@ -164,14 +172,16 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 }
 
 func (j *judge) execute(s location, name string) api.Finding {
+	// In the temp directory, a binary is what a build left, and a script is one-off code.
+	built := s.zone == place.Temp && slices.Contains([]string{"", ".exe", ".out", ".test"}, path.Ext(s.path))
 	switch {
 	case j.view.Secret(s.path):
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case s.zone == place.Project:
 		return offer(yellow("run-script", lang.Say("runs the project's {1}", s.rel)), grant.New(grant.Run, s.rel))
-	// In the temp directory, a binary is what a build left, and a script is one-off code.
-	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes, s.zone == place.Temp && slices.Contains([]string{"", ".exe", ".out", ".test"}, path.Ext(s.path)):
-		return offer(yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name)), grant.New(grant.Run, j.view.Tilde(s.path)))
+	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes, built:
+		f := yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name))
+		return offer(f, grant.New(grant.Run, j.view.Tilde(s.path)))
 	}
 	return yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", name))
 }
@@ -180,7 +190,8 @@ func (j *judge) execute(s location, name string) api.Finding {
 func (j *judge) mention(s location, name string) api.Finding {
 	// Many arguments only look like paths: routes, patterns, prose.
 	isPath := func() bool {
-		return j.view.Exists(s.path) || strings.Count(s.path, "/") > 1 && j.view.IsDir(path.Dir(s.path)) || paths.Under(s.path, j.view.Home) && s.zone != place.Project
+		return j.view.Exists(s.path) || strings.Count(s.path, "/") > 1 && j.view.IsDir(path.Dir(s.path)) ||
+			paths.Under(s.path, j.view.Home) && s.zone != place.Project
 	}
 	switch {
 	case s.zone == place.Guarded:
@@ -197,8 +208,9 @@ func (j *judge) mention(s location, name string) api.Finding {
 
 // workIn judges the directory whose code or settings a command obeys. It has no finding for the project's own.
 func (j *judge) workIn(kind effect.Kind, s location, name string) api.Finding {
+	inCopy := slices.ContainsFunc(j.copied, func(dir string) bool { return paths.Under(s.path, dir) })
 	switch {
-	case kind != effect.WorkIn && s.zone == place.Project && slices.ContainsFunc(j.copied, func(dir string) bool { return paths.Under(s.path, dir) }):
+	case kind != effect.WorkIn && s.zone == place.Project && inCopy:
 		return yellow("work-elsewhere", lang.Say("works in {1}, whose code and settings are not the project's", name))
 	case s.zone == place.Project && (kind == effect.WorkIn || j.view.OwnRepo(s.path)):
 		return api.Finding{}
@@ -207,7 +219,8 @@ func (j *judge) workIn(kind effect.Kind, s location, name string) api.Finding {
 	case j.view.Secret(s.path):
 		return grave("secret", lang.Say("touches {1}, which may hold secrets", name))
 	case s.zone == place.Temp, s.zone == place.Scratch:
-		return offer(yellow("work-temp", lang.Say("works in {1}, whose code and settings are not the project's", name)), grant.New(grant.WorkTemp))
+		f := yellow("work-temp", lang.Say("works in {1}, whose code and settings are not the project's", name))
+		return offer(f, grant.New(grant.WorkTemp))
 	case kind == effect.ChangeRepo && s.zone != place.Project:
 		return red("write-elsewhere", lang.Say("changes {1}, outside the project", name))
 	}

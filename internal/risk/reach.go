@@ -138,7 +138,8 @@ func (j *judge) links(view *place.View, e effect.Effect, links []string, dir, gl
 		}
 	}
 	if view.Exhausted() {
-		j.add(offer(yellow("unseen-links", lang.Say("may follow links under {1}, which is too large to check", view.Short(dir))), grant.New(grant.FollowLinks)))
+		f := yellow("unseen-links", lang.Say("may follow links under {1}, which is too large to check", view.Short(dir)))
+		j.add(offer(f, grant.New(grant.FollowLinks)))
 	}
 }
 
@@ -202,9 +203,9 @@ func (j *judge) changeMany(view *place.View, e effect.Effect, glob string) {
 		view.Walk(dir, func(p string, entry fs.DirEntry) {
 			picked := picks(glob, entry.Name()) || entry.Name() == ".git" && (picks(glob, "config") || picks(glob, "pre-commit"))
 			if !sensitive && picked {
-				location := j.locate(p)
-				sensitive = location.zone == place.Guarded || view.Secret(p) || e.Kind == effect.Write && location.setsPolicy(false) ||
-					location.zone == place.Project && view.Zone(dir) != place.Project
+				s := j.locate(p)
+				sensitive = s.zone == place.Guarded || view.Secret(p) || e.Kind == effect.Write && s.setsPolicy(false) ||
+					s.zone == place.Project && view.Zone(dir) != place.Project
 			}
 		})
 	}

@@ -45,8 +45,10 @@ var (
 	settingsSecrets = list(`auth.json token token.json tokens.json credentials oauth*.json`)
 	secretDirs      = list(`.ssh .aws .gnupg .kube .secrets`)
 	// notSecret are templates, public halves and source code with a secret's name.
-	notSecret      = list(`*example* *sample* *template* *.dist *.defaults *.tpl *.tmpl *.schema *.pub *.md *.ts *.js *.mjs *.go *.py *.rb *.rs`)
-	typicalSecrets = list(`.env .env.local .env.production .envrc .netrc .npmrc .pypirc .pgpass id_rsa id_ed25519 a.pem a.key a.p12 a.pfx a.tfstate a.tfvars`)
+	notSecret = list(`*example* *sample* *template* *.dist *.defaults *.tpl *.tmpl *.schema *.pub *.md
+		*.ts *.js *.mjs *.go *.py *.rb *.rs`)
+	typicalSecrets = list(`.env .env.local .env.production .envrc .netrc .npmrc .pypirc .pgpass id_rsa id_ed25519
+		a.pem a.key a.p12 a.pfx a.tfstate a.tfvars`)
 )
 
 // SecretPaths returns the known places of credentials, which start with / or ~/.

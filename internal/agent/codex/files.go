@@ -28,7 +28,10 @@ func (Agent) Places(p agent.Program) place.Agent {
 	}
 	return place.Agent{
 		Secrets: []string{filepath.Join(Home(p), loginFile)},
-		Areas:   []place.Area{{Dir: Home(p), Zone: notes("skills", "plugins/cache")}, {Dir: p.HomeDir(), Zone: notes(".agents/skills")}},
+		Areas: []place.Area{
+			{Dir: Home(p), Zone: notes("skills", "plugins/cache")},
+			{Dir: p.HomeDir(), Zone: notes(".agents/skills")},
+		},
 	}
 }
 

@@ -61,7 +61,8 @@ func readRules(path string) ([]agent.Permission, error) {
 		}
 		if len(found) == 0 {
 			start, _ := call.Span()
-			permissions = append(permissions, agent.Permission{Text: "the rule at " + start.String(), Problem: errors.New("its pattern is not a plain list of words")})
+			problem := errors.New("its pattern is not a plain list of words")
+			permissions = append(permissions, agent.Permission{Text: "the rule at " + start.String(), Problem: problem})
 		}
 		return false
 	})

@@ -67,7 +67,8 @@ func (s *Session) Change(edit func(*control.State)) {
 // Ask makes a request wait, with what the session knows filled in. It is yellow unless it says otherwise.
 func (s *Session) Ask(r api.Request) {
 	s.Change(func(state *control.State) {
-		r.Session, r.Agent, r.Project, r.Since, r.Risk = s.ID, state.Session.Agent, state.Session.Project, time.Now(), max(r.Risk, api.Yellow)
+		r.Session, r.Agent, r.Project = s.ID, state.Session.Agent, state.Session.Project
+		r.Since, r.Risk = time.Now(), max(r.Risk, api.Yellow)
 		state.Pending = append(state.Pending, r)
 	})
 }
