@@ -6,6 +6,9 @@ import (
 	"os"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
 	"tyba/internal/api"
 	"tyba/internal/scripted"
 	"tyba/internal/web/browsertest"
@@ -32,9 +35,13 @@ func TestPicturesOfTheWeb(t *testing.T) {
 	w.awaitStatus(api.Running)
 	_, link := w.startWeb()
 	page := browsertest.Start(t).Open(t, link.String())
-	page.Prefer("light")
-	page.Resize(1080, 500, 1.5)
+	browsertest.Call(page, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
+		{Name: "prefers-color-scheme", Value: "light"},
+		{Name: "prefers-reduced-motion", Value: "reduce"},
+	}})
+	page.Do(chromedp.EmulateViewport(1080, 500, chromedp.EmulateScale(1.5)))
 	page.Find("Allow once")
 	page.Await("document.getAnimations().length === 0")
-	must(t, os.WriteFile("../docs/images/web.png", page.Screenshot(), 0o644))
+	picture := browsertest.Run(page, chromedp.CaptureScreenshot())
+	must(t, os.WriteFile("../docs/images/web.png", picture, 0o644))
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
+
 	"tyba/internal/api"
 	"tyba/internal/scripted"
 	"tyba/internal/web/browsertest"
@@ -49,7 +51,7 @@ func TestAClickInTheBrowserLetsTheToolRun(t *testing.T) {
 		page.Shows("#2")
 		page.Click("Deny with a message")
 		page.Paste("not that one")
-		page.Press("Enter")
+		page.Press(kb.Enter)
 
 		page.Shows("#3", "At stake")
 		page.Click("Allow once")

@@ -9,6 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/accessibility"
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
 	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/grant"
@@ -19,11 +24,11 @@ import (
 
 // TestPage shares one browser, which costs more to start than any of the tests to run.
 func TestPage(t *testing.T) {
-	browser := browsertest.Start(t)
+	chromium := browsertest.Start(t)
 	run := func(name string, language lang.Language, test func(*testing.T, *fixture, *browsertest.Tab)) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, language)
-			page := browser.Open(t, f.site.URL())
+			page := chromium.Open(t, f.site.URL())
 			page.Shows("shop")
 			test(t, f, page)
 		})
@@ -72,14 +77,14 @@ func testKeyboard(t *testing.T, f *fixture, page *browsertest.Tab) {
 	f.Ask(command("2", "make two", "make"))
 	page.Shows("#1", "make two")
 	page.Find("Allow once")
-	page.Press("Enter", " ", "y")
+	page.Press(kb.Enter, " ", "y")
 	page.Shows("Answers start with F2")
-	page.Press("F2", "p")
+	page.Press(kb.F2, "p")
 	page.Shows("This can only be allowed once.")
 
 	page.Press("j")
 	page.Find("Always in this project")
-	page.Press("F2", "p")
+	page.Press(kb.F2, "p")
 	f.gets("2", api.Answer{Allow: true, Always: api.ScopeProject})
 
 	// Out of sight, the leader only brings the request back.
@@ -90,7 +95,7 @@ func testKeyboard(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Shows("#1", "that key did nothing")
 
 	page.Find("Allow once")
-	page.Press("F2", "m", "n", "o", "Enter")
+	page.Press(kb.F2, "m", "n", "o", kb.Enter)
 	f.gets("1", api.Answer{Message: "no"})
 	page.Press("?")
 	page.Shows("confirm what may not be possible to undo")
@@ -104,14 +109,14 @@ func testSecondStep(t *testing.T, f *fixture, page *browsertest.Tab) {
 	equal(t, page.Eval(`document.querySelector("mark.red").innerText`), "rm -rf notes")
 
 	allow := page.Find("Allow once")
-	page.Press("F2", "c")
+	page.Press(kb.F2, "c")
 	page.ClickAt(allow, 1)
 	page.ClickAt(allow, 2)
 	page.Shows("This may not be possible to undo.")
 	confirm := page.Find("Confirm")
-	page.Press("Enter", " ", "F2", "y")
+	page.Press(kb.Enter, " ", kb.F2, "y")
 	page.ClickAt(confirm, 2)
-	page.Press("Escape")
+	page.Press(kb.Escape)
 	page.Click("Allow once")
 	if page.Find("Confirm"); confirm.X == allow.X {
 		t.Error("Confirm is where Allow was")
@@ -119,7 +124,7 @@ func testSecondStep(t *testing.T, f *fixture, page *browsertest.Tab) {
 	if got, answered := f.Answered("1"); answered {
 		t.Fatalf("it got %+v", got)
 	}
-	page.Press("F2", "c")
+	page.Press(kb.F2, "c")
 	f.gets("1", api.Answer{Allow: true})
 }
 
@@ -138,8 +143,11 @@ func testNextRequest(_ *testing.T, f *fixture, page *browsertest.Tab) {
 		if (allow) allow.dataset.tried = true, allow.click(), allow.dispatchEvent(new PointerEvent("pointerdown"));
 	}).observe(document.body, { childList: true, subtree: true })`)
 	f.Ask(command("1", "make"))
-	page.Hold(page.Find("Allow once"), func() { replace("1", "2") })
-	page.Press("F2")
+	at := page.Find("Allow once")
+	page.Do(chromedp.MouseEvent(chromedp.MousePressed, at.X, at.Y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	replace("1", "2")
+	page.Do(chromedp.MouseEvent(chromedp.MouseReleased, at.X, at.Y, chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	page.Press(kb.F2)
 	replace("2", "3")
 	page.Press("y")
 	page.Await(`/that key did nothing|Answers start with/.test(document.body.innerText)`)               // the second if the leader has lapsed
@@ -157,10 +165,10 @@ func testOrphanedMessage(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Paste("use the ")
 	f.Withdraw("1")
 	page.Shows("The request you were denying is gone.")
-	page.Press("x", "Enter")
+	page.Press("x", kb.Enter)
 	equal(t, page.Eval("document.activeElement.value"), "use the x")
 
-	page.Press("Escape")
+	page.Press(kb.Escape)
 	page.Shows("#2")
 	page.Click("Allow once")
 	f.gets("2", api.Answer{Allow: true})
@@ -211,7 +219,7 @@ func testSessions(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Paste("yes,\nand test")
 	f.Ask(command("1", "make"))
 	page.Await(`document.title === "(1) tyba"`)
-	page.Press("s", "Enter")
+	page.Press("s", kb.Enter)
 	page.Shows("Sent to claude in shop (s1).")
 	equal(t, strings.Join(f.Prompts(), "|"), "yes,\nand tests")
 	page.Shows("#1")
@@ -226,14 +234,14 @@ func testSessions(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Shows("#1")
 	page.Press("c")
 	page.Paste("a draft")
-	page.Press("Escape", "k", "j")
+	page.Press(kb.Escape, "k", "j")
 	equal(t, page.Eval(`document.querySelector("textarea").value`), "a draft")
 
 	page.Press("/", "z", "z")
 	page.Shows("Nothing matches.")
-	page.Press("Escape", "x")
+	page.Press(kb.Escape, "x")
 	page.Shows("Stop claude in shop (s1) and all that it started?")
-	page.Press("Enter")
+	page.Press(kb.Enter)
 	page.Await(`!document.querySelector("dialog")`)
 	if state, _ := f.State(); state.Session.Status.Ended() {
 		t.Fatal("Enter stopped the session")
@@ -271,7 +279,7 @@ func testLink(t *testing.T, f *fixture, page *browsertest.Tab) {
 	f.Ask(command("1", "make release"))
 	equal(t, page.Eval("[location.hash, document.cookie, localStorage.length, sessionStorage.length]"), ",,0,0")
 	page.Eval("window.old = true")
-	page.Call("Page.reload", "{}")
+	page.Do(chromedp.Reload())
 	page.Await("!window.old")
 	page.Click("Deny with a message")
 	page.Paste("not today")
@@ -296,7 +304,10 @@ func testLink(t *testing.T, f *fixture, page *browsertest.Tab) {
 }
 
 func testNotices(t *testing.T, f *fixture, page *browsertest.Tab) {
-	page.Call("Browser.grantPermissions", `{"permissions":["notifications"]}`)
+	browsertest.Call(page, browser.SetPermission, browser.SetPermissionParams{
+		Permission: &browser.PermissionDescriptor{Name: "notifications"},
+		Setting:    browser.PermissionSettingGranted,
+	})
 	page.Eval(`(document.hasFocus = () => false, window.Notification = class extends Notification {
 		constructor(...args) { window.notice = super(...args); }
 		close() { window.closed_ = true; super.close(); }
@@ -335,16 +346,23 @@ func testPhone(t *testing.T, f *fixture, page *browsertest.Tab) {
 
 func testScreenReader(t *testing.T, f *fixture, page *browsertest.Tab) {
 	page.Shows("en shop (s1)")
+	text := func(property *accessibility.Value) (value string) {
+		if property != nil && property.Value != nil {
+			must(t, json.Unmarshal(property.Value, &value))
+		}
+		return value
+	}
 	heard := func() (controls []string) {
-		type value struct{ Value string }
-		var tree struct{ Nodes []struct{ Role, Name value } }
-		must(t, json.Unmarshal(page.Call("Accessibility.getFullAXTree", "{}"), &tree))
+		tree := browsertest.Call(page, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})
 		for _, node := range tree.Nodes {
-			if slices.Contains([]string{"button", "textbox", "searchbox", "heading"}, node.Role.Value) {
-				if controls = append(controls, node.Role.Value+" "+strings.TrimSpace(node.Name.Value)); node.Name.Value == "" {
-					t.Errorf("a %s has no name", node.Role.Value)
-				}
+			role, name := text(node.Role), text(node.Name)
+			if !slices.Contains([]string{"button", "textbox", "searchbox", "heading"}, role) {
+				continue
 			}
+			if name == "" {
+				t.Errorf("a %s has no name", role)
+			}
+			controls = append(controls, role+" "+strings.TrimSpace(name))
 		}
 		return controls
 	}
@@ -356,11 +374,11 @@ func testScreenReader(t *testing.T, f *fixture, page *browsertest.Tab) {
 	equal(t, page.Eval("document.documentElement.lang"), "es")
 
 	for presses := 0; page.Eval("document.activeElement.innerText") != "Denegar"; presses++ {
-		if page.Press("Tab"); presses > 20 {
+		if page.Press(kb.Tab); presses > 20 {
 			t.Fatal("Tab does not reach the answers")
 		}
 	}
-	page.Press("Enter")
+	page.Press(kb.Enter)
 	f.gets("1", api.Answer{})
 	page.Await(`document.activeElement.matches("h2")`)
 }

@@ -3,108 +3,74 @@
 package browsertest
 
 import (
-	"bufio"
-	"encoding/json"
-	"fmt"
+	"context"
 	"os"
-	"os/exec"
-	"syscall"
+	"slices"
 	"testing"
-	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
 
 	"tyba/internal/needs"
 	"tyba/internal/testkit"
 )
 
-// patience bounds every wait. It is only reached by a test that is failing.
-const patience = 60 * time.Second
-
-// A Browser is a Chromium with a profile of its own. It is for one goroutine at a time.
-type Browser struct {
-	commands, replies *os.File
-	reader            *bufio.Reader
-	serial            int
-	// complaints has uncaught exceptions and breaches of a page's security policy.
-	complaints []string
-}
+// A Browser is a Chromium with a profile and a home directory of its own.
+type Browser struct{ ctx context.Context }
 
 // Start runs the Chromium on the PATH until the test ends, and skips the test without one.
 func Start(t testing.TB) *Browser {
 	t.Helper()
 	program := needs.Program(t, "chromium")
-	home, err := os.MkdirTemp("", "tyba-") // its sockets' paths must be short
-	must(t, err)
-	args := []string{
-		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + home, "--no-first-run",
-		"--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--disable-extensions", "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		// These would double the work, with processes that no test uses. So would a new window for each tab.
-		"--disable-features=SpareRendererForSitePerProcess,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI", "about:blank",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // as root it starts no other way
-	}
-	theirCommands, commands, err := os.Pipe()
-	must(t, err)
-	replies, theirReplies, err := os.Pipe()
-	must(t, err)
-	cmd := exec.Command(program, args...)
-	cmd.Env = []string{"HOME=" + home, "TMPDIR=" + home, "PATH=" + os.Getenv("PATH")}
-	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{theirCommands, theirReplies}, &syscall.SysProcAttr{Setpgid: true}
-	must(t, cmd.Start())
-	_, _ = theirCommands.Close(), theirReplies.Close()
-	t.Cleanup(func() {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-		_, _, _, _ = cmd.Wait(), commands.Close(), replies.Close(), os.RemoveAll(home)
+	home, err := os.MkdirTemp("", "tyba-") // t.TempDir can be too long for a socket
+	testkit.Must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(home) })
+
+	// The defaults turn off background networking and sync, and make a scratch profile.
+	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(program),
+		chromedp.NoInheritEnv,
+		chromedp.Env("HOME="+home, "TMPDIR="+home, "PATH="+os.Getenv("PATH")),
+		chromedp.StartTimeout(testkit.Patience),
+		chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root it starts no other way
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		// These would double the work, with processes that no test uses. So would a window for each tab.
+		chromedp.Flag("disable-features",
+			"SpareRendererForSitePerProcess,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI"),
 	})
-	return &Browser{commands: commands, replies: replies, reader: bufio.NewReader(replies)}
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	ctx, cancel := chromedp.NewContext(allocator, chromedp.WithNewWindow(false))
+	t.Cleanup(cancel)
+	testkit.Must(t, chromedp.Do(ctx))
+	return &Browser{ctx}
 }
 
-type message struct {
-	ID      int             `json:"id,omitempty"`
-	Session string          `json:"sessionId,omitempty"`
-	Method  string          `json:"method,omitempty"`
-	Params  json.RawMessage `json:"params,omitempty"`
-	Result  json.RawMessage `json:"result,omitempty"`
-	Error   json.RawMessage `json:"error,omitempty"`
-}
-
-// call sends a command, and returns its result after the events that come before it.
-func (b *Browser) call(session, method, params string) (json.RawMessage, error) {
-	b.serial++
-	command, err := json.Marshal(message{ID: b.serial, Session: session, Method: method, Params: json.RawMessage(params)})
-	if err == nil {
-		_, err = b.commands.Write(append(command, 0))
-	}
-	_ = b.replies.SetReadDeadline(time.Now().Add(patience))
-	for err == nil {
-		var m message
-		switch m, err = b.receive(); {
-		case m.ID != b.serial:
-			b.note(m)
-		case m.Error != nil:
-			err = fmt.Errorf("%s", m.Error)
-		default:
-			return m.Result, nil
+// Open shows an address in a new tab, the size of a laptop's, until the test ends.
+// An uncaught exception or a breach of the page's security policy fails the test.
+func (b *Browser) Open(t testing.TB, address string) *Tab {
+	t.Helper()
+	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithListener(func(event any) {
+		switch event := event.(type) {
+		case *runtime.EventExceptionThrown:
+			t.Errorf("the page threw: %v", &chromedp.ExceptionError{ExceptionDetails: event.ExceptionDetails})
+		case *log.EventEntryAdded:
+			if event.Entry.Source == "security" {
+				t.Errorf("the page broke its policy: %s", event.Entry.Text)
+			}
 		}
-	}
-	return nil, fmt.Errorf("chromium: %s: %w", method, err)
-}
+	}))
+	t.Cleanup(cancel)
+	testkit.Must(t, chromedp.Do(ctx)) // without a timeout, which would close the tab
 
-func (b *Browser) receive() (m message, err error) {
-	data, err := b.reader.ReadBytes(0)
-	if err != nil {
-		return m, err
-	}
-	return m, json.Unmarshal(data[:len(data)-1], &m)
+	tab := &Tab{t: t, ctx: ctx}
+	Call(tab, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	tab.Do(chromedp.EmulateViewport(1200, 720))
+	tab.Go(address)
+	return tab
 }
-
-func (b *Browser) note(event message) {
-	var log struct{ Entry struct{ Source string } }
-	_ = json.Unmarshal(event.Params, &log)
-	if event.Method == "Runtime.exceptionThrown" || log.Entry.Source == "security" {
-		b.complaints = append(b.complaints, string(event.Params))
-	}
-}
-
-var must = testkit.Must

@@ -3,118 +3,90 @@
 package browsertest
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"tyba/internal/testkit"
 )
 
-// A Tab is one page. An exception that its scripts do not catch fails the test.
+// A Tab is one page. Whatever goes wrong in it ends the test.
 type Tab struct {
-	t       testing.TB
-	browser *Browser
-	session string
-	touch   bool
+	t     testing.TB
+	ctx   context.Context
+	touch bool
 }
 
-// Open shows an address in a new tab, the size of a laptop's, until the test ends.
-func (b *Browser) Open(t testing.TB, address string) *Tab {
-	t.Helper()
-	tab := &Tab{t: t, browser: b}
-	var ids struct{ TargetID, SessionID string }
-	must(t, json.Unmarshal(tab.Call("Target.createTarget", `{"url":"about:blank"}`), &ids))
-	must(t, json.Unmarshal(tab.Call("Target.attachToTarget", `{"targetId":%q,"flatten":true}`, ids.TargetID), &ids))
-	tab.session = ids.SessionID
-	t.Cleanup(func() {
-		_, _ = b.call("", "Target.closeTarget", fmt.Sprintf(`{"targetId":%q}`, ids.TargetID))
-		for _, complaint := range b.complaints {
-			t.Errorf("the page complained: %s", complaint)
-		}
-		b.complaints = nil
-	})
-	tab.Call("Runtime.enable", "{}")
-	tab.Call("Log.enable", "{}")
-	tab.Call("Emulation.setFocusEmulationEnabled", `{"enabled":true}`)
-	tab.Resize(1200, 720, 1)
-	tab.Go(address)
-	return tab
-}
-
-// Call sends a DevTools command whose parameters are JSON, made as by [fmt.Sprintf].
-func (tab *Tab) Call(method, params string, args ...any) json.RawMessage {
+// Run returns the result of an action.
+func Run[T any](tab *Tab, action chromedp.Action[T]) T {
 	tab.t.Helper()
-	result, err := tab.browser.call(tab.session, method, fmt.Sprintf(params, args...))
-	must(tab.t, err)
+	ctx, cancel := context.WithTimeout(tab.ctx, testkit.Patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	testkit.Must(tab.t, err)
 	return result
 }
 
-// Go enters an address.
-func (tab *Tab) Go(address string) {
+// Call returns the result of a DevTools command for which chromedp has no action.
+func Call[P, R any](tab *Tab, command cdp.Command[P, R], params P) R {
 	tab.t.Helper()
-	tab.Call("Page.navigate", `{"url":%q}`, address)
+	return Run(tab, func(ctx context.Context, target *chromedp.Target) (R, error) {
+		return cdp.Call(ctx, target, command, params)
+	})
 }
 
-// Resize sets the size of the page, and how many pixels of a screenshot make one of its own.
-func (tab *Tab) Resize(width, height int, scale float64) {
-	tab.Call("Emulation.setDeviceMetricsOverride", `{"width":%d,"height":%d,"deviceScaleFactor":%g,"mobile":%t}`, width, height, scale, tab.touch)
+// Do runs actions in turn.
+func (tab *Tab) Do(actions ...chromedp.Action[chromedp.Void]) {
+	tab.t.Helper()
+	Run(tab, chromedp.Steps(actions...))
+}
+
+// Go enters an address. It waits for no load, since a change of fragment brings none.
+func (tab *Tab) Go(address string) {
+	tab.t.Helper()
+	Call(tab, page.Navigate, page.NavigateParams{URL: address})
 }
 
 // BecomePhone makes the tab small, and its clicks taps.
 func (tab *Tab) BecomePhone() {
+	tab.t.Helper()
 	tab.touch = true
-	tab.Call("Emulation.setTouchEmulationEnabled", `{"enabled":true}`)
-	tab.Resize(360, 700, 2)
-}
-
-// Prefer sets the colour scheme, "light" or "dark", with no animation.
-func (tab *Tab) Prefer(scheme string) {
-	tab.Call("Emulation.setEmulatedMedia", `{"features":[{"name":"prefers-color-scheme","value":%q},{"name":"prefers-reduced-motion","value":"reduce"}]}`, scheme)
-}
-
-// Screenshot returns the page as a PNG.
-func (tab *Tab) Screenshot() []byte {
-	var picture struct{ Data []byte }
-	must(tab.t, json.Unmarshal(tab.Call("Page.captureScreenshot", "{}"), &picture))
-	return picture.Data
-}
-
-// eval returns an expression's value as JSON.
-func (tab *Tab) eval(expression string) (json.RawMessage, error) {
-	var outcome struct {
-		Result           struct{ Value json.RawMessage }
-		ExceptionDetails json.RawMessage
-	}
-	result, err := tab.browser.call(tab.session, "Runtime.evaluate", `{"returnByValue":true,"awaitPromise":true,"expression":`+quote(expression)+`}`)
-	if err == nil {
-		err = json.Unmarshal(result, &outcome)
-	}
-	if outcome.ExceptionDetails != nil {
-		err = fmt.Errorf("%s", outcome.ExceptionDetails)
-	}
-	return outcome.Result.Value, err
+	tab.Do(chromedp.EmulateViewport(360, 700, chromedp.EmulateScale(2), chromedp.EmulateMobile, chromedp.EmulateTouch))
 }
 
 // Eval returns the value of a JavaScript expression, or of its promise, as a string.
-func (tab *Tab) Eval(expression string) (text string) {
+func (tab *Tab) Eval(expression string) string {
 	tab.t.Helper()
-	value, err := tab.eval("Promise.resolve(" + expression + ").then(String)")
-	must(tab.t, err)
-	must(tab.t, json.Unmarshal(value, &text))
-	return text
+	return Run(tab, chromedp.Evaluate[string]("Promise.resolve("+expression+").then(String)", chromedp.EvalAwaitPromise))
 }
 
-// Await returns the value of a JavaScript expression, once it has one that is not false.
-func (tab *Tab) Await(expression string) json.RawMessage {
+// Await returns once a JavaScript expression is true.
+func (tab *Tab) Await(expression string) {
 	tab.t.Helper()
+	poll[bool](tab, "!!("+expression+")")
+}
+
+// poll returns an expression's first truthy value. Unlike [chromedp.Poll], it survives a navigation.
+func poll[T any](tab *Tab, expression string) T {
+	tab.t.Helper()
+	ctx, cancel := context.WithTimeout(tab.ctx, 2*testkit.Patience) // for a page that hangs
+	defer cancel()
 	for start := time.Now(); ; time.Sleep(25 * time.Millisecond) {
-		// An error may only mean that the page is still loading.
-		value, err := tab.eval("(" + expression + ") || undefined")
-		if err == nil && value != nil {
+		value, err := chromedp.Run(ctx, chromedp.Evaluate[T]("("+expression+") || undefined"))
+		if err == nil {
 			return value
 		}
-		if time.Since(start) > patience {
-			tab.t.Fatalf("waited in vain for %s (%v); the page shows:\n%s", expression, err, tab.Eval("document.body.innerText"))
+		if time.Since(start) > testkit.Patience {
+			shown := tab.Eval("document.body.innerText")
+			tab.t.Fatalf("waited in vain for %s (%v); the page shows:\n%s", expression, err, shown)
 		}
 	}
 }
@@ -140,4 +112,60 @@ func shows(text string) string {
 func quote(text string) string {
 	quoted, _ := json.Marshal(text)
 	return string(quoted)
+}
+
+// A Point is a place on the page.
+type Point struct{ X, Y float64 }
+
+// locate finds the middle of the control whose label is, or else has, a text, if a click there would reach it.
+const locate = `(label => {
+  const scope = document.querySelector("dialog") ?? document;
+  const all = [...scope.querySelectorAll("button, summary")].filter((e) => e.checkVisibility());
+  const control = all.find((e) => e.innerText.trim() === label) ?? all.find((e) => e.innerText.includes(label));
+  control.scrollIntoView({ block: "nearest" });
+  const box = control.getBoundingClientRect();
+  const [X, Y] = [box.x + box.width / 2, box.y + box.height / 2];
+  return control.ariaDisabled !== "true" && control.contains(document.elementFromPoint(X, Y)) && { X, Y };
+})(%s)`
+
+// Find waits until a control is in sight and enabled, and returns its middle.
+func (tab *Tab) Find(label string) Point {
+	tab.t.Helper()
+	return poll[Point](tab, fmt.Sprintf(locate, quote(label)))
+}
+
+// Click finds a control and clicks it, or on a phone taps it.
+func (tab *Tab) Click(label string) {
+	tab.t.Helper()
+	at := tab.Find(label)
+	if tab.touch {
+		tab.Do(chromedp.TapXY(at.X, at.Y))
+	} else {
+		tab.ClickAt(at, 1)
+	}
+}
+
+// ClickAt clicks whatever is at a point. The count is 2 for the second click of a double click.
+func (tab *Tab) ClickAt(at Point, count int) {
+	tab.t.Helper()
+	tab.Do(chromedp.MouseClickXY(at.X, at.Y, chromedp.ClickCount(count)))
+}
+
+// Press presses keys in turn: characters, or the constants of chromedp's package kb.
+func (tab *Tab) Press(keys ...string) {
+	tab.t.Helper()
+	tab.Do(chromedp.KeyEvent(strings.Join(keys, ""), rawKeyDown))
+}
+
+// rawKeyDown lets a page that handles a key keep its character from being typed, as with a real keyboard.
+func rawKeyDown(event *input.DispatchKeyEventParams) {
+	if event.Type == input.DispatchKeyEventTypeKeyDown {
+		event.Type = input.DispatchKeyEventTypeRawKeyDown
+	}
+}
+
+// Paste puts text where the focus is.
+func (tab *Tab) Paste(text string) {
+	tab.t.Helper()
+	Call(tab, input.InsertText, input.InsertTextParams{Text: text})
 }
