@@ -292,6 +292,12 @@ func TestWithoutAJailThereIsNoLaunch(t *testing.T) {
 	}
 }
 
+func TestARaceInTheJailIsReported(t *testing.T) {
+	needJail(t)
+	w := newWorld(t)
+	w.checkRaceIsReported("jail", "--", w.tyba, "_race")
+}
+
 // BenchmarkJailedCommand is what a jail adds to a launch, from laying it out to clearing it up.
 func BenchmarkJailedCommand(b *testing.B) {
 	needJail(b)

@@ -6,9 +6,10 @@ package e2e
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -18,35 +19,45 @@ import (
 // agentNames are the real agents, for tests that run on both.
 var agentNames = []string{"claude", "codex"}
 
-// binDir holds tyba and links to the pinned agents. It leads every test's PATH.
-var binDir string
+var (
+	// runDir holds what the tests of one run share.
+	runDir string
+	// binDir holds tyba and links to the pinned agents. It leads every test's PATH.
+	binDir string
+)
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "tyba-bin-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		binDir, err = filepath.EvalSymlinks(dir)
-	}
-	if err == nil {
-		err = install()
-	}
+	flag.Parse()
+	code, err := runTests(m)
 	if err != nil {
-		panic(err)
+		log.Fatal(err)
 	}
-	m.Run()
+	os.Exit(code)
 }
 
-// provideTyba builds the checkout's, unless scripts/test-install names an installed one.
-func provideTyba() error {
-	if installed := os.Getenv("TYBA_TEST_BINARY"); installed != "" {
-		return os.Symlink(installed, filepath.Join(binDir, "tyba"))
+func runTests(m *testing.M) (code int, err error) {
+	dir, err := os.MkdirTemp("", "tyba-run-")
+	if err != nil {
+		return 0, err
 	}
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binDir, "tyba/cmd/tyba")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
+	defer os.RemoveAll(dir)
+	if runDir, err = filepath.EvalSymlinks(dir); err != nil {
+		return 0, err
 	}
-	return nil
+	binDir = filepath.Join(runDir, "bin")
+	if err := os.Mkdir(binDir, 0o700); err != nil {
+		return 0, err
+	}
+	if err := install(); err != nil {
+		return 0, err
+	}
+	code = m.Run()
+	// No test need notice a race, since agents and shells swallow exit codes.
+	for _, report := range raceReports() {
+		fmt.Printf("FAIL: a tyba process had a data race\n%s", report)
+		code = 1
+	}
+	return code, nil
 }
 
 func install() error {

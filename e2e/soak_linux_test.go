@@ -136,7 +136,7 @@ func (s *soak) makeRequests() []api.Request {
 	ids := slices.Sorted(maps.Keys(s.sessions))
 	for i := range soakRequests {
 		id, command := ids[i%len(ids)], fmt.Sprintf("touch job-%06d", len(s.calls))
-		s.calls[command] = &soakCall{hook: s.hook(id, bashEvent(command)), session: s.sessions[id]}
+		s.calls[command] = &soakCall{hook: s.plain().hook(id, bashEvent(command)), session: s.sessions[id]}
 	}
 	pending := s.awaitSnapshot("the requests", func(now api.Snapshot) bool { return len(now.Pending) == soakRequests }).Pending
 	return slices.SortedFunc(slices.Values(pending), func(a, b api.Request) int { return strings.Compare(a.Summary, b.Summary) })

@@ -32,7 +32,7 @@ func (w *world) initialised(stdin string, env []string, args ...string) (package
 // Every tool call pays for what runs before the hook, and every command for the rest.
 func TestStartUpStaysSmall(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	w := newWorld(t).plain()
 	w.start("demo")
 	socket := hook.SocketVariable + "=" + w.hookAddress(w.awaitRequest("").Session)
 

@@ -53,6 +53,7 @@ func newWorld(t testing.TB) *world {
 	for _, dir := range []string{w.project, root + "/run", root + "/tmp"} {
 		must(t, os.MkdirAll(dir, 0o700))
 	}
+	w.shareRaceDir()
 	w.write("../.gitconfig", "[user]\n\tname = Test\n\temail = test@example.com\n")
 	w.write("README.md", "# sample\n")
 	w.shell("git init -q -b main && git add -A && git commit -qm Start")
@@ -281,7 +282,7 @@ func (w *world) history() []api.Decision { return jsonLines[api.Decision](w, "lo
 func (w *world) awaitRequest(text string) (request api.Request) {
 	w.t.Helper()
 	await(w.t, "a request for "+text, func() bool {
-		for _, request = range w.pending() {
+		for _, request = range w.plain().pending() {
 			if strings.Contains(request.Summary, text) {
 				return true
 			}
@@ -295,7 +296,7 @@ func (w *world) awaitRequest(text string) (request api.Request) {
 func (w *world) awaitStatus(status api.Status) (session api.Session) {
 	w.t.Helper()
 	await(w.t, "a session that is "+string(status), func() bool {
-		for _, session = range w.sessions() {
+		for _, session = range w.plain().sessions() {
 			if session.Status == status {
 				return true
 			}

@@ -1,0 +1,143 @@
+//go:build unix
+
+package e2e
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// installedTyba is a binary to test in place of the checkout's. scripts/test-install names it.
+var installedTyba = os.Getenv("TYBA_TEST_BINARY")
+
+// detectsRaces reports whether the tyba in binDir has the race detector.
+func detectsRaces() bool {
+	benchmarking := flag.Lookup("test.bench").Value.String() != ""
+	return raceEnabled && installedTyba == "" && !benchmarking
+}
+
+// provideTyba puts the tyba under test in binDir.
+func provideTyba() error {
+	path := filepath.Join(binDir, "tyba")
+	switch {
+	case installedTyba != "":
+		return os.Symlink(installedTyba, path)
+	case detectsRaces():
+		return buildWithRaceDetector(path)
+	default:
+		return buildPlain(path)
+	}
+}
+
+// plain returns the world with a tyba that has no race detector, which makes each start several times dearer.
+// It is for measuring, and for commands that are run by the thousand.
+func (w *world) plain() *world {
+	w.t.Helper()
+	if w.tyba != filepath.Join(binDir, "tyba") {
+		return w // the test is about its own copy
+	}
+	path, err := plainTyba()
+	must(w.t, err)
+	other := *w
+	other.tyba = path
+	return &other
+}
+
+var plainTyba = sync.OnceValues(func() (string, error) {
+	if !detectsRaces() {
+		return filepath.Join(binDir, "tyba"), nil
+	}
+	path := filepath.Join(runDir, "plain", "tyba")
+	return path, buildPlain(path)
+})
+
+func buildPlain(path string) error {
+	return build("CGO_ENABLED=0", "-o", path, "-ldflags=-s -w")
+}
+
+// buildWithRaceDetector adds package racelog to the binary by an overlay, so that the product has no trace of it.
+func buildWithRaceDetector(path string) error {
+	const racelog = "tyba/e2e/testdata/racelog"
+	if err := os.Mkdir(raceDir(), 0o700); err != nil {
+		return err
+	}
+	source := filepath.Join(runDir, "racelog.go")
+	if err := os.WriteFile(source, fmt.Appendf(nil, "package main\nimport _ %q\n", racelog), 0o600); err != nil {
+		return err
+	}
+	replace, err := json.Marshal(map[string]map[string]string{"Replace": {"../cmd/tyba/racelog.go": source}})
+	if err != nil {
+		return err
+	}
+	overlay := filepath.Join(runDir, "overlay.json")
+	if err := os.WriteFile(overlay, replace, 0o600); err != nil {
+		return err
+	}
+	ldflags := fmt.Sprintf("-ldflags=-s -w -X '%s.dir=%s'", racelog, raceDir())
+	return build("CGO_ENABLED=1", "-o", path, "-race", "-overlay", overlay, ldflags)
+}
+
+func build(cgo string, flags ...string) error {
+	cmd := exec.Command("go", slices.Concat([]string{"build"}, flags, []string{"tyba/cmd/tyba"})...)
+	cmd.Env = append(os.Environ(), cgo)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	return nil
+}
+
+// raceDir has a file for each tyba process that found a race.
+func raceDir() string { return filepath.Join(runDir, "races") }
+
+// shareRaceDir lets the world's jailed processes report too. A jail has
+// its own /tmp, but shares the caches of toolchains, wherever their links lead.
+func (w *world) shareRaceDir() {
+	if detectsRaces() {
+		must(w.t, os.MkdirAll(w.home+"/.cache", 0o700))
+		must(w.t, os.Symlink(raceDir(), w.home+"/.cache/golangci-lint"))
+	}
+}
+
+// raceReports returns the reports so far, by their paths.
+func raceReports() map[string]string {
+	reports := map[string]string{}
+	entries, _ := os.ReadDir(raceDir()) // there is none without the detector
+	for _, entry := range entries {
+		path := filepath.Join(raceDir(), entry.Name())
+		report, err := os.ReadFile(path)
+		if err != nil {
+			report = []byte(err.Error())
+		}
+		reports[path] = string(report)
+	}
+	return reports
+}
+
+// checkRaceIsReported runs a command in which tyba races on purpose, and takes the report away.
+// Its callers must not be parallel, or they could take each other's.
+func (w *world) checkRaceIsReported(args ...string) {
+	w.t.Helper()
+	if !detectsRaces() {
+		w.t.Skip("this tyba has no race detector")
+	}
+	racer := w.run(args...)
+	for path, report := range raceReports() {
+		if strings.Contains(report, "raceOnPurpose") {
+			must(w.t, os.Remove(path))
+			return
+		}
+	}
+	w.t.Errorf("no report came from %s", racer)
+}
+
+func TestARaceIsReported(t *testing.T) {
+	newWorld(t).checkRaceIsReported("_race")
+}
