@@ -4,6 +4,8 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -133,6 +135,13 @@ func TestStopEndsTheWholeTree(t *testing.T) {
 	})
 }
 
+// shortRuntimeDir is where tyba keeps its channels when TMPDIR is too long for them. It is outside the world.
+func shortRuntimeDir(temp string) string {
+	name := fmt.Sprintf("tyba-%d", os.Getuid())
+	sum := sha256.Sum256([]byte(filepath.Join(temp, name)))
+	return fmt.Sprintf("/tmp/%s-%x", name, sum[:6])
+}
+
 func TestOddPaths(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world, agent string) {
 		const odd = `zoë's "new" $HOME & \n <1>`
@@ -143,11 +152,16 @@ func TestOddPaths(t *testing.T) {
 		w.project = moved
 		w.env = append(w.env, "XDG_RUNTIME_DIR=", "TMPDIR="+temp)
 		w.script(shells(`touch "ran é"`)...)
+		channels := shortRuntimeDir(temp)
+		t.Cleanup(func() { must(t, os.RemoveAll(channels)) })
 
 		session := w.start(batch(agent)...)
 		request := w.awaitRequest("ran é")
 		if status := w.awaitStatus(api.AwaitingApproval); status.Project != moved || request.Cwd != moved {
 			t.Errorf("the project is %q and the directory %q", status.Project, request.Cwd)
+		}
+		if !w.exists(filepath.Join(channels, string(request.Session))) {
+			t.Errorf("the session's channels are not in %s", channels)
 		}
 		w.approve(request)
 		if session.ok(); !w.exists("ran é") {

@@ -40,7 +40,7 @@ func TestPictures(t *testing.T) {
 	open("api", "main", shells("go test ./..."), append([]string{"tyba"}, batch("codex")...)...)
 	w.awaitRequest("go test")
 	open("notes", "main", nil, "tyba", "shell")
-	tmux.run("send-keys", "-t", "work:5", "codex", "Enter")
+	tmux.run("send-keys", "-t", "work:5", "codex --no-daemon", "Enter")
 
 	tmux.photograph("work:1", "inbox", "tyba codex", "allow once")
 	tmux.photograph("work:2", "card", "allow once")

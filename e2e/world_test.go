@@ -43,8 +43,8 @@ func newWorld(t testing.TB) *world {
 	must(t, err)
 	root, err := filepath.EvalSymlinks(dir)
 	must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	w := &world{t: t, root: root, home: root + "/home", project: root + "/home/project", tyba: filepath.Join(binDir, "tyba")}
+	t.Cleanup(w.remove)
 	w.env = []string{
 		"HOME=" + w.home, "XDG_RUNTIME_DIR=" + root + "/run", "TMPDIR=" + root + "/tmp",
 		"XDG_STATE_HOME=" + w.home + "/.local/state", "XDG_CONFIG_HOME=" + w.home + "/.config",
@@ -58,6 +58,18 @@ func newWorld(t testing.TB) *world {
 	w.write("README.md", "# sample\n")
 	w.shell("git init -q -b main && git add -A && git commit -qm Start")
 	return w
+}
+
+// remove waits for the world's processes first: a watchdog outlives its session, and would make the database again.
+func (w *world) remove() {
+	left := func() []proc.ID { return proc.StartedWith("HOME=" + w.home) }
+	if !proc.Await(patience, func() bool { return len(left()) == 0 }) {
+		for _, id := range left() {
+			w.t.Errorf("the test left a process running: %q", id.Arguments())
+		}
+		proc.KillAll(left)
+	}
+	must(w.t, os.RemoveAll(w.root))
 }
 
 // path resolves a name against the project.
