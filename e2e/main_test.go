@@ -66,6 +66,9 @@ func install() error {
 		"claude": "agents/node_modules/@anthropic-ai/claude-code-*/claude",
 		"codex":  "agents/node_modules/@openai/codex-*/vendor/*/bin/codex",
 	} {
+		if needs.LeftOut(name) {
+			continue // or the first world's `tyba doctor` would run it
+		}
 		found, _ := filepath.Glob(pattern)
 		if len(found) == 0 {
 			fmt.Printf("SKIPPING the tests that need the real %s: `scripts/test` installs it and runs them\n", name)
