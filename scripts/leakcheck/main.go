@@ -8,6 +8,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -50,13 +51,15 @@ func run(program string, args []string) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(program, args...)
+	// A signal ends the command, and this process stays to clear up.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = append(os.Environ(), "TMPDIR="+temp)
 	markDescendants(cmd, self)
 
-	// Ctrl-C reaches the command too, and this process stays to clear up.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
 	if err = cmd.Run(); err != nil {
 		err = fmt.Errorf("%s: %w", program, err)
 	}
