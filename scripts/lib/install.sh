@@ -44,3 +44,18 @@ install_packages() {
 	"${as_root[@]}" apt-get update -qq
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# Installs all of the above, and compiles once what the checks would each compile if they began together.
+prepare_tests() {
+	# Downloads wait for the network, so the compiler works meanwhile.
+	local agents linter packages
+	install_agents & agents=$!
+	install_linter & linter=$!
+	install_packages & packages=$!
+	go build -race ./...
+	CGO_ENABLED=0 go build ./...
+	wait $agents
+	wait $linter
+	wait $packages
+	CGO_ENABLED=0 go build -o .tools/bin/ ./scripts/leakcheck
+}
