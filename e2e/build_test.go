@@ -37,13 +37,10 @@ func provideTyba() error {
 	}
 }
 
-// plain returns the world with a tyba that has no race detector, which makes each start several times dearer.
-// It is for measuring, and for commands that are run by the thousand.
+// plain returns the world with a tyba as users have it, for measuring and for commands that are run by the thousand.
+// The race detector makes each start several times slower.
 func (w *world) plain() *world {
 	w.t.Helper()
-	if w.tyba != filepath.Join(binDir, "tyba") {
-		return w // the test is about its own copy
-	}
 	path, err := plainTyba()
 	must(w.t, err)
 	other := *w

@@ -47,7 +47,7 @@ func forEachShell(t *testing.T, test func(t *testing.T, w *world, s seat, shell 
 func (w *world) awaitShell(agent, notice string) (session api.Session) {
 	w.t.Helper()
 	await(w.t, "a shell with agent "+agent+" and notice "+notice, func() bool {
-		for _, session = range w.sessions() {
+		for _, session = range w.plain().sessions() {
 			if !session.Gated && session.Agent == agent && session.Notice.IsZero() == (notice == "") && strings.Contains(session.Notice.String(), notice) {
 				return true
 			}
