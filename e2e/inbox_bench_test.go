@@ -18,7 +18,7 @@ import (
 // promptly waits until look returns the text, and looks often enough to be timed.
 func promptly(b *testing.B, look func() string, text string) {
 	for start := time.Now(); !strings.Contains(look(), text); time.Sleep(time.Millisecond) {
-		if time.Since(start) > patience {
+		if time.Since(start) > waitTimeout {
 			b.Fatalf("no %q in:\n%s", text, look())
 		}
 	}

@@ -93,7 +93,7 @@ func (w *world) client() *registry.Registry {
 
 // awaitSnapshot returns the first snapshot that suits.
 func (s *soak) awaitSnapshot(what string, suits func(api.Snapshot) bool) api.Snapshot {
-	ctx, cancel := context.WithTimeout(s.t.Context(), 3*patience)
+	ctx, cancel := context.WithTimeout(s.t.Context(), 3*waitTimeout)
 	defer cancel()
 	snapshots, err := s.clients[0].Watch(ctx)
 	must(s.t, err)

@@ -22,7 +22,7 @@ import (
 	"tyba/internal/testkit"
 )
 
-const patience = testkit.Patience
+const waitTimeout = testkit.Timeout
 
 var must, await = testkit.Must, testkit.Await
 
@@ -63,7 +63,7 @@ func newWorld(t testing.TB) *world {
 // remove waits for the world's processes first: a watchdog outlives its session, and would make the database again.
 func (w *world) remove() {
 	left := func() []proc.ID { return proc.StartedWith("HOME=" + w.home) }
-	if !proc.Await(patience, func() bool { return len(left()) == 0 }) {
+	if !proc.Await(waitTimeout, func() bool { return len(left()) == 0 }) {
 		for _, id := range left() {
 			w.t.Errorf("the test left a process running: %q", id.Arguments())
 		}
@@ -216,7 +216,7 @@ func (p *process) wait() *process {
 	select {
 	case <-p.done:
 		p.waited = true
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		p.t.Fatalf("it does not end: %s", p)
 	}
 	return p

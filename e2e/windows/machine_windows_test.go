@@ -17,8 +17,8 @@ import (
 	"tyba/internal/testkit"
 )
 
-// patience bounds every wait. It is only reached by a test that is failing.
-const patience = 2 * time.Minute
+// waitTimeout bounds every wait. It is only reached by a test that is failing.
+const waitTimeout = 2 * time.Minute
 
 // Under Wine there is neither a compiler nor git, so copies of the test binary are the programs.
 func TestMain(m *testing.M) {
@@ -130,7 +130,7 @@ func (m *machine) startDemo() (session proc.ID, wait func() string) {
 
 func (m *machine) await(what string, holds func() bool) {
 	m.t.Helper()
-	if !proc.Await(patience, holds) {
+	if !proc.Await(waitTimeout, holds) {
 		m.t.Fatalf("waited in vain for %s", what)
 	}
 }

@@ -74,7 +74,7 @@ func given(ts *testscript.TestScript, _ bool, want []string) {
 
 // await TEXT returns once `tyba pending` shows the text.
 func await(ts *testscript.TestScript, _ bool, args []string) {
-	for start := time.Now(); time.Since(start) < testkit.Patience; time.Sleep(20 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < testkit.Timeout; time.Sleep(20 * time.Millisecond) {
 		ts.Check(ts.Exec("tyba", "pending"))
 		if strings.Contains(ts.ReadFile("stdout"), args[0]) {
 			return

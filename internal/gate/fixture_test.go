@@ -84,7 +84,7 @@ func (f fixture) reply(replies <-chan hook.Reply) hook.Reply {
 	select {
 	case reply := <-replies:
 		return reply
-	case <-time.After(testkit.Patience):
+	case <-time.After(testkit.Timeout):
 		f.t.Fatalf("no reply, with these pending: %+v", f.state().Pending)
 		return hook.Reply{}
 	}

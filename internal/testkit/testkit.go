@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// Patience bounds every wait. It is only reached by a test that is failing.
-const Patience = time.Minute
+// Timeout bounds every wait. It is only reached by a test that is failing.
+const Timeout = time.Minute
 
 // Must ends the test on an error.
 func Must(t testing.TB, err error) {
@@ -23,7 +23,7 @@ func Must(t testing.TB, err error) {
 func Await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for start := time.Now(); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > Patience {
+		if time.Since(start) > Timeout {
 			t.Fatalf("waited in vain for %s", what)
 		}
 	}

@@ -33,7 +33,7 @@ func Start(t testing.TB) *Browser {
 		chromedp.ExecPath(program),
 		chromedp.NoInheritEnv,
 		chromedp.Env("HOME="+home, "TMPDIR="+home, "PATH="+os.Getenv("PATH")),
-		chromedp.StartTimeout(testkit.Patience),
+		chromedp.StartTimeout(testkit.Timeout),
 		chromedp.DisableGPU,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root it starts no other way
 		chromedp.Flag("disable-quic", true),

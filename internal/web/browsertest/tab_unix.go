@@ -28,7 +28,7 @@ type Tab struct {
 // Run returns the result of an action.
 func Run[T any](tab *Tab, action chromedp.Action[T]) T {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, testkit.Patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, testkit.Timeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	testkit.Must(tab.t, err)
@@ -77,14 +77,14 @@ func (tab *Tab) Await(expression string) {
 // poll returns an expression's first truthy value. Unlike [chromedp.Poll], it survives a navigation.
 func poll[T any](tab *Tab, expression string) T {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, 2*testkit.Patience) // for a page that hangs
+	ctx, cancel := context.WithTimeout(tab.ctx, 2*testkit.Timeout) // for a page that hangs
 	defer cancel()
 	for start := time.Now(); ; time.Sleep(25 * time.Millisecond) {
 		value, err := chromedp.Run(ctx, chromedp.Evaluate[T]("("+expression+") || undefined"))
 		if err == nil {
 			return value
 		}
-		if time.Since(start) > testkit.Patience {
+		if time.Since(start) > testkit.Timeout {
 			shown := tab.Eval("document.body.innerText")
 			tab.t.Fatalf("waited in vain for %s (%v); the page shows:\n%s", expression, err, shown)
 		}
