@@ -43,7 +43,7 @@ func (l *ledger) add(d *decision) {
 	}
 	e := &entry{
 		id: d.call.ID, turn: d.call.Turn, digest: d.call.Digest, cwd: d.call.Cwd,
-		level: d.verdict.Level(), ruling: d.outcome.Ruling, approved: d.outcome.approved, running: true,
+		level: d.verdict.Level(), ruling: d.outcome.Ruling, approved: d.outcome.approved, running: d.call.ID != "",
 	}
 	if d.call.Prompt.Kind != 0 {
 		e.id, e.spent, e.running = "", true, false

@@ -52,7 +52,7 @@ func (r *request) settle(out outcome) error {
 	case !won:
 		return api.ErrNotPending
 	case r.final.Ruling != out.Ruling:
-		return fmt.Errorf("request %s was denied, because the answer could not take effect\n%s", r.ID, r.final.Message)
+		return fmt.Errorf("request %s was denied, because the answer could not be recorded or carried out\n%s", r.ID, r.final.Message)
 	}
 	return nil
 }

@@ -31,8 +31,8 @@ type Client struct {
 	terminal terminal
 	stop     context.CancelFunc
 	running  sync.WaitGroup
-	// localSnapshot also counts as changed when a link has, so that a watch merges anew.
-	localSnapshot latest.Value[api.Snapshot]
+	// linkChanges only signals: each link holds its own state.
+	linkChanges latest.Value[struct{}]
 }
 
 // Open starts to connect to the hosts. With prompts, ssh may ask for a password
@@ -47,7 +47,7 @@ func open(ctx context.Context, local Local, hosts []Host, prompts bool, dial dia
 		return nil, err
 	}
 	c := &Client{local: local, terminal: terminal{lendable: prompts}}
-	announce := func() { c.localSnapshot.Update(func(*api.Snapshot) {}) }
+	announce := func() { c.linkChanges.Set(struct{}{}) }
 	ctx, c.stop = context.WithCancel(ctx)
 	for _, host := range hosts {
 		if _, err := c.link(host); err == nil {
@@ -125,16 +125,22 @@ func (c *Client) Watch(ctx context.Context) (<-chan api.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.localSnapshot.Set(<-locals)
+	var own latest.Value[api.Snapshot]
+	own.Set(<-locals)
 	following, stop := context.WithCancel(ctx)
 	go func() {
 		defer stop()
 		for local := range locals {
-			c.localSnapshot.Set(local)
+			own.Set(local)
+		}
+	}()
+	go func() {
+		for range latest.Follow(following, c.linkChanges.Get) {
+			own.Update(func(*api.Snapshot) {}) // so that it is merged anew
 		}
 	}()
 	merged := func() (api.Snapshot, <-chan struct{}) {
-		local, changed := c.localSnapshot.Get()
+		local, changed := own.Get()
 		return c.merge(local), changed
 	}
 	snapshots := make(chan api.Snapshot)

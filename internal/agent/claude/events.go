@@ -18,13 +18,15 @@ var questions = []string{"AskUserQuestion", "ExitPlanMode", "EnterPlanMode"}
 func (a Agent) Decode(data []byte) (agent.Event, error) {
 	wire, err := hookjson.Parse(data)
 	isQuestion := slices.Contains(questions, wire.Tool)
-	event := wire.Neutral(a.DecodeCall(wire.Tool, wire.Input), func(fields hookjson.Fields) {
-		switch {
-		case isQuestion:
-			clear(fields) // it comes back with the person's answers in it
-		case wire.Tool == "Bash":
+	call := a.DecodeCall(wire.Tool, wire.Input)
+	if isQuestion {
+		wire.Input = nil // out of the digest, since it comes back with the person's answers in it
+	}
+	event := wire.Neutral(call, func(fields hookjson.Fields) {
+		switch wire.Tool {
+		case "Bash":
 			fields.TrimCommand()
-		case wire.Tool == "SendMessage":
+		case "SendMessage":
 			// Some events repeat these two under older names.
 			maps.DeleteFunc(fields, func(name string, _ any) bool { return name != "to" && name != "message" })
 		}

@@ -74,11 +74,11 @@ func (in *Input) Summarize(summary string) { in.call.Summary = summary }
 // Other adds the action of a tool that the agent's package does not list: an MCP server's, or an unknown one.
 func (in *Input) Other() {
 	name, isMCP := strings.CutPrefix(in.call.Name, "mcp__")
-	if !isMCP {
+	server, function, _ := strings.Cut(name, "__")
+	if !isMCP || function == "" {
 		in.Does(tool.Unknown{})
 		return
 	}
-	server, function, _ := strings.Cut(name, "__")
 	in.Does(tool.MCP{Server: server, Tool: function})
 }
 
