@@ -85,7 +85,7 @@ func (a *app) classifier() (*risk.Classifier, project.Project, error) {
 	if err := cmp.Or(err, dirErr); err != nil {
 		return nil, project.Project{}, err
 	}
-	return risk.New(settings.Risk.Options(dir, a.env)), project.Find(dir), nil
+	return risk.New(settings.RiskOptions(dir, a.env)), project.Find(dir), nil
 }
 
 func (a *app) newLauncher() (*launch.Launcher, error) {

@@ -61,14 +61,16 @@ func isCommand(prefix string) bool {
 	return err == nil && len(words) > 0 && !strings.Contains(words[0], "=") && !strings.Contains(prefix, "$")
 }
 
-// Options describe the directory dir to the classifier, for an agent with this environment.
-func (r Risk) Options(dir string, env []string) risk.Options {
+// RiskOptions describe the directory dir to the classifier, for an agent with this environment.
+func (c Config) RiskOptions(dir string, env []string) risk.Options {
 	guarded := dirs.Own()
 	if binary, err := dirs.Binary(); err == nil {
 		guarded = append(guarded, binary)
 	}
 	return risk.Options{
-		Dir: dir, Env: env, Guarded: guarded, Agents: agents.Places(env), DecodeCall: agents.DecodeCall,
-		ProtectedBranches: r.ProtectedBranches, SecretPaths: r.SecretPaths, RedCommands: r.Red, RefusedCommands: r.Refused,
+		Dir: dir, Env: env, Guarded: guarded, Writable: c.JailPaths.Write,
+		Agents: agents.Places(env), DecodeCall: agents.DecodeCall,
+		ProtectedBranches: c.Risk.ProtectedBranches, SecretPaths: c.Risk.SecretPaths,
+		RedCommands: c.Risk.Red, RefusedCommands: c.Risk.Refused,
 	}
 }

@@ -12,7 +12,9 @@ type Config map[string][]string
 
 // Config returns the configuration that git obeys in dir, or with options such as --file a part of it.
 func (p Program) Config(ctx context.Context, dir string, options ...string) (Config, error) {
-	entries, err := p.Records(ctx, dir, "\x00", append([]string{"config", "--list", "--includes", "-z"}, options...)...)
+	// Listing runs nothing, so it may include a repository that git distrusts until a command tells it otherwise.
+	list := []string{"-c", "safe.directory=*", "-c", "safe.bareRepository=all", "config", "--list", "--includes", "-z"}
+	entries, err := p.Records(ctx, dir, "\x00", append(list, options...)...)
 	config := Config{}
 	for _, entry := range entries {
 		config.Add(strings.Cut(entry, "\n"))

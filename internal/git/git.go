@@ -4,6 +4,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 var ErrNotInstalled = errors.New("git is not installed")
 
 // timeout bounds a command, which a pipe in the place of a file would stall for ever.
-const timeout = 10 * time.Second
+const timeout = 5 * time.Second
 
 // A Program is an installed git, and the environment that it runs in.
 type Program struct {
@@ -26,7 +27,7 @@ type Program struct {
 	env  []string
 }
 
-// Find returns the git on the PATH of env, passing over the places that an agent can write.
+// Find returns the git on the PATH of env, or else the system's, passing over the places that an agent can write.
 // Of the other variables it keeps only those that say where git's configuration is.
 func Find(env []string, writable func(path string) bool) (p Program) {
 	var search []string
@@ -44,7 +45,7 @@ func Find(env []string, writable func(path string) bool) (p Program) {
 		resolved, err := filepath.EvalSymlinks(path)
 		return err == nil && filepath.IsAbs(path) && !writable(resolved)
 	}
-	search = slices.DeleteFunc(search, func(dir string) bool { return !trusted(dir) })
+	search = slices.DeleteFunc(append(search, "/usr/bin"), func(dir string) bool { return !trusted(dir) })
 	for _, dir := range search {
 		if path, err := exec.LookPath(filepath.Join(dir, "git")); err == nil && trusted(path) {
 			p.path = path
@@ -68,7 +69,7 @@ func (p Program) Run(ctx context.Context, dir string, args ...string) (string, e
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, p.env, time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("git %s: %w: %.300s", args[0], err, bytes.TrimSpace(exit.Stderr))
+		err = fmt.Errorf("git failed (%w): %.300s", cmp.Or(ctx.Err(), err), bytes.TrimSpace(exit.Stderr))
 	}
 	return string(out), err
 }

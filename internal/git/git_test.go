@@ -3,7 +3,6 @@
 package git
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,7 +65,7 @@ func TestAGitThatAnAgentCouldWriteIsNotRun(t *testing.T) {
 	testkit.Must(t, os.Symlink(dir+"/project/git", dir+"/bin/git"))
 	inProject := func(path string) bool { return strings.HasPrefix(path, dir+"/project") }
 	program := Find([]string{"PATH=project:" + dir + "/project:" + dir + "/bin"}, inProject)
-	if _, err := program.Run(t.Context(), dir, "version"); !errors.Is(err, ErrNotInstalled) {
-		t.Errorf("it ran %s (%v)", program.path, err)
+	if program.path != "" && program.path != "/usr/bin/git" {
+		t.Errorf("it would run %s", program.path)
 	}
 }

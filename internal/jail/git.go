@@ -3,12 +3,13 @@ package jail
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
+	"tyba/internal/agent"
 	"tyba/internal/git"
 	"tyba/internal/paths"
 	"tyba/internal/project"
@@ -38,7 +39,9 @@ func (p *plan) pointsBack(repo project.Project) bool {
 
 // submoduleTree returns the work tree that a git directory's configuration names, or "".
 func (p *plan) submoduleTree(gitDir string) string {
-	tree := p.gitDirConfig(gitDir, gitDir).Get("core.worktree")
+	// Jailed code may have made up the directory, so what cannot be read only names no tree.
+	config, _ := p.gitDirConfig(gitDir, gitDir, "--no-includes")
+	tree := config.Get("core.worktree")
 	if tree == "" {
 		return ""
 	}
@@ -49,7 +52,10 @@ func (p *plan) lockRepository(repo project.Project) {
 	p.lockPointer(repo.Root)
 	p.lockGitDir(repo.CommonDir)
 	// Jailed code can break a repository for a while, so that git passes over its files. Hence they are read by name too.
-	for _, config := range []git.Config{p.gitConfig(repo.Root), p.gitDirConfig(repo.CommonDir, repo.GitDir)} {
+	effective, _ := p.git.Config(context.Background(), repo.Root)
+	byName, err := p.gitDirConfig(repo.CommonDir, repo.GitDir)
+	p.checkGit(err)
+	for _, config := range []git.Config{p.userGit, effective, byName} {
 		hooks := paths.Absolute(repo.Root, p.expand(config.Get("core.hookspath")))
 		if resolved(hooks) != repo.Root {
 			p.lockDir(hooks, emptyDir)
@@ -63,24 +69,48 @@ func (p *plan) lockRepository(repo project.Project) {
 	}
 }
 
-// gitConfig asks git. Without an answer there is no jail, since it could leave hooks unlocked; without git, none would run.
-func (p *plan) gitConfig(dir string, options ...string) git.Config {
-	config, err := git.Find(p.launch.Env, p.exposes).Config(context.Background(), dir, options...)
-	if !errors.Is(err, git.ErrNotInstalled) {
-		p.check(err)
+// findGit chooses the git that is asked about the configuration. It runs outside, so no jail may have written it.
+func (p *plan) findGit() {
+	writable := slices.Concat(p.Write, p.AddDirs, project.Find(p.Dir).Worktrees(), []string{project.Find(p.Dir).Root})
+	for _, cache := range caches {
+		writable = append(writable, strings.Fields(cache.paths)...)
 	}
-	return config
+	p.git = git.Find(p.launch.Env, func(path string) bool {
+		return slices.ContainsFunc(writable, func(dir string) bool { return paths.Under(path, resolved(p.place(dir))) })
+	})
+	var err error
+	p.userGit, err = p.git.Config(context.Background(), "/")
+	if !errors.Is(err, git.ErrNotInstalled) {
+		p.checkGit(err)
+	}
+}
+
+// checkGit refuses a jail that could leave hooks unlocked, since the configuration that names them cannot be read.
+func (p *plan) checkGit(err error) {
+	if err != nil && p.err == nil {
+		p.check(&agent.Refusal{
+			Cause:  "the jail cannot tell where git's hooks are: " + err.Error(),
+			Remedy: "check that `git config --list` works here, with a git that jailed code cannot change",
+		})
+	}
 }
 
 // gitDirConfig returns what a repository's own files say.
-func (p *plan) gitDirConfig(commonDir, gitDir string) git.Config {
+func (p *plan) gitDirConfig(commonDir, gitDir string, options ...string) (git.Config, error) {
 	config := git.Config{}
 	for _, file := range []string{filepath.Join(commonDir, "config"), filepath.Join(gitDir, "config.worktree")} {
-		if info, err := os.Stat(file); err == nil && info.Size() > 0 {
-			maps.Copy(config, p.gitConfig("/", "--file", file))
+		if info, err := os.Stat(file); err != nil || info.Size() == 0 {
+			continue
+		}
+		part, err := p.git.Config(context.Background(), "/", append([]string{"--file", file}, options...)...)
+		if err != nil {
+			return nil, err
+		}
+		for key, values := range part {
+			config[key] = append(config[key], values...)
 		}
 	}
-	return config
+	return config, nil
 }
 
 // lockPointer locks a work tree's .git if that is a file or a link.
@@ -125,7 +155,7 @@ func (p *plan) lockSubmodules(modules string) {
 
 // addGitSettings shows the user's own git configuration, but not the credentials beside it.
 func (p *plan) addGitSettings() {
-	own := p.gitConfig("/")
+	own := p.userGit
 	files := slices.Concat(own.Includes(), own["core.excludesfile"], own["core.attributesfile"], own["commit.template"], []string{".gitconfig"})
 	for _, file := range files {
 		p.show(paths.Absolute(p.home, p.expand(file)))
@@ -137,7 +167,8 @@ func (p *plan) addGitSettings() {
 	}
 
 	// The keys are outside, so signing would fail every commit.
-	if signs, _ := strconv.ParseBool(p.gitConfig(p.Dir).Get("commit.gpgsign")); signs {
+	effective, _ := p.git.Config(context.Background(), p.Dir) // it is only for a warning
+	if signs, _ := strconv.ParseBool(effective.Get("commit.gpgsign")); signs {
 		p.Warn("commits made in the jail are not signed, since your keys are outside it")
 	}
 	count, _ := strconv.Atoi(p.launch.Getenv("GIT_CONFIG_COUNT"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/git"
 	"tyba/internal/paths"
 )
 
@@ -22,6 +23,9 @@ type plan struct {
 	// dirs are the project's directories, and key names it.
 	dirs []string
 	key  string
+	git  git.Program
+	// userGit is git's configuration outside any repository.
+	userGit git.Config
 	// env are the variables that differ inside.
 	env   []string
 	login *login

@@ -33,6 +33,7 @@ func draw(options Options, launch agent.Launch, c *cell) (*plan, error) {
 		return nil, &agent.Refusal{Cause: fmt.Sprintf("the jail needs a home directory to hide, and HOME is %q", home), Remedy: "set HOME to yours"}
 	}
 	p.home, p.temp = p.private(home, writable), "/tmp"
+	p.findGit()
 	p.addSystem()
 	if err := cmp.Or(p.addProject(), p.addUserPaths("write", p.Write, writable), p.addUserPaths("read", p.Read, readOnly)); err != nil {
 		return nil, err

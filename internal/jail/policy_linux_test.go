@@ -103,6 +103,31 @@ func TestHooksStayLockedWhileTheRepositoryIsBroken(t *testing.T) {
 	h.enclose().has("read-only", "tools/hooks/pre-commit")
 }
 
+func TestNoGitThatAJailCanWriteIsRun(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.outside(`git clone -q . ~/library; git -c protocol.file.allow=always submodule -q add ~/library library
+		git -C library config core.hooksPath hooks; mkdir ~/shared; printf '#!/bin/sh\n: > ~/ran\n' > ~/shared/git; chmod +x ~/shared/git`)
+	h.setenv("PATH=~/shared")
+	h.Dir, h.Write = h.path("library"), []string{"~/shared"}
+	h.enclose().has("read-only", "library/hooks/pre-commit")
+	if exists(h.path("~/ran")) {
+		t.Error("it ran")
+	}
+}
+
+func TestWhatGitCannotReadElsewhereStopsNoJail(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.write(".git/modules/forged/HEAD", "")
+	h.write(".git/modules/forged/config", "[[[")
+	h.enclose().has("writable", "README.md")
+
+	h.write("~/orphan/.git", "gitdir: "+h.path("~/gone")+"\n")
+	h.Dir = h.path("~/orphan")
+	h.enclose().has("writable", "~/orphan/file")
+}
+
 func TestAForgedGitFileBringsNoRepository(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
@@ -145,6 +170,7 @@ func TestRefusals(t *testing.T) {
 	t.Parallel()
 	for cause, arrange := range map[string]func(h *home){
 		"would hold the whole of your home": func(h *home) { h.Dir = h.dir },
+		"where git's hooks are":             func(h *home) { h.write(".git/config", "[[[") },
 		"a jail around / ":                  func(h *home) { h.AddDirs = []string{"/"} },
 		"is not a directory":                func(h *home) { h.AddDirs = []string{h.path("~/missing")} },
 		"needs a home directory":            func(h *home) { h.setenv("HOME=") },

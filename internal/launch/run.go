@@ -42,7 +42,7 @@ func (l *Launcher) open(ctx context.Context, p *Plan) (_ *session.Session, err e
 		Agent: p.Agent, Program: p.Program, Invocation: p.Invocation, Project: p.Project,
 		Registry: l.Registry, Binary: l.Binary, Wait: l.Flags.Wait, Waiting: l.Language.Render(lang.Waiting()),
 	}
-	judged := l.Settings.Risk.Options(p.WorkDir, p.Program.Env)
+	judged := l.Settings.RiskOptions(p.WorkDir, p.Program.Env)
 	judged.AddDirs = p.AddDirs
 	if l.Flags.Jail || l.Settings.Jail {
 		if options.Jail, err = l.newJail(ctx, p); err != nil {

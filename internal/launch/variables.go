@@ -121,7 +121,8 @@ func (l *Launcher) Variables() (variables []Variable, added environ.Policy, err 
 		policy := policyFor(Command{Agent: a, Program: agent.Program{Dir: here.Root, Env: l.Env}}, added)
 		for i, v := range variables {
 			if why, passes := policy.Why(v.Name); passes {
-				variables[i].Agents, variables[i].Why = append(v.Agents, a.Name()), why
+				variables[i].Agents = append(variables[i].Agents, a.Name())
+				variables[i].Why = why
 			}
 		}
 	}

@@ -52,7 +52,7 @@ func (l *Launcher) PlanImport(dir string) (importer.Plan, error) {
 		return importer.Plan{}, err
 	}
 	held, err := l.Registry.Store().Grants()
-	plan := importer.NewPlan(l.Settings.Risk.Options(dir, l.Env), held)
+	plan := importer.NewPlan(l.Settings.RiskOptions(dir, l.Env), held)
 	for _, warning := range plan.Warnings {
 		l.Tell("%s", warning)
 	}

@@ -138,7 +138,7 @@ func (c *Classifier) checkCommand(g grant.Grant) error {
 	case g.String() == "*":
 		return errArbitrary
 	case len(words) == 1 && grant.Parse(words[0]+" x").Kind() != grant.Command:
-		return fmt.Errorf("say what it is for, as in `%s NAME`", g)
+		return errors.New("say what it is for, as in `read ~/notes`, `fetch go.dev` or `mcp__github`")
 	}
 	for _, rest := range []string{"", anyWord, "run", "-w x", "--local", "-c true", "-- true", ". true"} {
 		verdict := c.classifyWords(slices.Concat(words, strings.Fields(rest)))

@@ -153,6 +153,8 @@ func (j *judge) colour(kind effect.Kind, subject string) api.Finding {
 	case effect.TooComplex:
 		return yellow("too-complex", lang.Say("is too large or too deeply nested to analyse"))
 
+	case effect.UnknownConfig:
+		return red("unknown-config", lang.Say("{1} depends on git's configuration, which tyba could not read", subject))
 	case effect.Network:
 		return red("network", lang.Say("{1} uses the network", subject))
 	case effect.Publish:

@@ -3,6 +3,8 @@
 package risk
 
 import (
+	"fmt"
+	"os"
 	"testing"
 
 	"tyba/internal/api"
@@ -142,10 +144,22 @@ func TestAnAliasIsFoundWhereverGitFindsIt(t *testing.T) {
 	f.expect("git send", "refused")
 	f.expect("cd src && git ship", "refused")
 	f.expect("git land", "yellow ⇒ git land")
-	f.expect("git checkout main && git land", "asks")
+	f.expect("git checkout main && git land", "red")
+
+	// Other repositories, broken or many, hide nothing in this one.
+	f.git("init -q ../broken")
+	f.write("../broken/.git/config", "[broken")
+	f.expect("git -C ../broken lg; git send", "refused")
+	var others string
+	for i := range 10 {
+		f.git(fmt.Sprint("init -q ../other", i))
+		others += fmt.Sprintf("git -C ../other%d lg; ", i)
+	}
+	f.expect(others+"git send", "refused")
+	f.expect(others+"git -C ../other9 send", "red")
 
 	f.write("../xdg/git/config", "[broken")
-	f.expect("git send", "asks")
+	f.expect("git send", "red")
 	f.expect("git push --force origin main", "refused")
 }
 
@@ -165,5 +179,26 @@ func TestGreenCallsStartNoProcess(t *testing.T) {
 	}
 	if f.shell("git st"); !asked {
 		t.Error("an alias was judged without git")
+	}
+}
+
+func TestAnAliasIsFoundInARepositoryThatGitDistrusts(t *testing.T) {
+	f := newFixture(t)
+	f.git("config alias.send !rm")
+	if os.Chown(f.dir, 12345, 12345) != nil {
+		t.Skip("only root can give a repository away")
+	}
+	f.expect("git send -rf src", "red")
+}
+
+func TestNoGitThatAJailCanWriteIsRun(t *testing.T) {
+	f := newFixture(t)
+	f.write("../shared/git", "#!/bin/sh\n: > "+f.home+"/ran\n")
+	f.reopen(func(o *Options) {
+		o.Env, o.Writable = append(o.Env, "PATH="+f.home+"/shared:/usr/bin"), []string{"~/shared"}
+	})
+	f.expect("git pf origin main", "refused")
+	if _, err := os.Stat(f.home + "/ran"); err == nil {
+		t.Error("it ran")
 	}
 }

@@ -27,6 +27,8 @@ type Options struct {
 	Env []string
 	// Guarded lists tyba's own binary, channels, config and data, which no agent may change.
 	Guarded []string
+	// Writable lists the places outside the project that a jailed agent can write, from which tyba runs no git.
+	Writable []string
 	// ProtectedBranches are patterns. Nil means main and master.
 	ProtectedBranches []string
 	// SecretPaths are patterns of further secrets.
@@ -53,7 +55,7 @@ type Classifier struct {
 func New(options Options) *Classifier {
 	places := place.NewMap(place.Config{
 		Dir: options.Dir, AddDirs: options.AddDirs, Env: options.Env, Guarded: options.Guarded,
-		Secrets: options.SecretPaths, Agents: options.Agents, Locate: options.Locate,
+		Secrets: options.SecretPaths, Writable: options.Writable, Agents: options.Agents, Locate: options.Locate,
 	})
 	c := &Classifier{places: places, protected: options.ProtectedBranches, decodeCall: options.DecodeCall}
 	if c.protected == nil {
@@ -72,7 +74,7 @@ func (c *Classifier) Classify(call tool.Call) Verdict {
 	}
 	findings := raise(j.findings, u.commands, c.prefixes)
 	verdict := Verdict{Summary: u.summary, Command: u.command, Findings: findings, losses: j.losses}
-	verdict.Findings = append(findings, promptFindings(call.Prompt, verdict)...)
+	verdict.Findings = append(verdict.Findings, promptFindings(call.Prompt, verdict)...)
 	return verdict
 }
 

@@ -11,11 +11,11 @@ var (
 	policyFiles = list(`.git .tyba .codex .mcp.json .claude.json .claude/settings*.json .claude/hooks .claude/agents
 		.claude/commands .claude/skills .claude/plugins .claude/scheduled_tasks.json .agents/skills .gemini/settings.json
 		.cursor/mcp.json .cursor/hooks.json .vscode/tasks.json .vscode/settings.json .vscode/mcp.json .zed/settings.json
-		.zed/tasks.json .windsurf/hooks.json .opencode/plugin .opencode/plugins opencode.json .github/hooks .husky .githooks
+		.zed/tasks.json .windsurf/hooks.json .opencode/plugin* opencode.json .github/hooks .husky .githooks
 		.pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml .envrc .gitconfig
 		.bashrc .bash_profile .zshrc .zshenv .zprofile .profile`)
 	// policyDirs are there for the policy files in them, and are treated as a whole where that is possible.
-	policyDirs = list(`.claude .agents .cursor .gemini .vscode`)
+	policyDirs = list(`.claude .agents .cursor .gemini .opencode .vscode`)
 	// agentPolicy is what tyba and the agents obey in any project, without being set up to.
 	agentPolicy = list(`.tyba .claude .codex .agents .mcp.json`)
 	ciFiles     = list(`.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite jenkinsfile azure-pipelines.yml`)

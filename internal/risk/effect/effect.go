@@ -55,16 +55,17 @@ const (
 	Unparsed       // is not understood
 	TooComplex     // is beyond the limits of analysis
 
-	Network     // reaches another machine
-	Publish     // publishes, or changes something remote
-	PushBranch  // pushes to the branch Subject, which may be a glob
-	Privilege   // takes or hands out rights
-	Machine     // installs software or changes the system
-	Service     // starts or stops services, or kills by name
-	Credentials // reveals or changes credentials
-	Policy      // changes settings that run code or set policy later
-	Discard     // throws away work in git
-	Destroy     // destroys data or infrastructure
+	UnknownConfig // is a git command whose meaning lies in configuration that cannot be read
+	Network       // reaches another machine
+	Publish       // publishes, or changes something remote
+	PushBranch    // pushes to the branch Subject, which may be a glob
+	Privilege     // takes or hands out rights
+	Machine       // installs software or changes the system
+	Service       // starts or stops services, or kills by name
+	Credentials   // reveals or changes credentials
+	Policy        // changes settings that run code or set policy later
+	Discard       // throws away work in git
+	Destroy       // destroys data or infrastructure
 
 	OverwriteBranch // force-pushes or deletes the branch Subject
 	SelfApproval    // answers, grants or consents through tyba

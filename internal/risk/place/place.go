@@ -38,8 +38,10 @@ const (
 type Config struct {
 	Dir                            string
 	AddDirs, Env, Guarded, Secrets []string
-	Agents                         []Agent
-	Locate                         func(string) string
+	// Writable are further places where the agent may have put programs.
+	Writable []string
+	Agents   []Agent
+	Locate   func(string) string
 }
 
 // A Map knows the places around one project. It is safe for concurrent use.
@@ -113,10 +115,11 @@ func newMap(config Config, system string) *Map {
 		secrets = append(secrets, agent.Secrets...)
 	}
 	m.secretPaths = foldAll(places(secrets))
+	writable := places(config.Writable)
 	m.Git = sync.OnceValue(func() git.Program {
 		return git.Find(config.Env, func(p string) bool {
 			zone := m.Zone(filepath.ToSlash(p))
-			return zone == Project || zone == Temp || zone == Scratch
+			return zone == Project || zone == Temp || zone == Scratch || deepest(p, writable) != ""
 		})
 	})
 	m.guarded = foldAll(places(config.Guarded))

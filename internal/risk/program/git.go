@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -65,15 +66,15 @@ func gitCommand(c *call, subcommands table) {
 
 func (c *call) repository() project.Project { return c.View().Repository(c.View().Resolve(c.Dir)) }
 
-// maxConfigReads bounds the processes that judging one script may start.
+// maxConfigReads bounds the processes that judging one script may start, beyond one for the project's own repository.
 const maxConfigReads = 8
 
 // gitConfig returns the configuration that git would see here, with the settings of -c. It runs git,
-// so only commands that ask anyway may call it. Where git cannot tell, the command cannot be granted.
+// so only commands that ask anyway may call it. Where git cannot tell, an alias could be anything, so that is red.
 func (c *call) gitConfig() git.Config {
-	stored, known := c.storedGitConfig()
-	if !known || stored.DependsOnBranch() && len(c.branches) > 0 {
-		c.does(effect.UnknownValue)
+	stored := c.storedGitConfig()
+	if stored == nil || stored.DependsOnBranch() && len(c.branches) > 0 {
+		c.does(effect.UnknownConfig)
 	}
 	config := git.Config{}
 	maps.Copy(config, stored)
@@ -84,23 +85,23 @@ func (c *call) gitConfig() git.Config {
 	return config
 }
 
-func (c *call) storedGitConfig() (config git.Config, known bool) {
+// storedGitConfig is nil where git gives no answer.
+func (c *call) storedGitConfig() git.Config {
 	view := c.View()
 	dir := c.repository().Root
 	if !view.IsDir(dir) {
 		dir = "/" // an earlier command makes it, and only the user's own configuration is there to read
 	}
-	config, known = c.gitConfigs[dir]
-	if known || len(c.gitConfigs) >= maxConfigReads || c.gitFailed {
-		return config, known
+	config, asked := c.gitConfigs[dir]
+	if asked || len(c.gitConfigs) >= maxConfigReads && filepath.ToSlash(dir) != view.Root {
+		return config
 	}
 	config, err := view.Git().Config(context.Background(), view.Locate(dir))
 	if err != nil {
-		c.gitFailed = true // each further try could take as long as the timeout
-		return nil, false
+		config = nil
 	}
 	c.gitConfigs[dir] = config
-	return config, true
+	return config
 }
 
 // currentBranches returns the branches that could be checked out when the command runs.

@@ -53,9 +53,8 @@ type script struct {
 	commands []Command
 	// branches are those that earlier commands may have checked out.
 	branches []string
-	// gitConfigs are those that git has given, by directory, until it failed.
+	// gitConfigs are git's answers so far, by directory.
 	gitConfigs map[string]git.Config
-	gitFailed  bool
 	// soughtProcesses says that an earlier command looked processes up by name.
 	soughtProcesses bool
 }
