@@ -5,6 +5,7 @@ package risk
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"tyba/internal/api"
@@ -150,13 +151,13 @@ func TestAnAliasIsFoundWhereverGitFindsIt(t *testing.T) {
 	f.git("init -q ../broken")
 	f.write("../broken/.git/config", "[broken")
 	f.expect("git -C ../broken lg; git send", "refused")
-	var others string
+	var others strings.Builder
 	for i := range 10 {
 		f.git(fmt.Sprint("init -q ../other", i))
-		others += fmt.Sprintf("git -C ../other%d lg; ", i)
+		fmt.Fprintf(&others, "git -C ../other%d lg; ", i)
 	}
-	f.expect(others+"git send", "refused")
-	f.expect(others+"git -C ../other9 send", "red")
+	f.expect(others.String()+"git send", "refused")
+	f.expect(others.String()+"git -C ../other9 send", "red")
 
 	f.write("../xdg/git/config", "[broken")
 	f.expect("git send", "red")
