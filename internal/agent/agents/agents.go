@@ -1,4 +1,4 @@
-// Package agents lists the agents that tyba can gate. No other package names one.
+// Package agents lists the agents that tyba can gate.
 package agents
 
 import (
