@@ -71,7 +71,8 @@ func (p *plan) lockRepository(repo project.Project) {
 
 // findGit chooses the git that is asked about the configuration. It runs outside, so no jail may have written it.
 func (p *plan) findGit() {
-	writable := slices.Concat(p.Write, p.AddDirs, project.Find(p.Dir).Worktrees(), []string{project.Find(p.Dir).Root})
+	here := project.Find(p.Dir)
+	writable := slices.Concat(p.Write, p.AddDirs, here.Worktrees(), []string{here.Root})
 	for _, cache := range caches {
 		writable = append(writable, strings.Fields(cache.paths)...)
 	}

@@ -18,8 +18,11 @@ func (l *Launcher) isFirst(p *Plan) (bool, error) {
 func (l *Launcher) sayTurnedOff(_ context.Context, p *Plan) error {
 	db := l.Registry.Store()
 	features, err := db.Unshown(store.ShownFeatures, p.Agent.Name(), p.Agent.TurnedOff()...)
-	if _, present := l.person(p.Interactive); err != nil || len(features) == 0 || !present {
+	if err != nil || len(features) == 0 {
 		return err
+	}
+	if _, present := l.person(p.Interactive); !present {
+		return nil
 	}
 	l.announce("to keep every call gated, tyba turns off in %s:\n- %s", p.Agent.Title(), strings.Join(features, "\n- "))
 	return db.MarkShown(store.ShownFeatures, p.Agent.Name(), features...)
@@ -28,8 +31,11 @@ func (l *Launcher) sayTurnedOff(_ context.Context, p *Plan) error {
 // offerImport ends a project's first interactive launch.
 func (l *Launcher) offerImport(ctx context.Context, p *Plan) error {
 	first, err := l.isFirst(p)
-	if _, present := l.person(p.Interactive); err != nil || !first || !present {
+	if err != nil || !first {
 		return err
+	}
+	if _, present := l.person(p.Interactive); !present {
+		return nil
 	}
 	plan, err := l.PlanImport(p.WorkDir)
 	if err != nil {
