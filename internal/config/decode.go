@@ -39,7 +39,7 @@ func decode[T any](path string, text []byte, into *T) (warnings []string, err er
 	return nil, nil
 }
 
-// describeError words an error without the names of Go's types. Character is the character that it points at.
+// describeError words an error without the names of Go's types. The error points at character.
 func describeError(bad *toml.DecodeError, character rune) string {
 	message := strings.TrimPrefix(bad.Error(), "toml: ")
 	if character >= utf8.RuneSelf && strings.Contains(message, "U+") {

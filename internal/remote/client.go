@@ -1,4 +1,4 @@
-// Package remote merges other machines' sessions into a [api.Client], over the
+// Package remote merges other machines' sessions into an [api.Client], over the
 // user's own ssh. Each gate stays beside its agent; a link only shows and relays.
 package remote
 

@@ -35,8 +35,8 @@ func sessionOf(r *http.Request) api.SessionID { return api.SessionID(r.PathValue
 // pending returns the request that a route names. It takes both ids, since sessions may count their requests apart.
 func (in *inbox) pending(r *http.Request) (api.Request, error) {
 	snapshot, _ := in.snapshot.Get()
-	session, id := sessionOf(r), api.RequestID(r.PathValue("request"))
-	at := slices.IndexFunc(snapshot.Pending, func(p api.Request) bool { return p.Session == session && p.ID == id })
+	named := api.Request{Session: sessionOf(r), ID: api.RequestID(r.PathValue("request"))}
+	at := slices.IndexFunc(snapshot.Pending, named.Is)
 	if at < 0 {
 		return api.Request{}, failure{http.StatusNotFound, in.view.Say("That request is no longer in the inbox.")}
 	}

@@ -130,7 +130,7 @@ func (m *model) liveKey(key string) tea.Cmd {
 	case "up", "k", "down", "j", "g", "G":
 		v.move(key)
 	case "tab", "shift+tab":
-		v.details = (pager{})
+		v.details = pager{}
 		if v.onSessions {
 			v.toRequests()
 		} else {
