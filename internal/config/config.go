@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"tyba/internal/agent/agents"
 	"tyba/internal/dirs"
@@ -135,15 +134,12 @@ func (c Config) check() error {
 
 // agentName returns the command of the agent that is named by its command or its title, in any spelling.
 func agentName(written string) (string, error) {
-	fold := func(name string) string {
-		return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
-	}
-	name := fold(written)
+	name := foldName(written)
 	if name == "" {
 		return "", nil
 	}
 	for _, a := range agents.All() {
-		if name == fold(a.Name()) || name == fold(a.Title()) {
+		if name == foldName(a.Name()) || name == foldName(a.Title()) {
 			return a.Name(), nil
 		}
 	}

@@ -65,6 +65,24 @@ func TestBrokenSettingsNameTheCause(t *testing.T) {
 		"risk.protected_branches = ['main, prod']":      "one branch",
 		"risk.protected_branches = ['{prod,stage}']":    "one branch",
 		"risk.protected_branches = ['refs/heads/prod']": "one branch",
+		"risk.protected_branches = ['origin/main']":     "without its remote",
+		"risk.protected_branches = ['release/']":        "one branch",
+		"risk.protected_branches = ['HEAD']":            "one branch",
+		"risk.protected_branches = ['pre\u2011prod']":   "U+2011",
+		"risk.red = ['git\u00a0push']":                  "U+00A0",
+		"risk.refused = ['git push \u2013force']":       "U+2013",
+		"risk.refused = ['make \u201cdeploy\u201d']":    "U+201C",
+		"risk.secret_paths = ['\u200bvault']":           "U+200B",
+		"risk.secret_paths = ['~bob/vault']":            "write ~",
+		"[history]\nretention_days = 9\njail = true":    `line 3: "history.jail" would have no effect: write jail above the first [table]`,
+		"refused = ['curl']":                            "write refused under [risk]",
+		"[risks]\nred = ['curl']":                       `line 1: "risks.red" would have no effect: write red under [risk]`,
+		"[[risk.rules]]\nred = ['curl']":                "write red under [risk]",
+		"[history]\nrisk.red = ['curl']":                "write red under [risk]",
+		"risk = { jail = true }":                        "write jail above",
+		"'risk.red' = ['curl']":                         "write red under [risk]",
+		"[env]\nallow = ['A']":                          "write allow under [agent.env]",
+		"risk.protected-branches = ['prod']":            "write protected_branches under [risk]",
 	} {
 		if _, _, err := parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
@@ -76,5 +94,16 @@ func TestNothingLowersTheGate(t *testing.T) {
 	got, warnings, err := parse("f", []byte("hooks = false\nrisk.green = ['curl']\nagent.env.allow = ['TYBA_HOOK_SOCKET']"))
 	if err != nil || len(warnings) != 3 || !reflect.DeepEqual(got.Risk, defaults().Risk) {
 		t.Errorf("got %+v, %q, %v", got, warnings, err)
+	}
+}
+
+func TestUnusualEntriesThatCanMatchAreAccepted(t *testing.T) {
+	_, warnings, err := parse("f", []byte(`risk.protected_branches = ["produção", "v[0-9]*", "team/origin/x"]
+risk.secret_paths = ["~/Bob’s vault", "notes – private/**"]
+risk.red = ["rm 'Report – 2024.pdf'", "./deploy-é.sh --prod"]
+[future]
+colour = "blue"`))
+	if err != nil || len(warnings) != 1 {
+		t.Errorf("got %q, %v", warnings, err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -18,8 +19,14 @@ const maxWarnings = 10
 func decode[T any](path string, text []byte, into *T) (warnings []string, err error) {
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		var document any
+		_ = toml.Unmarshal(text, &document) // it has just been parsed
+		known := knownKeys(reflect.TypeFor[T](), nil)
 		for _, e := range unknown.Errors {
 			line, _ := e.Position()
+			if err := checkMisplaced(e.Key(), lookUp(document, e.Key()), known); err != nil {
+				return nil, fmt.Errorf("%s, line %d: %w", path, line, err)
+			}
 			warnings = append(warnings, fmt.Sprintf("%s, line %d: the unknown key %.100q is ignored", path, line, strings.Join(e.Key(), ".")))
 		}
 		if more := len(warnings) - maxWarnings; more > 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -26,34 +27,64 @@ type Risk struct {
 
 // check rejects an entry that would silently protect nothing.
 func (r Risk) check() error {
-	const command = `give a program and its first arguments, such as "terraform apply", with no variable, pipe or redirection`
+	branch := entryKind{isBranch, typographic, `give one branch an entry, without its remote, such as "main" or "release/*"`}
+	path := entryKind{isPath, invisible, "give a path or a glob, with no variable; write ~ for your home directory"}
+	command := entryKind{isCommand, typographicUnquoted,
+		`give a program and its first arguments, such as "terraform apply", with no variable, pipe or redirection`}
 	return cmp.Or(
-		checkEach("risk.protected_branches", r.ProtectedBranches, isBranch, `give one branch an entry, such as "main" or "release/*"`),
-		checkEach("risk.secret_paths", r.SecretPaths, isPath, "give a path or a glob, with no variable; write ~ for your home directory"),
-		checkEach("risk.red", r.Red, isCommand, command),
-		checkEach("risk.refused", r.Refused, isCommand, command),
+		branch.check("risk.protected_branches", r.ProtectedBranches),
+		path.check("risk.secret_paths", r.SecretPaths),
+		command.check("risk.red", r.Red),
+		command.check("risk.refused", r.Refused),
 	)
 }
 
-func checkEach(key string, entries []string, wellFormed func(string) bool, remedy string) error {
+// An entryKind says what the entries of a list must look like.
+type entryKind struct {
+	wellFormed func(entry string) bool
+	// stray returns a character that the user cannot have meant, or "".
+	stray  func(entry string) string
+	remedy string
+}
+
+func (k entryKind) check(key string, entries []string) error {
 	for _, entry := range entries {
-		if strings.ContainsRune(entry, utf8.RuneError) {
+		switch stray := []rune(k.stray(entry)); {
+		case strings.ContainsRune(entry, utf8.RuneError):
 			return fmt.Errorf("%s: %.100q has an unreadable character: save the file as UTF-8", key, entry)
-		}
-		if strings.TrimSpace(entry) == "" || !wellFormed(entry) {
-			return fmt.Errorf("%s: %.100q would match nothing: %s", key, entry, remedy)
+		case len(stray) > 0:
+			return fmt.Errorf("%s: %.100q would match nothing: it has %#U, so type it again in plain characters", key, entry, stray[0])
+		case strings.TrimSpace(entry) == "" || !k.wellFormed(entry):
+			return fmt.Errorf("%s: %.100q would match nothing: %s", key, entry, k.remedy)
 		}
 	}
 	return nil
 }
 
+// invisible finds a character that text picks up when it is copied, such as a space of no width.
+func invisible(entry string) string {
+	return regexp.MustCompile(`[^\P{Cf}\x{200C}\x{200D}]`).FindString(entry)
+}
+
+// typographic also finds the spaces, dashes and quotes that web pages and word processors put in place of plain ones.
+func typographic(entry string) string {
+	return regexp.MustCompile(`[^\P{Zs} ]|[^\P{Pd}-]|[\p{Cf}\p{Pi}\p{Pf}−…]`).FindString(entry)
+}
+
+// typographicUnquoted passes over quoted words, since the names of files do have such characters.
+func typographicUnquoted(entry string) string {
+	return cmp.Or(invisible(entry), typographic(regexp.MustCompile(`"[^"]*"|'[^']*'`).ReplaceAllString(entry, "")))
+}
+
 func isBranch(glob string) bool {
+	// What git allows in no branch's name, and the ways to write one that no push would match.
+	impossible := regexp.MustCompile(`[\s,{~:]|\.\.|//|^[-/.]|[/.]$|^(refs|remotes|heads|origin|upstream)/|^HEAD$`)
 	_, err := path.Match(glob, "")
-	return err == nil && !strings.ContainsAny(glob, " \t,{") && !strings.HasPrefix(glob, "refs/")
+	return err == nil && !impossible.MatchString(glob)
 }
 
 func isPath(glob string) bool {
-	return doublestar.ValidatePathPattern(glob) && glob == strings.TrimSpace(glob) && !strings.ContainsAny(glob[:1], "$%")
+	return doublestar.ValidatePathPattern(glob) && glob == strings.TrimSpace(glob) && !regexp.MustCompile(`^([$%]|~[^/])`).MatchString(glob)
 }
 
 func isCommand(prefix string) bool {
