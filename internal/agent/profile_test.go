@@ -31,6 +31,7 @@ func (s setUp) program(t *testing.T) agent.Program {
 func TestVariablesFollowTheUsersOwnSettings(t *testing.T) {
 	const bedrock = `{"env":{"CLAUDE_CODE_USE_BEDROCK":1}}`
 	const provider = "[model_providers.x]\nenv_key = 'X_KEY'\n[mcp_servers.y]\nenv_vars = ['Y_KEY']"
+	const tables = `mcp_servers.a.env_vars = ["A", {name = "B", source = "local"}, {name = "C", source = "remote"}]` + "\n" + provider
 	for _, tt := range []struct {
 		setUp
 		args     []string
@@ -47,6 +48,14 @@ func TestVariablesFollowTheUsersOwnSettings(t *testing.T) {
 		{setUp{agent: codex.Agent{}, files: map[string]string{"home/config.toml": provider}}, nil, "Y_KEY", true},
 		{setUp{agent: codex.Agent{}, files: map[string]string{"home/work.config.toml": provider}}, []string{"-p", "work"}, "X_KEY", true},
 		{setUp{agent: codex.Agent{}, files: map[string]string{"project/.codex/config.toml": provider}}, nil, "X_KEY", false},
+		{setUp{agent: codex.Agent{}, files: map[string]string{"home/config.toml": tables}}, nil, "A", true},
+		{setUp{agent: codex.Agent{}, files: map[string]string{"home/config.toml": tables}}, nil, "B", true},
+		{setUp{agent: codex.Agent{}, files: map[string]string{"home/config.toml": tables}}, nil, "C", false},
+		{setUp{agent: codex.Agent{}, files: map[string]string{"home/config.toml": tables}}, nil, "X_KEY", true},
+		{setUp{agent: codex.Agent{}, files: map[string]string{"home/config.toml": "mcp_servers.a.env_vars = 1\n" + provider}}, nil, "X_KEY", true},
+		{setUp{agent: codex.Agent{}}, []string{"-c", "model_provider=amazon-bedrock-runtime"}, "AWS_*", true},
+		{setUp{agent: codex.Agent{}}, []string{"-c", "model_provider=gcp"}, "GOOGLE_APPLICATION_CREDENTIALS", true},
+		{setUp{agent: codex.Agent{}}, []string{"-c", "model_provider=gcp"}, "AWS_*", false},
 		{setUp{agent: codex.Agent{}}, []string{"-c", "model_providers.x.env_key=X_KEY"}, "X_KEY", true},
 		{setUp{agent: codex.Agent{}}, []string{"-c", `model_providers.x={env_key="X_KEY"}`}, "X_KEY", true},
 	} {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -19,7 +20,35 @@ type credentials struct {
 	Key     string            `toml:"env_key"`
 	Bearer  string            `toml:"bearer_token_env_var"`
 	Headers map[string]string `toml:"env_http_headers"`
-	Passed  []string          `toml:"env_vars"`
+	Passed  []passedVariable  `toml:"env_vars"`
+}
+
+// A passedVariable is written as its name, or as a table that also says on which machine it is set.
+type passedVariable struct {
+	Name   string `toml:"name"`
+	Source string `toml:"source"`
+}
+
+func (v *passedVariable) UnmarshalText(name []byte) error {
+	v.Name = string(name)
+	return nil
+}
+
+func (c credentials) names() []string {
+	names := slices.AppendSeq([]string{c.Key, c.Bearer}, maps.Values(c.Headers))
+	for _, v := range c.Passed {
+		if v.Source != "remote" {
+			names = append(names, v.Name)
+		}
+	}
+	return names
+}
+
+// cloudVariables hold the credentials of the providers that are built in.
+var cloudVariables = map[string]string{
+	"amazon-bedrock":         "AWS_*",
+	"amazon-bedrock-runtime": "AWS_*",
+	"gcp":                    "GOOGLE_APPLICATION_CREDENTIALS GOOGLE_CLOUD_* GCLOUD_PROJECT GCE_METADATA_* CLOUDSDK_*",
 }
 
 // Variables implements [agent.Profile].
@@ -27,17 +56,20 @@ func (Agent) Variables(p agent.Program, args []string) []string {
 	names := []string{"OPENAI_*", "CODEX_*", "RUST_LOG"}
 	options, _ := split(args)
 	for _, layer := range ownLayers(p, options) {
+		// Each part is read by itself, so that a shape that is new to tyba costs only that part's variables.
 		var config struct {
-			Provider  string                 `toml:"model_provider"`
-			Providers map[string]credentials `toml:"model_providers"`
-			Servers   map[string]credentials `toml:"mcp_servers"`
+			Provider  string         `toml:"model_provider"`
+			Providers map[string]any `toml:"model_providers"`
+			Servers   map[string]any `toml:"mcp_servers"`
 		}
 		_ = toml.Unmarshal(layer, &config) // Codex itself reports a broken one
-		if config.Provider == "amazon-bedrock" {
-			names = append(names, "AWS_*")
-		}
-		for _, c := range slices.AppendSeq(slices.Collect(maps.Values(config.Providers)), maps.Values(config.Servers)) {
-			names = slices.Concat(names, []string{c.Key, c.Bearer}, c.Passed, slices.Collect(maps.Values(c.Headers)))
+		names = append(names, strings.Fields(cloudVariables[config.Provider])...)
+		for _, table := range slices.AppendSeq(slices.Collect(maps.Values(config.Providers)), maps.Values(config.Servers)) {
+			var c credentials
+			if text, err := toml.Marshal(table); err == nil {
+				_ = toml.Unmarshal(text, &c)
+			}
+			names = append(names, c.names()...)
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
