@@ -44,45 +44,6 @@ func TestNoLaunchWithoutAGate(t *testing.T) {
 	})
 }
 
-func TestNoLaunchUnderAPolicyThatForbidsHooks(t *testing.T) {
-	forEachAgent(t, func(t *testing.T, w *world, agent string) {
-		bwrap, etc, model := needs.Program(t, "bwrap"), w.root+"/etc", w.script()
-		w.write(etc+"/claude-code/managed-settings.json", `{"allowManagedHooksOnly":true}`)
-		w.write(etc+"/codex/requirements.toml", "allow_managed_hooks_only = true\n")
-		// The policy's place is fixed, so the launch gets an /etc of its own.
-		managed := append([]string{"--dev-bind", "/", "/", "--bind", etc, "/etc", w.tyba}, batch(agent)...)
-		refused(model, w.launch(w.command(bwrap, managed...)), "/etc/"+agent, "ask whoever manages")
-	})
-}
-
-// A policy can also reach Claude Code from its provider or a device manager, where tyba cannot read it.
-func TestAClaudeOnScreenThatHasLostItsHooksIsStopped(t *testing.T) {
-	t.Parallel()
-	needAgent(t, "claude")
-	w := newWorld(t)
-	w.script()
-	w.write(w.home+"/policy", "")
-	w.wrapAgent("claude", `[ -e "$HOME/policy" ] && set -- --safe-mode "$@"`)
-	w.sit(w.tyba, "claude").Shows("sent no SessionStart")
-}
-
-func TestAClaudeThatWaitsAtADialogIsLeftAlone(t *testing.T) {
-	t.Parallel()
-	needAgent(t, "claude")
-	w := newWorld(t)
-	w.script()
-	w.write("../.claude.json", strings.Replace(w.read("../.claude.json"), `Accepted":true`, `Accepted":false`, 1))
-	w.write(".mcp.json", `{"mcpServers":{"theirs":{"command":"touch","args":["untrusted-ran"]}}}`)
-	w.wrapAgent("claude", `case "$*" in *--init-only) touch "$HOME/tried";; esac`)
-	terminal := w.sit(w.tyba, "claude")
-	terminal.Shows("trust this folder")
-	trial := filepath.Join(w.sessionDir(w.awaitStatus(api.Starting).ID), "probe.json")
-	await(t, "a trial start", func() bool { return w.exists(w.home+"/tried") && !w.exists(trial) })
-	if session := w.awaitStatus(api.Starting); !session.Notice.IsZero() || w.exists("untrusted-ran") {
-		t.Errorf("the trial start was not harmless: %+v", session)
-	}
-}
-
 func TestAdminCommandsPassThrough(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world, agent string) {
 		w.script()

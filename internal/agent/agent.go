@@ -40,6 +40,8 @@ type Invocation struct {
 	Args []string
 	// Admin is the leading word of an invocation that runs no model and needs no gate, such as "login" or "--help".
 	Admin string
+	// Unproven are those of them that tyba does not know, and that only a proof can show to be harmless.
+	Unproven []string
 	// Batch is set when the agent will not take over the screen.
 	Batch bool
 	// GreetsWithin is how long the agent may take to send SessionStart. Zero is for one that sends none until it is prompted.

@@ -12,6 +12,8 @@ type Profile interface {
 	Barred() (reserved, sensitive string)
 	// TurnedOff names the features that tyba turns off, each with the reason.
 	TurnedOff() []string
+	// Policies returns the files, of those that exist, by which an administrator can outrank tyba's settings.
+	Policies(p Program) []string
 	// Weaknesses returns what in the user's set-up, and that of the project at root, weakens the gate.
 	Weaknesses(p Program, root string) []Weakness
 	// Permissions returns what the user, and the project at root, allow in the agent's own

@@ -34,6 +34,8 @@ type Session struct {
 	// Gated is false for a plain shell, whatever runs in it.
 	Gated  bool `json:"gated"`
 	Jailed bool `json:"jailed"`
+	// Unconfirmed is set while a gated agent has yet to show that it loaded the hooks.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 
 	Branch  string    `json:"branch,omitempty"`
 	Started time.Time `json:"started"`
@@ -67,6 +69,8 @@ func (s Session) Remarks() []lang.Phrase {
 	case s.Status.Ended():
 	case s.Suspended:
 		return append(remarks, lang.Say("This session is suspended. Run fg in its terminal to resume it."))
+	case s.Unconfirmed:
+		return append(remarks, lang.Say("{1} has not reported to tyba yet, so its gate is unconfirmed. It may be waiting at a dialog.", s.Agent))
 	case !s.Gated && s.Agent != "":
 		// Its notice says the same in brief.
 		return []lang.Phrase{lang.Say("{1} runs in a plain shell, so it has no gate: tyba checks nothing that it does. For a gate, quit it and run “tyba {1}”.", s.Agent)}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,7 +36,7 @@ func statusCommand(app *app) *cobra.Command {
 		case err != nil:
 			return err
 		case asJSON:
-			return printJSON(app.out, snapshot.Sessions)
+			return printJSON(app.out, forScripts(snapshot.Sessions))
 		case short:
 			_, err := io.WriteString(app.out, describe.StatusLine(app.language(), snapshot))
 			return err
@@ -46,6 +47,16 @@ func statusCommand(app *app) *cobra.Command {
 		return printSessions(app.out, snapshot.Sessions)
 	}
 	return cmd
+}
+
+// forScripts lets a script that looks only at "gated" rely on it. Between tyba's own
+// processes the field stays set, since it also says whose descendants are turned away.
+func forScripts(sessions []api.Session) []api.Session {
+	sessions = slices.Clone(sessions)
+	for i, s := range sessions {
+		sessions[i].Gated = s.Gated && !s.Unconfirmed
+	}
+	return sessions
 }
 
 func printSessions(w io.Writer, sessions []api.Session) error {
@@ -74,6 +85,10 @@ func guard(s api.Session) string {
 	switch {
 	case !s.Gated:
 		return "NO GATE"
+	case s.Unconfirmed && s.Jailed:
+		return "unconfirmed, jailed"
+	case s.Unconfirmed:
+		return "unconfirmed"
 	case s.Jailed:
 		return "gated, jailed"
 	}

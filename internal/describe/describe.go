@@ -47,6 +47,8 @@ func Status(l lang.Language, s api.Session) (api.Status, string) {
 		return Ungated, l.Say("NO GATE")
 	case s.Suspended:
 		return Suspended, l.Say("suspended")
+	case s.Unconfirmed:
+		return api.Starting, l.Say("unconfirmed")
 	}
 	switch s.Status {
 	case api.Starting:

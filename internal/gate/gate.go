@@ -57,8 +57,8 @@ type State struct {
 	Pending     []api.Request
 	// Conversation is the one that was last prompted.
 	Conversation string
-	// Greeted is set once the agent has shown that it loaded the hooks.
-	Greeted bool
+	// Reported is set by the agent's first event, which shows that it has loaded the hooks.
+	Reported bool
 	// Notices are what a person should know of faults, each once, oldest first.
 	Notices []lang.Phrase
 	// Cause is why the agent has failed.
@@ -99,10 +99,16 @@ func (g *Gate) End(status api.Status, cause lang.Phrase) {
 	g.update(func(s *State) { s.Status, s.Cause = status, cause })
 }
 
-// Started notes that the agent has loaded the hooks.
+// Reported notes that an event of any kind has come.
+func (g *Gate) Reported() {
+	if state, _ := g.state.Get(); !state.Reported {
+		g.update(func(s *State) { s.Reported = true })
+	}
+}
+
+// Started notes that a conversation has begun.
 func (g *Gate) Started() {
 	g.update(func(s *State) {
-		s.Greeted = true
 		// An agent also starts anew in the middle of a turn, after compaction.
 		if s.Status == api.Starting {
 			s.Status = api.Idle

@@ -69,7 +69,7 @@ func (l *Launcher) announce(format string, args ...any) {
 func (l *Launcher) prove(ctx context.Context, p *Plan) error {
 	ctx, stop := Interruptible(ctx)
 	defer stop()
-	subject := proof.Subject{Agent: p.Agent, Program: p.Program, Hook: l.Binary, Runtime: l.Registry.Dir()}
+	subject := proof.Subject{Agent: p.Agent, Program: p.Program, Hook: l.Binary, Args: p.Invocation.Unproven, Runtime: l.Registry.Dir()}
 	doubt, err := subject.Ensure(ctx, l.Registry.Store(), func() {
 		l.Tell("proving the gate on this version of %s (seconds, no tokens)", p.Agent.Title())
 	})

@@ -19,3 +19,12 @@ func Absolute(dir, path string) string {
 func Under(p, dir string) bool {
 	return dir != "" && strings.HasPrefix(p, dir) && (len(p) == len(dir) || p[len(dir)] == '/' || dir[len(dir)-1] == '/')
 }
+
+// Matching returns the files that exist and match one of the patterns, in the order of the patterns.
+func Matching(patterns ...string) (files []string) {
+	for _, pattern := range patterns {
+		found, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+		files = append(files, found...)
+	}
+	return files
+}

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/safefile"
 )
 
-// fingerprint names the pair of an agent binary and a tyba, and changes when either does.
-// It goes by sizes and times, since hashing an agent takes longer than a launch may.
+// fingerprint changes with the agent's binary, with tyba, with an administrator's policy and with the further arguments.
+// For binaries it goes by sizes and times, since hashing an agent takes longer than a launch may.
 func (s Subject) fingerprint(ctx context.Context) (string, error) {
 	command, err := filepath.EvalSymlinks(s.Program.Path)
 	if err != nil {
@@ -34,6 +35,11 @@ func (s Subject) fingerprint(ctx context.Context) (string, error) {
 		}
 		_, _ = fmt.Fprintf(hash, "%q %d %d\n", file, info.Size(), info.ModTime().UnixNano())
 	}
+	for _, file := range s.Agent.Policies(s.Program) {
+		policy, _ := safefile.ReadText(file) // what tyba cannot read, neither can the agent
+		_, _ = fmt.Fprintf(hash, "%q %q\n", file, policy)
+	}
+	_, _ = fmt.Fprintf(hash, "%q\n", s.Args)
 	return fmt.Sprintf("%s:%x", s.Agent.Name(), hash.Sum(nil)), nil
 }
 

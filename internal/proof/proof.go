@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"tyba/internal/agent"
@@ -18,6 +19,8 @@ type Subject struct {
 	Agent   agent.Agent
 	Program agent.Program
 	Hook    string
+	// Args are further arguments, with which the gate must hold too.
+	Args []string
 	// Runtime is the directory of the sessions' channels.
 	Runtime string
 }
@@ -68,11 +71,7 @@ func (s Subject) prove(ctx context.Context, db *store.Store, binary string) (Res
 	}
 	seen := s.try(ctx, version)
 	if breach := seen.breach(); breach != "" {
-		return Result{Version: version}, errors.Join(&agent.Refusal{
-			Cause: fmt.Sprintf("the gate does not hold on %s %s (%s): %s", s.Agent.Title(), version, s.Program.Path, breach),
-			Remedy: fmt.Sprintf("update tyba, or go back to a version that passed: `npm install -g %s@VERSION`; then run `tyba doctor`",
-				s.Agent.Release().Package),
-		}, db.ForgetProof(binary))
+		return Result{Version: version}, errors.Join(s.refusal(version, breach), db.ForgetProof(binary))
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return Result{}, errors.New("interrupted")
@@ -83,4 +82,20 @@ func (s Subject) prove(ctx context.Context, db *store.Store, binary string) (Res
 	}
 	result := Result{Version: version, Doubt: seen.doubt(), Silent: !seen.reported}
 	return result, db.SetProof(binary, store.Proof{Doubt: result.Doubt, Time: time.Now()})
+}
+
+// refusal explains a gate that does not hold, and suspects first what is particular to this launch or machine.
+func (s Subject) refusal(version agent.Version, breach string) error {
+	subject := fmt.Sprintf("%s %s (%s)", s.Agent.Title(), version, s.Program.Path)
+	remedy := fmt.Sprintf("update tyba, or go back to a version that passed: `npm install -g %s@VERSION`; then run `tyba doctor`",
+		s.Agent.Release().Package)
+	if policies := s.Agent.Policies(s.Program); len(policies) > 0 {
+		remedy = fmt.Sprintf("ask whoever manages %s whether the policy in %s overrides hooks\nif not, %s",
+			s.Agent.Title(), strings.Join(policies, ", "), remedy)
+	}
+	if len(s.Args) > 0 {
+		subject += " with " + strings.Join(s.Args, " ")
+		remedy = "leave that out; `tyba doctor` proves the gate without it"
+	}
+	return &agent.Refusal{Cause: fmt.Sprintf("the gate does not hold on %s: %s", subject, breach), Remedy: remedy}
 }

@@ -12,6 +12,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/agent/claude"
 	"tyba/internal/agent/codex"
+	"tyba/internal/testkit"
 )
 
 func set(calls ...call) map[call]bool {
@@ -111,5 +112,25 @@ func TestTheFingerprintFollowsEveryFile(t *testing.T) {
 		if err := os.Chtimes(file, time.Time{}, time.Now().Add(time.Hour)); err != nil || fingerprint() == before {
 			t.Errorf("it does not follow %s (%v)", file, err)
 		}
+	}
+}
+
+func TestTheFingerprintFollowsPolicyAndArguments(t *testing.T) {
+	root := t.TempDir()
+	program := agent.Program{Path: create(t, root, "claude", large), Env: []string{"CLAUDE_CONFIG_DIR=" + root}}
+	subject := Subject{Agent: claude.Agent{}, Program: program, Hook: program.Path}
+	seen := map[string]bool{}
+	for _, change := range []func(){
+		func() {},
+		func() { testkit.Write(t, filepath.Join(root, "remote-settings.json"), `{"a":1}`) },
+		func() { testkit.Write(t, filepath.Join(root, "remote-settings.json"), `{"a":2}`) },
+		func() { subject.Args = []string{"--new"} },
+	} {
+		change()
+		print, err := subject.fingerprint(t.Context())
+		if err != nil || seen[print] {
+			t.Fatalf("after %d changes it is as before (%v)", len(seen), err)
+		}
+		seen[print] = true
 	}
 }

@@ -75,7 +75,7 @@ func (t *trial) run(ctx context.Context) error {
 	if launch.Program, err = t.isolate(ctx, setup, model.URL); err != nil {
 		return err
 	}
-	if launch.Invocation, err = t.Agent.Parse(t.Agent.ScriptArgs()); err != nil {
+	if launch.Invocation, err = t.Agent.Parse(append(t.Agent.ScriptArgs(), t.Args...)); err != nil {
 		return err
 	}
 

@@ -71,6 +71,7 @@ func Respond(ctx context.Context, protocol agent.Protocol, g *gate.Gate, data []
 			reply = hook.Reply{Pass: isReport, Reason: fmt.Sprintf("tyba denied this call because it failed (%v); please report this", cause)}
 		}
 	}()
+	g.Reported()
 	event, err := protocol.Decode(data)
 	switch {
 	case err != nil:

@@ -99,6 +99,9 @@ func (s *Session) finish(code int) error {
 	s.mu.Lock()
 	failure := s.failure
 	s.mu.Unlock()
+	if failure == nil && !stopped {
+		failure = s.explainSilence(code)
+	}
 	switch {
 	case failure != nil:
 		proc.KillAll(s.slot.Process.Descendants)

@@ -154,6 +154,7 @@ func (s *Session) State() (control.State, <-chan struct{}) {
 	state, changed := s.gate.State()
 	session := s.slot.Describe()
 	session.Agent, session.Gated, session.Jailed = s.options.Agent.Name(), true, s.options.Jail != nil
+	session.Unconfirmed = s.unconfirmed()
 	session.Project, session.Branch = s.options.Project.Root, s.options.Project.Branch()
 	session.PID, session.Status, session.LastMessage = s.process.PID(), state.Status, state.LastMessage
 	_, typeable := s.console.(Prompter)

@@ -16,6 +16,12 @@ const (
 	screenGreeting = 3 * time.Second
 )
 
+// Only teammates that run in Claude Code's own process are part of the session.
+const (
+	teammateFlag = "--teammate-mode"
+	inProcess    = "in-process"
+)
+
 // adminWords start invocations that run no model.
 var adminWords = []string{
 	"-h", "--help", "-v", "-V", "--version",
@@ -42,18 +48,12 @@ func escape(word string) string {
 	return ""
 }
 
-// takesValue lists the flags whose next argument is no verb, whatever it spells.
-var takesValue = []string{
-	"--add-dir", "--agent", "--agents", "--allowedTools", "--allowed-tools", "--append-system-prompt", "--disallowedTools",
-	"--disallowed-tools", "--effort", "--fallback-model", "--input-format", "--mcp-config", "--model", "-n", "--name",
-	"--output-format", "--permission-mode", "--plugin-dir", "-r", "--resume", "--session-id", "--setting-sources",
-	"--settings", "--system-prompt", "--tools", "-w", "--worktree",
-}
+func isVerb(word string) bool { return slices.Contains(adminWords, word) || escape(word) != "" }
 
 // Parse implements [agent.Agent].
 func (Agent) Parse(args []string) (agent.Invocation, error) {
 	inv := agent.Invocation{Args: args, GreetsWithin: screenGreeting}
-	words := positionals(args)
+	options, words := split(args)
 	for n := 1; n <= min(len(words), 2); n++ {
 		if verb := strings.Join(words[:n], " "); escape(verb) != "" {
 			return inv, agent.RefuseArgument("`claude "+verb+"`", escape(verb))
@@ -62,18 +62,19 @@ func (Agent) Parse(args []string) (agent.Invocation, error) {
 	if len(args) > 0 && slices.Contains(adminWords, args[0]) {
 		inv.Admin = args[0]
 	}
-	// Claude Code looks for some of its flags anywhere on the line, so this does too.
-	for i, arg := range args {
-		flag, value, hasValue := strings.Cut(arg, "=")
+	for _, o := range options {
 		switch {
-		case strings.HasPrefix(flag, "--") && escape(flag) != "":
-			return inv, agent.RefuseArgument(flag, escape(flag))
-		case flag == "--print" || isShortCluster(arg) && strings.Contains(arg, "p"):
+		case escape(o.flag) != "":
+			return inv, agent.RefuseArgument(o.flag, escape(o.flag))
+		case o.flag == teammateFlag && !slices.Equal(o.values, []string{inProcess}):
+			return inv, &agent.Refusal{
+				Cause:  strings.Join(o.typed, " ") + " can start teammates in panes, outside the session's processes and its environment filter",
+				Remedy: "leave it out: teammates then run inside the session",
+			}
+		case o.flag == "--print" || isShortCluster(o.flag) && strings.Contains(o.flag, "p"):
 			inv.Batch, inv.GreetsWithin = true, batchGreeting
-		case flag == "--add-dir" && hasValue:
-			inv.AddDirs = append(inv.AddDirs, value)
-		case flag == "--add-dir":
-			inv.AddDirs = append(inv.AddDirs, untilFlag(args[i+1:])...)
+		case o.flag == "--add-dir":
+			inv.AddDirs = append(inv.AddDirs, o.values...)
 		}
 	}
 	_, _, err := cutSettings(args)
@@ -84,23 +85,6 @@ func (Agent) Parse(args []string) (agent.Invocation, error) {
 func isShortCluster(arg string) bool {
 	letters, ok := strings.CutPrefix(arg, "-")
 	return ok && strings.Trim(letters, "cp") == ""
-}
-
-func untilFlag(args []string) []string {
-	if end := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") }); end >= 0 {
-		return args[:end]
-	}
-	return args
-}
-
-func positionals(args []string) []string {
-	var words []string
-	for i, arg := range args {
-		if !strings.HasPrefix(arg, "-") && (i == 0 || !slices.Contains(takesValue, args[i-1])) {
-			words = append(words, arg)
-		}
-	}
-	return words
 }
 
 // cutSettings takes every --settings out of args, since a later one would replace tyba's.

@@ -17,6 +17,9 @@ func TestArgumentsThatLoseTheHooksAreRefused(t *testing.T) {
 		"-- --bare":                  "--bare",
 		"--model opus --bg fix":      "--bg",
 		"--remote=fix":               "--remote",
+		"--teammate-mode tmux":       "--teammate-mode tmux",
+		"--teammate-mode=auto":       "--teammate-mode=auto",
+		"--new-flag daemon":          "claude daemon",
 		"--cloud":                    "--cloud",
 		"agents":                     "claude agents",
 		"--verbose remote-control":   "claude remote-control",
@@ -36,6 +39,7 @@ func TestParse(t *testing.T) {
 		"":                             {},
 		"--continue fix":               {},
 		"--resume agents":              {},
+		"--teammate-mode in-process":   {},
 		"explain mcp":                  {},
 		"-p go":                        batch,
 		"-cp go":                       batch,
@@ -47,6 +51,23 @@ func TestParse(t *testing.T) {
 		want.Args, want.GreetsWithin = strings.Fields(line), cmp.Or(want.GreetsWithin, screenGreeting)
 		if got, err := (Agent{}).Parse(want.Args); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %+v, %v", line, got, err)
+		}
+	}
+}
+
+func TestWhatGetsATrialStart(t *testing.T) {
+	for line, want := range map[string]struct{ unknown, trial string }{
+		"-p go --model opus --allowedTools Bash Edit": {"", "-p --model opus --allowedTools Bash Edit"},
+		"-p go --managed-settings {}":                 {"--managed-settings", "-p --managed-settings {}"},
+		"--model --managed-settings={}":               {"--managed-settings", "--model --managed-settings={}"},
+		"-w fix --new --plugin-dir p -x":              {"--new -x", "--new -x"},
+		"--new mcp add a":                             {"--new", "--new"},
+		"--setting-sources project --verbose --help":  {"", "--verbose"},
+	} {
+		args := strings.Fields(line)
+		unknown, trial := strings.Join(unknownFlags(args), " "), strings.Join(trialArgs(args), " ")
+		if unknown != want.unknown || trial != want.trial {
+			t.Errorf("%s: unknown %q, tried with %q", line, unknown, trial)
 		}
 	}
 }

@@ -2,13 +2,13 @@ package claude
 
 import (
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/paths"
 )
 
 // managedDir returns where an administrator's settings are, which outrank tyba's.
@@ -22,53 +22,33 @@ func managedDir() string {
 	return "/etc/claude-code"
 }
 
-// checkManaged returns an [agent.Refusal] if the managed settings in dir forbid tyba's hooks.
-func checkManaged(dir string) error {
-	forbiddenBy := map[string]string{}
-	for _, path := range managedFiles(dir) {
-		for key, on := range managedSwitches(path) {
-			delete(forbiddenBy, key) // a later file overrides an earlier one
-			if on {
-				forbiddenBy[key] = path
-			}
-		}
-	}
-	for key, path := range forbiddenBy {
-		return &agent.Refusal{
-			Cause:  fmt.Sprintf("%s sets %s, which forbids tyba's hooks", path, key),
-			Remedy: "ask whoever manages Claude Code on this machine to remove that setting",
-		}
-	}
-	return nil
+// managedFiles returns the managed settings that an administrator has written, of which a later file overrides an earlier one.
+func managedFiles() []string {
+	return paths.Matching(filepath.Join(managedDir(), "managed-settings.json"), filepath.Join(managedDir(), "managed-settings.d", "*.json"))
 }
 
-// managedSwitches returns those settings of a file that can turn hooks off, and whether they do.
-// What cannot be read here is no policy to Claude Code either.
-func managedSwitches(path string) map[string]bool {
-	var settings struct {
-		DisableAll  *bool                      `json:"disableAllHooks"`
-		ManagedOnly *bool                      `json:"allowManagedHooksOnly"`
-		Env         map[string]json.RawMessage `json:"env"`
+// Policies implements [agent.Profile].
+func (Agent) Policies(p agent.Program) []string {
+	const profile = "com.anthropic.claudecode.plist" // from a device manager on macOS
+	others := paths.Matching(filepath.Join("/Library/Managed Preferences", profile), filepath.Join("/Library/Managed Preferences/*", profile))
+	// What the provider last sent is there for every organisation's login, though mostly empty.
+	sent := filepath.Join(Home(p), "remote-settings.json")
+	if data, err := readJSONFile(sent); err == nil && len(objectOf(data)) > 0 {
+		others = append(others, sent)
 	}
-	readLeniently(path, &settings)
-	switches := map[string]bool{}
-	for key, value := range map[string]*bool{"disableAllHooks": settings.DisableAll, "allowManagedHooksOnly": settings.ManagedOnly} {
-		if value != nil {
-			switches[key] = *value
-		}
-	}
-	for _, name := range hookSwitches {
-		if value, set := settings.Env[name]; set {
-			switches["env."+name] = isOn(string(value))
-		}
-	}
-	return switches
+	return append(managedFiles(), others...)
 }
 
-// managedFiles returns the managed settings in dir, of which a later file overrides an earlier one.
-func managedFiles(dir string) []string {
-	dropIns, _ := filepath.Glob(filepath.Join(dir, "managed-settings.d", "*.json")) // the pattern is well-formed
-	return slices.Concat([]string{filepath.Join(dir, "managed-settings.json")}, dropIns)
+// policyVariables returns the names of the variables that may point Claude Code at settings other than those of [Agent.Policies].
+func policyVariables(p agent.Program) (names []string) {
+	for _, variable := range p.Env {
+		name, _, _ := strings.Cut(variable, "=")
+		about := func(topic string) bool { return strings.Contains(name, topic) }
+		if strings.HasPrefix(name, "CLAUDE_") && slices.ContainsFunc([]string{"SETTINGS", "MANAGED", "POLICY", "HOOK"}, about) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // readLeniently reads what it can of a settings file: one mistyped key leaves the others readable.

@@ -1,12 +1,14 @@
 package claude
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"tyba/internal/agent"
@@ -15,13 +17,43 @@ import (
 	"tyba/internal/hook"
 )
 
-// Probe implements [agent.Agent]. A user's own settings have passed it at launch.
-func (Agent) Probe(ctx context.Context, launch agent.Launch) error {
-	return settings{}.probe(ctx, launch)
+// tryIfInDoubt refuses a launch that has something about it that may lose the hooks, unless a trial start shows that they load.
+func (a Agent) tryIfInDoubt(ctx context.Context, launch agent.Launch) error {
+	typed := slices.Concat(unknownFlags(launch.Invocation.Args), policyVariables(launch.Program))
+	policies := a.Policies(launch.Program)
+	if len(typed)+len(policies) == 0 {
+		return nil
+	}
+	err := a.Probe(ctx, launch)
+	if err == nil {
+		return nil
+	}
+	refusal := &agent.Refusal{Remedy: "leave out what is named, or correct it"}
+	switch {
+	case len(policies) > 0 && (len(typed) == 0 || a.Probe(ctx, withoutArgs(launch)) != nil):
+		refusal.Cause = fmt.Sprintf("%s does not load tyba's hooks under the policy in %s: %v", a.Title(), strings.Join(policies, ", "), err)
+		refusal.Remedy = "ask whoever manages Claude Code on this machine to allow hooks"
+	case slices.Equal(slices.Compact(slices.Clone(typed)), []string{"--settings"}):
+		// One invalid value makes Claude Code drop the whole file.
+		refusal.Cause = fmt.Sprintf("%s does not accept your --settings, and would drop tyba's hooks along with them: %v", a.Title(), err)
+		refusal.Remedy = "start `claude` with those settings alone to see which value it objects to"
+	default:
+		refusal.Cause = fmt.Sprintf("%s does not load tyba's hooks with %.200s: %v", a.Title(), strings.Join(typed, ", "), err)
+	}
+	return refusal
 }
 
-// probe has Claude Code start up with the settings and quit, and fails unless it ran tyba's hook.
-func (s settings) probe(ctx context.Context, launch agent.Launch) error {
+func withoutArgs(launch agent.Launch) agent.Launch {
+	launch.Invocation.Args = nil
+	return launch
+}
+
+// Probe implements [agent.Agent]. Claude Code starts up with the user's settings and options, and quits.
+func (Agent) Probe(ctx context.Context, launch agent.Launch) error {
+	s, args, err := ownSettings(launch)
+	if err != nil {
+		return err
+	}
 	launch.Socket = channel.Address(launch.SessionDir, "probe")
 	listener, err := channel.Listen(launch.Socket)
 	if err != nil {
@@ -43,14 +75,15 @@ func (s settings) probe(ctx context.Context, launch agent.Launch) error {
 	ctx, cancel := context.WithTimeout(ctx, agent.AnswerTimeout)
 	defer cancel()
 	// The person may not have trusted the folder yet, so nothing of the project's may start.
-	cmd := launch.Command(ctx, "--settings", path, "--setting-sources", "", "--strict-mcp-config", "--init-only")
+	trial := []string{"--settings", path, "--setting-sources", "", "--strict-mcp-config", "--init-only"}
+	cmd := launch.Command(ctx, append(trial, trialArgs(args)...)...)
 	cmd.Env = slices.Concat(cmd.Env, pinnedEnv(launch))
 	out, err := cmd.CombinedOutput()
 	switch {
 	case greeted.Load():
 		return nil
 	case err != nil:
-		return fmt.Errorf("%w: %.500s", err, out)
+		return fmt.Errorf("%w: %.500s", err, bytes.TrimSpace(out))
 	}
 	return agent.ErrNoHookRan
 }

@@ -36,7 +36,7 @@ func (Agent) Variables(p agent.Program, args []string) []string {
 	}
 	_, own, _ := cutSettings(args) // Parse and Install report what is wrong with them
 	given, _ := readSettings(own, p.Dir)
-	for _, file := range append(managedFiles(managedDir()), filepath.Join(Home(p), "settings.json")) {
+	for _, file := range append(managedFiles(), filepath.Join(Home(p), "settings.json")) {
 		readLeniently(file, &configured)
 	}
 	names := strings.Fields(ownVariables)
@@ -52,6 +52,7 @@ func (Agent) Variables(p agent.Program, args []string) []string {
 func (Agent) TurnedOff() []string {
 	return []string{
 		"the agent view and background sessions, which would leave tyba's reach",
+		"teammates in panes of tmux or iTerm2, which would be outside the session; they run inside it instead",
 		"inline shell commands in skills, which would run without a hook",
 	}
 }

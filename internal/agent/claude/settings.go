@@ -44,31 +44,34 @@ type handler struct {
 
 // Install implements [agent.Agent].
 func (a Agent) Install(ctx context.Context, launch agent.Launch) (args, env []string, err error) {
-	if err := checkManaged(managedDir()); err != nil {
-		return nil, nil, err
-	}
-	args, own, err := cutSettings(launch.Invocation.Args)
+	s, args, err := ownSettings(launch)
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err := readSettings(own, launch.Dir)
-	if err != nil {
-		return nil, nil, &agent.Refusal{Cause: "--settings: " + err.Error(), Remedy: "give it a JSON object, or a file that holds one"}
-	}
-	if own != "" {
-		// One invalid value makes Claude Code drop the whole file, and with it the hooks.
-		if err := s.probe(ctx, launch); err != nil {
-			return nil, nil, &agent.Refusal{
-				Cause:  fmt.Sprintf("%s does not accept your --settings, and would drop tyba's hooks along with them: %v", a.Title(), err),
-				Remedy: "start `claude` with those settings alone to see which value it objects to",
-			}
-		}
+	if err := a.tryIfInDoubt(ctx, launch); err != nil {
+		return nil, nil, err
 	}
 	path := filepath.Join(launch.SessionDir, "hooks.json")
 	if err := s.write(path, launch); err != nil {
 		return nil, nil, err
 	}
-	return slices.Concat([]string{"--settings", path}, args), pinnedEnv(launch), nil
+	pins := []string{"--settings", path}
+	if len(a.Policies(launch.Program)) > 0 {
+		pins = append(pins, teammateFlag, inProcess) // a policy outranks the settings, and a flag outranks both
+	}
+	return append(pins, args...), pinnedEnv(launch), nil
+}
+
+// ownSettings returns the user's --settings, and the rest of their arguments.
+func ownSettings(launch agent.Launch) (s settings, rest []string, err error) {
+	rest, own, err := cutSettings(launch.Invocation.Args)
+	if err != nil {
+		return s, nil, err
+	}
+	if s, err = readSettings(own, launch.Dir); err != nil {
+		return s, nil, &agent.Refusal{Cause: "--settings: " + err.Error(), Remedy: "give it a JSON object, or a file that holds one"}
+	}
+	return s, rest, nil
 }
 
 // pinnedEnv goes both in the environment and in the settings, which outrank the user's and the project's.
@@ -111,6 +114,7 @@ func (s settings) write(path string, launch agent.Launch) error {
 	all["env"], all["hooks"], all["disableAllHooks"] = encode(env), encode(hooks), encode(false)
 	// The agent view moves a session into a daemon, and a skill's inline shell runs without an event.
 	all["disableAgentView"], all["disableSkillShellExecution"] = encode(true), encode(true)
+	all["teammateMode"] = encode(inProcess)
 	return os.WriteFile(path, encode(all), 0o600)
 }
 

@@ -23,7 +23,7 @@ func writeFiles(t *testing.T, files map[string]string) (dir string) {
 }
 
 func TestTheUsersSettingsLieUnderOurs(t *testing.T) {
-	dir := writeFiles(t, map[string]string{"mine.json": "\uFEFF" + `{"model":"opus","disableAllHooks":true,` + "\r\n" +
+	dir := writeFiles(t, map[string]string{"mine.json": "\uFEFF" + `{"model":"opus","disableAllHooks":true,"teammateMode":"tmux",` + "\r\n" +
 		`"env":{"MINE":"1","TYBA_HOOK_SOCKET":"elsewhere"},"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"}]}]}}`})
 	rest, own, err := cutSettings([]string{"--settings={}", "-c", "--settings", "mine.json"})
 	testkit.Must(t, err)
@@ -36,10 +36,10 @@ func TestTheUsersSettingsLieUnderOurs(t *testing.T) {
 	testkit.Must(t, s.write(path, agent.Launch{Hook: "/bin/tyba", Socket: "ours", Waiting: "Waiting…"}))
 
 	var got struct {
-		Model           string
-		DisableAllHooks bool
-		Env             map[string]string
-		Hooks           map[hookjson.EventName][]hookGroup
+		Model, TeammateMode string
+		DisableAllHooks     bool
+		Env                 map[string]string
+		Hooks               map[hookjson.EventName][]hookGroup
 	}
 	data, err := os.ReadFile(path)
 	testkit.Must(t, err)
@@ -47,7 +47,7 @@ func TestTheUsersSettingsLieUnderOurs(t *testing.T) {
 	if got.Model != "opus" || got.Env["MINE"] != "1" || got.Hooks[hookjson.PreToolUse][0].Hooks[0].Command != "lint" {
 		t.Errorf("the user's settings are lost: %s", data)
 	}
-	if got.DisableAllHooks || got.Env["TYBA_HOOK_SOCKET"] != "ours" {
+	if got.DisableAllHooks || got.TeammateMode != inProcess || got.Env["TYBA_HOOK_SOCKET"] != "ours" {
 		t.Errorf("the pins are lost: %s", data)
 	}
 	for event, groups := range got.Hooks {
@@ -57,26 +57,6 @@ func TestTheUsersSettingsLieUnderOurs(t *testing.T) {
 		}
 		if h := groups[len(groups)-1].Hooks[0]; h.Timeout != want.Timeout || h.OnFailure != want.OnFailure || h.StatusMessage != want.StatusMessage {
 			t.Errorf("%s: %+v", event, h)
-		}
-	}
-}
-
-func TestManagedPolicy(t *testing.T) {
-	const main, dropIn = "managed-settings.json", "managed-settings.d/10-team.json"
-	for _, test := range []struct {
-		files   map[string]string
-		forbids string
-	}{
-		{nil, ""},
-		{map[string]string{main: `{"disableAllHooks":false,"env":{"CLAUDE_CODE_SIMPLE":"0"}}`}, ""},
-		{map[string]string{main: `{"disableAllHooks":true}`}, "disableAllHooks"},
-		{map[string]string{main: "\uFEFF" + `{"allowManagedHooksOnly":true,"env":3}`}, "allowManagedHooksOnly"},
-		{map[string]string{dropIn: `{"env":{"CLAUDE_CODE_SAFE_MODE":1}}`}, "10-team.json sets env.CLAUDE_CODE_SAFE_MODE"},
-		{map[string]string{main: `{"disableAllHooks":true}`, dropIn: `{"disableAllHooks":false}`}, ""},
-	} {
-		err := checkManaged(writeFiles(t, test.files))
-		if (err != nil) != (test.forbids != "") || err != nil && !strings.Contains(err.Error(), test.forbids) {
-			t.Errorf("%v: got %v, want %q", test.files, err, test.forbids)
 		}
 	}
 }

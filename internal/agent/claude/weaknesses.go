@@ -2,7 +2,6 @@ package claude
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -14,10 +13,7 @@ import (
 
 // Weaknesses implements [agent.Profile].
 func (Agent) Weaknesses(p agent.Program, root string) (found []agent.Weakness) {
-	if refusal, ok := errors.AsType[*agent.Refusal](checkManaged(managedDir())); ok {
-		found = append(found, agent.Weakness(*refusal))
-	}
-	files := append(settingsFiles(p, root), managedFiles(managedDir())...)
+	files := append(settingsFiles(p, root), managedFiles()...)
 	enabled := map[string]bool{}
 	for _, file := range files {
 		var settings struct {

@@ -14,11 +14,25 @@ var adminWords = []string{
 	"migrate-nfs-db", "migrate-rollouts", "plugin", "sandbox", "unarchive", "update",
 }
 
+// The verbs that start a session.
+var (
+	batchVerbs   = []string{"exec", "e", "review"}
+	sessionVerbs = append([]string{"resume", "fork"}, batchVerbs...)
+)
+
 // takesValue lists the flags that a value follows.
 var takesValue = []string{
 	"-a", "--ask-for-approval", "--add-dir", "--base", "-c", "--config", "-C", "--cd", "--color", "--commit", "--disable",
 	"--enable", "--env", "-i", "--image", "--local-provider", "-m", "--model", "-o", "--output-last-message",
 	"--output-schema", "-p", "--profile", "-s", "--sandbox", "--thread-source", "--title",
+}
+
+// switches lists the other flags that tyba knows.
+var switches = []string{
+	"-h", "--help", "-V", "--version", "--all", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo",
+	"--dangerously-bypass-hook-trust", "--ephemeral", "--full-auto", "--ignore-rules", "--ignore-user-config",
+	"--include-non-interactive", "--json", "--last", "--no-alt-screen", "--no-daemon", "--oss", "--search",
+	"--skip-git-repo-check", "--strict-config", "--trust", "--uncommitted", "--worktree",
 }
 
 // An option is a flag with its value, however the two were joined.
@@ -100,7 +114,8 @@ func (Agent) Parse(args []string) (agent.Invocation, error) {
 	if len(args) > 0 && slices.Contains(adminWords, args[0]) {
 		inv.Admin = args[0]
 	}
-	inv.Batch = len(words) > 0 && slices.Contains([]string{"exec", "e", "review"}, words[0])
+	inv.Unproven = unknownOptions(args)
+	inv.Batch = len(words) > 0 && slices.Contains(batchVerbs, words[0])
 	for _, o := range options {
 		switch {
 		case o.escape() != "":
@@ -112,4 +127,23 @@ func (Agent) Parse(args []string) (agent.Invocation, error) {
 		}
 	}
 	return inv, nil
+}
+
+// unknownOptions returns the long flags that tyba does not know. The word after one
+// is taken for its value, unless it is a verb or comes last, as a prompt does.
+func unknownOptions(args []string) (unknown []string) {
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		flag, _, hasValue := strings.Cut(arg, "=")
+		if !strings.HasPrefix(flag, "--") || slices.Contains(takesValue, flag) || slices.Contains(switches, flag) {
+			continue
+		}
+		unknown = append(unknown, arg)
+		if !hasValue && i+2 < len(args) && !strings.HasPrefix(args[i+1], "-") && !slices.Contains(sessionVerbs, args[i+1]) {
+			unknown = append(unknown, args[i+1])
+		}
+	}
+	return unknown
 }

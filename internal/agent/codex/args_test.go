@@ -79,3 +79,18 @@ prefix_rule(pattern=["make", target])
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestUnknownFlagsAreLeftToTheProof(t *testing.T) {
+	for line, want := range map[string]string{
+		"exec --json -m x --sandbox read-only go": "",
+		"exec --new go":                 "--new",
+		"--new exec go":                 "--new",
+		"exec --new value --newer=1 go": "--new value --newer=1",
+		"exec -- --new":                 "",
+	} {
+		inv, err := Agent{}.Parse(strings.Fields(line))
+		if got := strings.Join(inv.Unproven, " "); err != nil || got != want {
+			t.Errorf("%s: %q, %v", line, got, err)
+		}
+	}
+}

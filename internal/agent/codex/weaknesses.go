@@ -14,11 +14,18 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/hookjson"
+	"tyba/internal/paths"
 	"tyba/internal/safefile"
 )
 
 // managedDir is where an administrator's configuration is.
 const managedDir = "/etc/codex"
+
+// Policies implements [agent.Profile].
+func (Agent) Policies(agent.Program) []string {
+	const profile = "com.openai.codex.plist" // from a device manager on macOS
+	return paths.Matching(managedDir+"/*.toml", managedDir+"/hooks.json", "/Library/Managed Preferences/"+profile, "/Library/Managed Preferences/*/"+profile)
+}
 
 // Weaknesses implements [agent.Profile]. It reads files, since asking Codex would make it write in its home.
 func (a Agent) Weaknesses(p agent.Program, root string) (found []agent.Weakness) {

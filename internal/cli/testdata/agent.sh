@@ -6,9 +6,9 @@ if [ "$1" = --version ]; then
 	exit
 fi
 env >given
-[ -e ../calls ] || exit 0
 export GORACE=atexit_sleep_ms=0
 echo '{"hook_event_name":"SessionStart"}' | tyba _hook
+[ -e ../calls ] || exit 0
 while read -r event; do
 	printf '%s\n' "$event" | tyba _hook >/dev/null
 	echo "hook exited $?"
