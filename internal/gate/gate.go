@@ -21,6 +21,7 @@ import (
 type Classifier interface {
 	Classify(tool.Call) risk.Verdict
 	Stakes(context.Context, risk.Verdict) []lang.Phrase
+	Locate(dir, path string) string
 }
 
 // Config is what a gate works with.

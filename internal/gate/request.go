@@ -112,7 +112,7 @@ func (g *Gate) present(ctx context.Context, call tool.Call, rest risk.Verdict) a
 	r := api.Request{
 		Session: g.Session, Agent: g.Agent, Project: g.Project.Root, Branch: g.Project.Branch(), Since: time.Now(),
 		Tool: call.Name, Summary: display.Clip(rest.Summary, maxSummary), Cwd: cmp.Or(call.Cwd, g.Project.Root),
-		Command: rest.Command, Diff: preview.Diff(call),
+		Command: rest.Command, Diff: preview.Diff(call, g.Classifier.Locate),
 		Risk: rest.Level(), Reasons: lang.English(rest.Reasons()), Findings: rest.Decisive(),
 		Stakes: g.Classifier.Stakes(ctx, rest), Grants: append([]grant.Grant{}, rest.Grants()...),
 		Grave: slices.ContainsFunc(rest.Findings, func(f api.Finding) bool { return f.Grave }),

@@ -24,6 +24,7 @@ func TestConfigIsWhatGitObeys(t *testing.T) {
 	testkit.Write(t, home+"/xdg/git/config", `[Push] Default = simple
 [include]
 	path = ~/extra
+	path = ../missing
 [includeIf "gitdir:~/app/"]
 	path = ~/work
 [remote "Origin"]
@@ -50,7 +51,7 @@ func TestConfigIsWhatGitObeys(t *testing.T) {
 			t.Errorf("%s is %q, want %q", key, got, want)
 		}
 	}
-	if got := slices.Sorted(slices.Values(config.Includes())); !slices.Equal(got, []string{"~/extra", "~/work"}) {
+	if got := slices.Sorted(slices.Values(config.Includes())); !slices.Equal(got, []string{home + "/xdg/missing", "~/extra", "~/work"}) {
 		t.Errorf("it includes %q", got)
 	}
 }

@@ -29,16 +29,13 @@ type mount struct {
 // shared reports whether the jail has here what the host has.
 func (m mount) shared() bool { return m.path == m.source }
 
-// A link is a symbolic link.
-type link struct{ path, target string }
-
 // A layout is a jail's file system. Its paths are resolved, and the deepest mount decides about each.
 type layout struct {
 	// root is the directory that stands behind all that is private.
 	root   string
 	mounts map[string]mount
 	// links lead in the jail where they lead on the host.
-	links []link
+	links []paths.Link
 	// locks are the paths in writable places that must not change, whether or not they exist.
 	locks map[string]lock
 }
@@ -115,8 +112,8 @@ func (l *layout) build() (err error) {
 		}
 	}
 	for _, each := range l.links {
-		if at := l.locate(each.path); paths.Under(at, l.root) && !exists(at) {
-			err = errors.Join(err, os.MkdirAll(filepath.Dir(at), 0o700), os.Symlink(each.target, at))
+		if at := l.locate(each.Path); paths.Under(at, l.root) && !exists(at) {
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(at), 0o700), os.Symlink(each.Target, at))
 		}
 	}
 	return err

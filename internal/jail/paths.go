@@ -6,7 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"tyba/internal/paths"
 )
 
 func exists(path string) bool {
@@ -20,12 +21,12 @@ func isDir(path string) bool {
 }
 
 // entries returns the paths in a directory, if it is one.
-func entries(dir string) (paths []string) {
+func entries(dir string) (all []string) {
 	found, _ := os.ReadDir(dir)
 	for _, entry := range found {
-		paths = append(paths, filepath.Join(dir, entry.Name()))
+		all = append(all, filepath.Join(dir, entry.Name()))
 	}
-	return paths
+	return all
 }
 
 // subdirectories leaves out links, which could lead in a circle.
@@ -41,29 +42,8 @@ func matches(dir, pattern string) []string {
 	})
 }
 
-// resolve follows the links in an absolute path, which need not exist, and returns them too.
-func resolve(path string) (end string, trail []link) {
-	const maxLinks = 40 // as in Linux
-	end = "/"
-	for rest := path; rest != ""; {
-		var name string
-		name, rest, _ = strings.Cut(rest, "/")
-		next := filepath.Join(end, name)
-		target, err := os.Readlink(next)
-		if err != nil || len(trail) == maxLinks {
-			end = next
-			continue
-		}
-		trail, rest = append(trail, link{next, target}), target+"/"+rest
-		if filepath.IsAbs(target) {
-			end = "/"
-		}
-	}
-	return end, trail
-}
-
 func resolved(path string) string {
-	end, _ := resolve(path)
+	end, _ := paths.Resolve(path)
 	return end
 }
 

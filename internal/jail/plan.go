@@ -51,7 +51,7 @@ func (p *plan) tooWide(dir string) bool {
 
 // follow resolves a path, and gives the jail the links on the way.
 func (p *plan) follow(path string) string {
-	end, trail := resolve(path)
+	end, trail := paths.Resolve(path)
 	p.links = append(p.links, trail...)
 	return end
 }
@@ -64,8 +64,8 @@ func (p *plan) reveal(path string, a access) {
 
 // planted reports whether a path leads through a link that a jail could have made.
 func (p *plan) planted(path string) bool {
-	_, trail := resolve(path)
-	return slices.ContainsFunc(trail, func(l link) bool { return p.exposes(l.path) })
+	_, trail := paths.Resolve(path)
+	return slices.ContainsFunc(trail, func(l paths.Link) bool { return p.exposes(l.Path) })
 }
 
 // show makes a path readable, if there is such a path and the jail has nothing else for it.
@@ -108,10 +108,10 @@ func (p *plan) hide(path string) {
 // lock keeps the jail from changing what path leads to, and the way there. Where
 // it is missing the placeholder stands in; without one it is locked when it appears.
 func (p *plan) lock(path string, standIn *placeholder) {
-	path, trail := resolve(path)
+	path, trail := paths.Resolve(path)
 	for _, l := range trail {
-		if p.exposes(l.path) {
-			p.locks[l.path] = lock{}
+		if p.exposes(l.Path) {
+			p.locks[l.Path] = lock{}
 		}
 	}
 	for standIn != nil && (!exists(filepath.Dir(path)) || p.cell.isPlaceholder(filepath.Dir(path))) {

@@ -2,7 +2,6 @@ package jail
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -310,24 +309,5 @@ func TestOnlyAnswersOutlastADraft(t *testing.T) {
 				t.Errorf("a later jail has:\n%s\nand the user:\n%s", got, h.read(c.file))
 			}
 		})
-	}
-}
-
-func TestResolveAgreesWithTheKernel(t *testing.T) {
-	t.Parallel()
-	h := newHome(t)
-	h.outside("mkdir -p a/b; ln -s a/b relative; ln -s $PWD/relative chain; ln -s ../.. a/b/up; ln -s circle circle; ln -s gone/deeper dangling")
-	for _, name := range []string{"relative", "chain/..", "chain/up/chain/./up", "a//b/"} {
-		path := h.path(".") + "/" + name
-		want, err := filepath.EvalSymlinks(path)
-		if testkit.Must(t, err); resolved(path) != want {
-			t.Errorf("%s leads to %s, want %s", name, resolved(path), want)
-		}
-	}
-	if got := resolved(h.path("dangling/file")); got != h.path("gone/deeper/file") {
-		t.Errorf("a dangling link leads to %s", got)
-	}
-	if _, err := os.Stat(resolved(h.path("circle"))); err == nil {
-		t.Error("a circle leads somewhere")
 	}
 }

@@ -28,3 +28,11 @@ func Matching(patterns ...string) (files []string) {
 	}
 	return files
 }
+
+// Join returns the path of each name in dir.
+func Join(dir string, names ...string) (files []string) {
+	for _, name := range names {
+		files = append(files, filepath.Join(dir, name))
+	}
+	return files
+}

@@ -12,7 +12,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"tyba/internal/display"
-	"tyba/internal/paths"
 	"tyba/internal/safefile"
 	"tyba/internal/tool"
 )
@@ -25,16 +24,17 @@ const (
 )
 
 // Diff returns the change that a call would make to files, or "" if it is no edit.
-func Diff(call tool.Call) string {
+// Locate says where the file is that the agent has at a path, from a directory.
+func Diff(call tool.Call, locate func(dir, path string) string) string {
 	var diff strings.Builder
 	for _, action := range call.Actions {
 		switch a := action.(type) {
 		case tool.Patch:
 			diff.WriteString(a.Text)
 		case tool.Write:
-			diff.WriteString(writeDiff(call.Cwd, a))
+			diff.WriteString(writeDiff(locate(call.Cwd, a.Path), a))
 		case tool.Edit:
-			diff.WriteString(editDiff(call.Cwd, a.Path, a.Replacements))
+			diff.WriteString(editDiff(locate(call.Cwd, a.Path), a.Path, a.Replacements))
 		}
 	}
 	return limit(diff.String())
@@ -49,8 +49,8 @@ func Arguments(call tool.Call) string {
 	return limit(indented.String())
 }
 
-func writeDiff(cwd string, change tool.Write) string {
-	old, err := read(cwd, change.Path)
+func writeDiff(file string, change tool.Write) string {
+	old, err := read(file)
 	isNew := errors.Is(err, fs.ErrNotExist)
 	if (err == nil || isNew) && len(change.Content) <= maxCompared {
 		return udiff.Unified(change.Path, change.Path, old, change.Content)
@@ -64,8 +64,8 @@ func writeDiff(cwd string, change tool.Write) string {
 }
 
 // editDiff shows the edits in their place in the file, or by themselves if they cannot be placed.
-func editDiff(cwd, path string, edits []tool.Replacement) string {
-	old, err := read(cwd, path)
+func editDiff(file, path string, edits []tool.Replacement) string {
+	old, err := read(file)
 	edited, found := old, err == nil
 	for _, e := range edits {
 		count := 1
@@ -88,8 +88,8 @@ func editDiff(cwd, path string, edits []tool.Replacement) string {
 }
 
 // read returns a file that is small enough to compare.
-func read(cwd, path string) (string, error) {
-	data, err := safefile.Read(paths.Absolute(cwd, path), maxCompared)
+func read(file string) (string, error) {
+	data, err := safefile.Read(file, maxCompared)
 	return string(data), err
 }
 

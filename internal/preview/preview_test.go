@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tyba/internal/agent/agents"
+	"tyba/internal/paths"
 	"tyba/internal/testkit"
 	"tyba/internal/tool"
 )
@@ -30,18 +31,18 @@ func TestDiffShowsTheChangeInItsPlace(t *testing.T) {
 		{"Write", `{"file_path":".","content":"hi\n"}`, "+hi\n"},
 		{"apply_patch", `{"command":"*** Begin Patch"}`, "*** Begin Patch"},
 	} {
-		if got := Diff(callIn(dir, test.tool, test.input)); !strings.Contains(got, test.want) {
+		if got := Diff(callIn(dir, test.tool, test.input), paths.Absolute); !strings.Contains(got, test.want) {
 			t.Errorf("%s %s: got\n%s\nwant\n%s", test.tool, test.input, got, test.want)
 		}
 	}
-	if got := Diff(tool.Command("ls")); got != "" {
+	if got := Diff(tool.Command("ls"), paths.Absolute); got != "" {
 		t.Errorf("a command has the diff %q", got)
 	}
 }
 
 func TestWhatIsCutSaysSo(t *testing.T) {
 	call := callIn(t.TempDir(), "Write", `{"file_path":"big","content":"`+strings.Repeat(`a line\n`, 200_000)+`"}`)
-	for _, shown := range []string{Diff(call), Arguments(call)} {
+	for _, shown := range []string{Diff(call, paths.Absolute), Arguments(call)} {
 		if len(shown) > maxShown+100 || !strings.HasSuffix(shown, "more bytes are not shown]\n") {
 			t.Errorf("%d bytes that end in %q", len(shown), shown[max(len(shown)-50, 0):])
 		}
@@ -51,7 +52,7 @@ func TestWhatIsCutSaysSo(t *testing.T) {
 func TestReplacingALargeFileDoesNotLookLikeMakingOne(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Write(t, filepath.Join(dir, "big"), strings.Repeat("x", maxCompared+1))
-	got := Diff(callIn(dir, "Write", `{"file_path":"big","content":"hi\n"}`))
+	got := Diff(callIn(dir, "Write", `{"file_path":"big","content":"hi\n"}`), paths.Absolute)
 	if want := "--- big\n+++ big\n@@ replaces the whole file @@\n+hi\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

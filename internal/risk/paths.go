@@ -41,8 +41,19 @@ func (j *judge) locate(p string) location {
 	return s
 }
 
-func (s location) setsPolicy(whole bool) bool {
-	return place.SetsPolicy(s.rel, whole)
+// setsPolicy reports whether a place runs code or sets policy later, under its own name or another.
+func (j *judge) setsPolicy(s location, whole bool) bool {
+	if place.SetsPolicy(s.rel, whole) {
+		return true
+	}
+	if s.zone != place.Project && s.zone != place.Temp {
+		return false // changing it is red or harmless anyway
+	}
+	found, err := j.view.IsPolicy(s.path, whole && !j.view.Vital(s.path))
+	if err != nil && s.zone == place.Project {
+		j.add(yellow("unknown-config", lang.Say("may change a hook, since tyba could not read git's configuration")))
+	}
+	return found
 }
 
 // place is the policy for an effect on a resolved path.
@@ -144,7 +155,7 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 		return grave("delete-tree", lang.Say("deletes {1} and everything in it", name))
 	case j.view.Secret(s.path) && !tidies:
 		return grave("secret", lang.Say("changes {1}, which may hold secrets", name))
-	case s.setsPolicy(deep) && !tidies,
+	case !tidies && j.setsPolicy(s, deep),
 		!deletes && (j.view.Shadows(s.path) || s.zone == place.Project && path.Base(s.path) == "HEAD"):
 		return red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", name))
 	case !deletes && (temporary || s.zone == place.Project) && place.FlagLike(path.Base(s.path)) && !j.view.Exists(s.path):
@@ -198,7 +209,7 @@ func (j *judge) mention(s location, name string) api.Finding {
 		return red("guarded", lang.Say("hands {1}, which is part of tyba itself, to a program", name))
 	case j.view.Secret(s.path) && (j.view.Exists(s.path) || !strings.Contains(name, " ")):
 		return grave("secret", lang.Say("touches {1}, which may hold secrets", name))
-	case s.zone != place.Notes && s.setsPolicy(false) && isPath():
+	case s.zone != place.Notes && isPath() && j.setsPolicy(s, false):
 		return yellow("policy-mention", lang.Say("may change {1}, which runs code or sets policy later", name))
 	case s.zone == place.Process, s.zone == place.Elsewhere && isPath():
 		return j.outside(s, yellow("mention-elsewhere", lang.Say("hands {1}, outside the project, to a program", name)))

@@ -116,7 +116,7 @@ func (j *judge) resolved(view *place.View, e effect.Effect) {
 	}
 	j.place(at(e, target))
 	// A link in a sensitive place is sensitive wherever it leads.
-	if target != entry && (view.Secret(entry) || e.Kind == effect.Write && j.locate(entry).setsPolicy(false)) {
+	if target != entry && (view.Secret(entry) || e.Kind == effect.Write && j.setsPolicy(j.locate(entry), false)) {
 		j.place(at(e, entry))
 	}
 	if e.Reach == effect.Links && view.Zone(target) != place.Elsewhere {
@@ -204,7 +204,7 @@ func (j *judge) changeMany(view *place.View, e effect.Effect, glob string) {
 			picked := picks(glob, entry.Name()) || entry.Name() == ".git" && (picks(glob, "config") || picks(glob, "pre-commit"))
 			if !sensitive && picked {
 				s := j.locate(p)
-				sensitive = s.zone == place.Guarded || view.Secret(p) || e.Kind == effect.Write && s.setsPolicy(false) ||
+				sensitive = s.zone == place.Guarded || view.Secret(p) || e.Kind == effect.Write && j.setsPolicy(s, false) ||
 					s.zone == place.Project && view.Zone(dir) != place.Project
 			}
 		})

@@ -106,3 +106,9 @@ func promptFindings(prompt tool.Prompt, verdict Verdict) (findings []api.Finding
 func (c *Classifier) Stakes(ctx context.Context, verdict Verdict) []lang.Phrase {
 	return stakes.Count(ctx, c.places.View(), verdict.losses)
 }
+
+// Locate returns where this process finds the file that the agent, working in dir, has at a path. The two differ in a jail.
+func (c *Classifier) Locate(dir, path string) string {
+	view := c.places.View()
+	return view.Locate(view.Resolve(place.Join(place.Join(view.Dir, dir), view.Expand(path))))
+}

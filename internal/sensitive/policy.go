@@ -1,7 +1,10 @@
 package sensitive
 
 import (
+	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -18,7 +21,13 @@ var (
 	policyDirs = list(`.claude .agents .cursor .gemini .opencode .vscode`)
 	// agentPolicy is what tyba and the agents obey in any project, without being set up to.
 	agentPolicy = list(`.tyba .claude .codex .agents .mcp.json`)
-	ciFiles     = list(`.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite jenkinsfile azure-pipelines.yml`)
+	// userPolicy is what a login, a shell, git, an editor or another agent runs or obeys in the home directory.
+	userPolicy = list(`.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .bashrc.d .profile .zshenv .zprofile .zshrc .zlogin
+		.zlogout .kshrc .cshrc .tcshrc .config/fish .config/nushell .config/zsh .config/powershell .xprofile .xinitrc .xsession
+		.pam_environment .config/environment.d .config/autostart .config/systemd/user Library/LaunchAgents .envrc .direnvrc
+		.config/direnv .gitconfig .config/git/config .mcp.json .claude.json .agents/skills .gemini/settings.json .config/opencode
+		.cursor/mcp.json .cursor/hooks.json`)
+	ciFiles = list(`.github/workflows .github/actions .gitlab-ci.yml .circleci .buildkite jenkinsfile azure-pipelines.yml`)
 )
 
 // SetsPolicy reports whether a path runs code or sets policy later. With whole
@@ -57,4 +66,43 @@ func hasParts(p string, globs []string) bool {
 		previous = name
 	}
 	return false
+}
+
+// PolicyDepth is how deep in a directory of policy files [Behind] should look: far enough for skills/NAME/scripts/FILE.
+const PolicyDepth = 3
+
+// UserPolicy returns the paths of the policy files in a home directory, given the user's environment.
+func UserPolicy(home string, getenv func(string) string) (files []string) {
+	for _, name := range userPolicy() {
+		files = append(files, filepath.Join(home, name))
+		if below, found := strings.CutPrefix(name, ".config/"); found && filepath.IsAbs(getenv("XDG_CONFIG_HOME")) {
+			files = append(files, filepath.Join(getenv("XDG_CONFIG_HOME"), below))
+		}
+		if strings.HasPrefix(name, ".z") && filepath.IsAbs(getenv("ZDOTDIR")) {
+			files = append(files, filepath.Join(getenv("ZDOTDIR"), name))
+		}
+	}
+	for _, variable := range []string{"GIT_CONFIG_GLOBAL", "BASH_ENV", "ENV"} {
+		if file := getenv(variable); filepath.IsAbs(file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// ProjectPolicy returns the paths of the policy files at the top of a work tree, except git's.
+func ProjectPolicy(root string) (files []string) {
+	for _, name := range policyFiles() {
+		if name == ".git" {
+			continue
+		}
+		files = append(files, filepath.Join(root, strings.ReplaceAll(name, "*", "")))
+		if strings.Contains(name, "*") {
+			found, _ := fs.Glob(os.DirFS(root), name) // the pattern is well-formed
+			for _, name := range found {
+				files = append(files, filepath.Join(root, name))
+			}
+		}
+	}
+	return files
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/paths"
 	"tyba/internal/risk/place"
 )
 
@@ -15,6 +16,7 @@ const loginFile = ".credentials.json"
 func (Agent) Places(p agent.Program) place.Agent {
 	return place.Agent{
 		Secrets:   []string{filepath.Join(Home(p), loginFile)},
+		Policy:    paths.Join(Home(p), "settings.json", "settings.local.json", ".claude.json", "hooks", "agents", "commands", "skills", "plugins"),
 		Areas:     []place.Area{{Dir: Home(p), Zone: homeZone}},
 		Temp:      tempZone,
 		Worktrees: ".claude/worktrees",

@@ -28,6 +28,7 @@ func (Agent) Places(p agent.Program) place.Agent {
 	}
 	return place.Agent{
 		Secrets: []string{filepath.Join(Home(p), loginFile)},
+		Policy:  paths.Join(Home(p), "config.toml", "hooks.json", ".env", "agents", "hooks", "plugins", "rules", "skills"),
 		Areas: []place.Area{
 			{Dir: Home(p), Zone: notes("skills", "plugins/cache")},
 			{Dir: p.HomeDir(), Zone: notes(".agents/skills")},

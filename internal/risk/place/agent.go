@@ -10,6 +10,8 @@ import (
 type Agent struct {
 	// Secrets are the paths of its logins.
 	Secrets []string
+	// Policy are the paths of its settings, hooks and other files that run code or set policy in every project.
+	Policy []string
 	// Areas are the directories in which it keeps notes, plans and memories.
 	Areas []Area
 	// Temp gives the zones in the temp directory, where it has any.

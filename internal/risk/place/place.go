@@ -60,6 +60,12 @@ type Map struct {
 	worktreeDirs                      []string
 	locate                            func(string) string
 	programs                          sync.Map // name → where PATH finds it outside the project
+
+	// secretNames and policyNames are the user's files as they are named, whose links the searches follow.
+	secretNames, policyNames   []string
+	secretSearch, policySearch search
+	mu                         sync.Mutex
+	repoSearches               map[project.Project]*search
 }
 
 // NewMap looks at the project as it stands now.
@@ -67,6 +73,7 @@ func NewMap(config Config) *Map { return newMap(config, runtime.GOOS) }
 
 func newMap(config Config, system string) *Map {
 	m := &Map{system: system, volume: filepath.ToSlash(filepath.VolumeName(config.Dir)), env: map[string]string{}, locate: config.Locate}
+	m.repoSearches = map[project.Project]*search{}
 	for _, entry := range config.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		m.env[variableName(name)] = value
@@ -113,6 +120,13 @@ func newMap(config Config, system string) *Map {
 	for _, agent := range config.Agents {
 		m.addAgent(agent, resolve)
 		secrets = append(secrets, agent.Secrets...)
+		m.policyNames = append(m.policyNames, agent.Policy...)
+	}
+	m.policyNames = append(m.policyNames, sensitive.UserPolicy(m.Home, func(name string) string { return m.env[name] })...)
+	for _, secret := range slices.Concat(secrets, config.Secrets) {
+		if secret != "" {
+			m.secretNames = append(m.secretNames, Join(m.Root, m.Expand(secret)))
+		}
 	}
 	m.secretPaths = foldAll(places(secrets))
 	writable := places(config.Writable)
@@ -122,7 +136,8 @@ func newMap(config Config, system string) *Map {
 			return zone == Project || zone == Temp || zone == Scratch || deepest(p, writable) != ""
 		})
 	})
-	m.guarded = foldAll(places(config.Guarded))
+	guarded, _ := sensitive.Behind(1, config.Guarded...)
+	m.guarded = foldAll(places(guarded))
 	for _, glob := range config.Secrets {
 		glob = strings.TrimSuffix(m.Expand(glob), "/")
 		if strings.HasPrefix(glob, "../") {
@@ -291,7 +306,8 @@ func (m *Map) LateWorktree(p string) string {
 	if tree.CommonDir == "" || tree.CommonDir != m.repos[0] || !slices.Contains(tree.Worktrees(), tree.Root) {
 		return ""
 	}
-	if root := filepath.ToSlash(tree.Root); !m.TooWide(root) {
+	// A link outside that leads into a worktree is not in it.
+	if root := filepath.ToSlash(tree.Root); !m.TooWide(root) && paths.Under(p, root) {
 		return root
 	}
 	return ""

@@ -17,7 +17,7 @@ func SecretName(name string) bool { return sensitive.IsSecretName(Fold(name)) }
 
 // Secret reports whether a clean path is a secret or lies among secrets.
 func (m *Map) Secret(p string) bool {
-	if deepest(Fold(p), m.secretPaths) != "" || m.userSecret(p) {
+	if deepest(Fold(p), m.secretPaths) != "" || m.userSecret(p) || deepest(Fold(p), m.secretAliases()) != "" {
 		return true
 	}
 	name := Fold(path.Base(p))
@@ -65,7 +65,10 @@ func (m *Map) userSecret(p string) bool {
 
 // HoldsSecrets reports whether searching a directory outside the project would reach known secrets.
 func (m *Map) HoldsSecrets(dir string) bool {
-	return holdsAny(Fold(dir), m.secretPaths) || holdsAny(Fold(dir), m.secretGlobs)
+	if holdsAny(Fold(dir), m.secretPaths) || holdsAny(Fold(dir), m.secretGlobs) {
+		return true
+	}
+	return m.Zone(dir) != Project && holdsAny(Fold(dir), m.secretAliases())
 }
 
 // AimsAtSecrets reports whether a glob picks out secrets, as opposed to matching nearly everything.

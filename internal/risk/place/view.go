@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"tyba/internal/paths"
+	"tyba/internal/project"
 	"tyba/internal/risk/hole"
 )
 
@@ -29,11 +30,13 @@ type View struct {
 	plannedAs map[string]string
 	listings  map[string][]string
 	listed    int
+	// repositories are those around directories.
+	repositories map[string]project.Project
 }
 
 // View starts a fresh look.
 func (m *Map) View() *View {
-	return &View{Map: m, links: map[string]string{}, listings: map[string][]string{}}
+	return &View{Map: m, links: map[string]string{}, listings: map[string][]string{}, repositories: map[string]project.Project{}}
 }
 
 // Link makes the view suppose that the resolved path p is a link to target.

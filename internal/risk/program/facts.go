@@ -87,8 +87,9 @@ func which(c *call) {
 }
 
 func date(c *call) {
-	a := c.strict(`-juR -I? -dvs= -r& -f< --utc --date= --iso-8601? --rfc-3339= --rfc-email --set=`)
+	a := c.strict(`-juR -I? -drvs= -f< --utc --date= --iso-8601? --rfc-3339= --rfc-email --set=`)
 	c.does(effect.Inspect)
+	c.list(a.values("-r")...)
 	for _, operand := range a.operands {
 		if !strings.HasPrefix(operand, "+") && !a.has("-j") {
 			c.does(effect.Machine)
