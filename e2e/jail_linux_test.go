@@ -298,11 +298,15 @@ func TestARaceInTheJailIsReported(t *testing.T) {
 	w.checkRaceIsReported("jail", "--", w.tyba, "_race")
 }
 
-// BenchmarkJailedCommand is what a jail adds to a launch, from laying it out to clearing it up.
 func BenchmarkJailedCommand(b *testing.B) {
 	needJail(b)
-	w := newWorld(b)
-	for b.Loop() {
-		w.run("jail", "--", "true").ok()
+	for _, worktrees := range []int{0, 10, 80} {
+		b.Run(fmt.Sprint("worktrees=", worktrees), func(b *testing.B) {
+			w := newWorld(b)
+			w.shell(fmt.Sprintf("for n in $(seq %d); do git worktree add -q ../tree$n; done", worktrees))
+			for b.Loop() {
+				w.run("jail", "--", "true").ok()
+			}
+		})
 	}
 }

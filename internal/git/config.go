@@ -63,6 +63,9 @@ func (c Config) Includes() (files []string) {
 const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
 		post-commit pre-rebase post-checkout post-merge pre-push pre-auto-gc post-rewrite post-index-change reference-transaction`
 
+// IsHookName reports whether git runs a file of this name in a hooks directory.
+func IsHookName(name string) bool { return slices.Contains(strings.Fields(hookNames), name) }
+
 // Hooks returns the directories that the work tree at root is set to run or copy hooks from. Where
 // one holds the work tree itself, it returns the single hooks instead. Expand replaces a leading ~.
 func (c Config) Hooks(root string, expand func(string) string) (hooks []string) {

@@ -56,33 +56,48 @@ func openCell(store string) (*cell, error) {
 	})
 }
 
-// isPlaceholder reports whether any jail has claimed the path.
-func (c *cell) isPlaceholder(path string) bool {
-	return slices.ContainsFunc(entries(filepath.Dir(c.dir)), func(dir string) bool { return claimsOf(dir)[path] != nil })
+// claimed returns the placeholders of every jail.
+func (c *cell) claimed() claims {
+	all := claims{}
+	for _, dir := range entries(filepath.Dir(c.dir)) {
+		maps.Copy(all, claimsOf(dir))
+	}
+	return all
 }
 
-// claim puts a placeholder at a missing path, or shares the one that another jail has put there.
-func (c *cell) claim(path string, h *placeholder) error {
+// claim puts a placeholder at each path that is missing, or shares the one that another jail has put there.
+func (c *cell) claim(wanted claims) error {
 	return exclusively(filepath.Dir(c.dir), func() error {
-		missing := !exists(path)
-		if !missing && !c.isPlaceholder(path) {
-			return nil
+		var missing []string
+		shared := c.claimed()
+		for _, path := range slices.Sorted(maps.Keys(wanted)) {
+			if !exists(path) {
+				missing = append(missing, path)
+			} else if shared[path] == nil {
+				continue
+			}
+			c.held[path] = wanted[path]
 		}
 		// Recorded first, so that a sweep finds whatever a crash leaves.
-		c.held[path] = h
-		data, _ := json.Marshal(c.held) // plain data
-		draft := claimsFile(c.dir) + ".new"
-		if err := os.WriteFile(draft, data, 0o600); err != nil {
+		if err := c.record(); err != nil {
 			return err
 		}
-		if err := os.Rename(draft, claimsFile(c.dir)); err != nil || !missing {
-			return err
-		}
-		if err := h.create(path); err != nil && !errors.Is(err, fs.ErrExist) && !cannotCreate(path, err) {
-			return err
+		for _, path := range missing {
+			if err := wanted[path].create(path); err != nil && !errors.Is(err, fs.ErrExist) && !cannotCreate(path, err) {
+				return err
+			}
 		}
 		return nil
 	})
+}
+
+func (c *cell) record() error {
+	data, _ := json.Marshal(c.held) // plain data
+	draft := claimsFile(c.dir) + ".new"
+	if err := os.WriteFile(draft, data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(draft, claimsFile(c.dir))
 }
 
 func (c *cell) close() error {

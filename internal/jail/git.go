@@ -48,23 +48,47 @@ func (p *plan) submoduleTree(gitDir string) string {
 	return resolved(paths.Absolute(gitDir, tree))
 }
 
-func (p *plan) lockRepository(repo project.Project) {
+// lockRepository locks what git would run for a work tree. The error is for a configuration that cannot be read.
+func (p *plan) lockRepository(repo project.Project) error {
 	p.lockPointer(repo.Root)
 	p.lockGitDir(repo.CommonDir)
 	// Jailed code can break a repository for a while, so that git passes over its files. Hence they are read by name too.
 	effective, _ := p.git.Config(context.Background(), repo.Root)
 	byName, err := p.gitDirConfig(repo.CommonDir, repo.GitDir)
-	p.checkGit(err)
 	for _, config := range []git.Config{p.userGit, effective, byName} {
-		hooks := paths.Absolute(repo.Root, p.expand(config.Get("core.hookspath")))
-		if resolved(hooks) != repo.Root {
-			p.lockDir(hooks, emptyDir)
+		for _, hooks := range config.Hooks(repo.Root, p.expand) {
+			standIn := emptyDir
+			if git.IsHookName(filepath.Base(hooks)) {
+				standIn = nil // git would fail to run it
+			}
+			p.lockDir(hooks, standIn)
 		}
 		for _, file := range config.Includes() {
-			file = paths.Absolute(repo.CommonDir, p.expand(file))
-			if isDir(filepath.Dir(file)) {
-				p.lock(file, emptyFile)
+			if isDir(filepath.Dir(p.expand(file))) {
+				p.lock(p.expand(file), emptyFile)
 			}
+		}
+	}
+	return err
+}
+
+// lockNestedRepositories finds the clones below dir, whose hooks and configuration a shell's prompt would obey outside.
+func (p *plan) lockNestedRepositories(dir string) {
+	found, _ := os.ReadDir(dir) // what cannot be listed here cannot be entered there
+	for _, entry := range found {
+		below := filepath.Join(dir, entry.Name())
+		switch name := entry.Name(); {
+		case name == ".git" && !slices.Contains(p.dirs, dir):
+			if repo := project.Enclosing(dir); repo.Root == dir && repo.GitDir != "" {
+				_ = p.lockRepository(repo) // it may be any junk that a test has left, which git could not obey either
+			}
+		case name == "HEAD" && isDir(filepath.Join(dir, "objects")):
+			// A bare one may be a test's data, among which a placeholder would be committed.
+			p.lockDir(filepath.Join(dir, "hooks"), nil)
+			p.lock(filepath.Join(dir, "config"), nil)
+			return
+		case entry.IsDir() && name != ".git" && name != "node_modules" && !slices.Contains(p.dirs, below):
+			p.lockNestedRepositories(below)
 		}
 	}
 }
@@ -126,6 +150,10 @@ func (p *plan) lockPointer(tree string) {
 }
 
 func (p *plan) lockGitDir(dir string) {
+	if p.gitDirs[dir] {
+		return
+	}
+	p.gitDirs[dir] = true
 	p.lockDir(filepath.Join(dir, "hooks"), emptyDir)
 	p.lock(filepath.Join(dir, "config"), emptyFile)
 	p.lock(filepath.Join(dir, "config.worktree"), emptyFile)

@@ -66,9 +66,9 @@ func (h *Handshake) Release(outer int, broken func(cause lang.Phrase)) (proc.ID,
 		return proc.ID{}, err
 	}
 	h.jail.cleanups = append(h.jail.cleanups, k.close)
-	// Bubblewrap cannot mount on a link, so those are locked only now.
+	// Links, which bubblewrap cannot mount on, and the late locks are locked only now.
 	if lost, err := k.mend(); err != nil {
-		return proc.ID{}, fmt.Errorf("%s is a link that the jail cannot lock here: %w\nput the real file or directory in its place", lost, err)
+		return proc.ID{}, fmt.Errorf("the jail cannot lock %s here: %w\nif it is a link, put the real file or directory in its place", lost, err)
 	}
 	k.watch(func(lost string, err error) {
 		broken(lang.Say("{1} was replaced from outside, and the jail could not lock it again ({2}); start the session again", lost, err.Error()))

@@ -146,3 +146,14 @@ func TestTheKernelsOtherWaysOutAreClosed(t *testing.T) {
 	}
 	i.cannot("operation not permitted", listen("unix", "@tyba-test-"+strconv.Itoa(os.Getpid())))
 }
+
+func TestTheLocksOfManyWorktreesHold(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.outside("for n in 1 2 3 4 5 6 7 8; do git worktree add -q ~/tree$n; done; git init -q deps/a")
+	i := h.enter()
+	i.cannot("Read-only", "echo x > ~/tree8/.git", "touch ~/tree8/.claude/settings.json", "echo x > .git/worktrees/tree8/commondir",
+		"touch deps/a/.git/hooks/pre-commit", "echo x > deps/a/.git/config")
+	i.cannot("busy", "mv .git/worktrees/tree8 .git/worktrees/moved", "mv deps/a/.git deps/a/moved", "mv deps moved")
+	i.can("touch .claude/worktrees/new ~/tree8/new && git -C ~/tree8 add new && git -C ~/tree8 commit -qm New")
+}

@@ -92,7 +92,7 @@ func (k *keeper) mend() (lost string, err error) {
 		}
 		if standIn := l.locks[path].placeholder; standIn != nil && !exists(path) && isDir(filepath.Dir(path)) {
 			time.Sleep(settleTime)
-			if err := k.jail.cell.claim(path, standIn); err != nil && isDir(filepath.Dir(path)) {
+			if err := k.jail.cell.claim(claims{path: standIn}); err != nil && isDir(filepath.Dir(path)) {
 				return path, err
 			}
 		}
@@ -103,7 +103,7 @@ func (k *keeper) mend() (lost string, err error) {
 		for dir := filepath.Dir(path); !mounted[dir] && l.exposes(filepath.Dir(dir)); dir = filepath.Dir(dir) {
 			pins, mounted[dir] = slices.Insert(pins, 0, stepPin, dir), true
 		}
-		lost, steps = path, slices.Concat(steps, pins, []string{stepLock, path})
+		lost, steps = path, append(append(steps, pins...), stepLock, path)
 	}
 	if len(steps) == 0 {
 		return "", nil
@@ -132,10 +132,11 @@ func (k *keeper) apply(steps []string) error {
 	}
 	owner := os.NewFile(uintptr(fd), "user namespace")
 	defer owner.Close()
-	cmd := exec.Command(k.jail.bwrap, slices.Concat([]string{
+	cmd := exec.Command(k.jail.bwrap,
 		"--userns", "4", "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SYS_CHROOT", "--ro-bind", "/", "/",
 		"--", k.jail.options.Binary, verb, stageRelock,
-	}, steps)...)
+	)
+	cmd.Stdin = strings.NewReader(strings.Join(steps, "\x00")) // bubblewrap limits the number of its arguments
 	cmd.ExtraFiles = []*os.File{k.namespace, owner}
 	cmd.SysProcAttr = &unix.SysProcAttr{Setsid: true} // away from Ctrl-C
 	if out, err := cmd.CombinedOutput(); err != nil {
@@ -150,12 +151,19 @@ const (
 	stepLock = "lock"
 )
 
-// relock mounts paths on themselves in the mount namespace that is its descriptor 3.
-func relock(steps []string) error {
-	if err := errors.Join(unix.Unshare(unix.CLONE_FS), unix.Setns(3, unix.CLONE_NEWNS)); err != nil {
+// canRelock reports whether the kernel has the calls that [relock] needs, as it has from Linux 5.12.
+func canRelock() bool {
+	const noSuchFlag = 1 << 30
+	return errors.Is(unix.MountSetattr(-1, "", noSuchFlag, &unix.MountAttr{}), unix.EINVAL)
+}
+
+// relock mounts the paths that it reads on themselves, in the mount namespace that is its descriptor 3.
+func relock() error {
+	input, err := io.ReadAll(os.Stdin)
+	if err := errors.Join(err, unix.Unshare(unix.CLONE_FS), unix.Setns(3, unix.CLONE_NEWNS)); err != nil {
 		return fmt.Errorf("join the mounts: %w", err)
 	}
-	for ; len(steps) >= 2; steps = steps[2:] {
+	for steps := strings.Split(string(input), "\x00"); len(steps) >= 2; steps = steps[2:] {
 		path := steps[1]
 		tree, err := unix.OpenTree(unix.AT_FDCWD, path, unix.OPEN_TREE_CLONE|unix.AT_RECURSIVE|unix.AT_SYMLINK_NOFOLLOW)
 		if err == nil && steps[0] == stepLock {

@@ -24,6 +24,8 @@ type mount struct {
 	access       access
 	// pin marks a directory that is a mount only so that it cannot be renamed.
 	pin bool
+	// late marks a lock that the keeper adds once bubblewrap is done, before the command runs.
+	late bool
 }
 
 // shared reports whether the jail has here what the host has.
@@ -79,6 +81,11 @@ func (l *layout) sorted() (mounts []mount) {
 	return mounts
 }
 
+// early returns the mounts that bubblewrap makes, sorted.
+func (l *layout) early() []mount {
+	return slices.DeleteFunc(l.sorted(), func(m mount) bool { return m.late })
+}
+
 func (l *layout) describe(m mount) string {
 	private := paths.Under(m.source, l.root)
 	switch {
@@ -94,8 +101,16 @@ func (l *layout) describe(m mount) string {
 
 // build makes the layout ready for bubblewrap.
 func (l *layout) build() (err error) {
+	// Bubblewrap needs whatever its own mounts lie in.
+	for _, m := range l.early() {
+		for dir := filepath.Dir(m.path); dir != "/"; dir = filepath.Dir(dir) {
+			if above := l.mounts[dir]; above.late {
+				l.mount(dir, above.source, above.access)
+			}
+		}
+	}
 	// Whatever is mounted in a directory moves with it, and would leave its own path free.
-	for _, m := range l.sorted() {
+	for _, m := range l.early() {
 		for dir := filepath.Dir(m.path); l.around(dir).access == writable && l.around(dir).path != dir; dir = filepath.Dir(dir) {
 			l.mounts[dir] = mount{path: dir, source: l.locate(dir), access: writable, pin: true}
 		}
@@ -103,7 +118,7 @@ func (l *layout) build() (err error) {
 	for _, dir := range []string{"/dev", "/proc"} {
 		err = errors.Join(err, os.MkdirAll(l.root+dir, 0o700))
 	}
-	for _, m := range l.sorted() {
+	for _, m := range l.early() {
 		// Everything has its mount point under the root, though only those in private places are used.
 		if isDir(m.source) || m.pin {
 			err = errors.Join(err, os.MkdirAll(l.root+m.path, 0o700))
@@ -120,7 +135,7 @@ func (l *layout) build() (err error) {
 }
 
 func (l *layout) arguments() (args []string) {
-	for _, m := range l.sorted() {
+	for _, m := range l.early() {
 		flag := "--ro-bind"
 		if m.access == writable {
 			flag = "--bind"

@@ -2,6 +2,7 @@ package jail
 
 import (
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/git"
 	"tyba/internal/paths"
+	"tyba/internal/sensitive"
 )
 
 // A plan is a layout being drawn. Its methods take absolute paths, and resolve them.
@@ -26,6 +28,12 @@ type plan struct {
 	git  git.Program
 	// userGit is git's configuration outside any repository.
 	userGit git.Config
+	// gitDirs are those that are locked already.
+	gitDirs map[string]bool
+	// wanted are the placeholders that this jail needs, and shared those that jails had when it began.
+	wanted, shared claims
+	// earlyLocks is how many more locks bubblewrap is to make.
+	earlyLocks int
 	// env are the variables that differ inside.
 	env   []string
 	login *login
@@ -114,25 +122,51 @@ func (p *plan) lock(path string, standIn *placeholder) {
 			p.locks[l.Path] = lock{}
 		}
 	}
-	for standIn != nil && (!exists(filepath.Dir(path)) || p.cell.isPlaceholder(filepath.Dir(path))) {
+	for standIn != nil && (!exists(filepath.Dir(path)) || p.shared[filepath.Dir(path)] != nil) {
 		path, standIn = filepath.Dir(path), emptyDir
 	}
 	if !p.exposes(path) {
 		return
 	}
 	if standIn != nil {
-		p.check(p.cell.claim(path, standIn))
+		p.wanted[path] = standIn
 	}
 	p.locks[path] = lock{standIn}
-	if exists(path) {
-		p.mount(path, path, readOnly)
+	if standIn != nil || exists(path) {
+		p.mounts[path] = mount{path: path, source: path, access: readOnly, late: p.earlyLocks <= 0}
+		p.earlyLocks--
+	}
+}
+
+// earlyLocks returns how many locks are left to bubblewrap. It reads all its mounts again after each,
+// so the time grows with their square. Where the kernel allows, it makes only those of an ordinary project.
+func earlyLocks() int {
+	if canRelock() {
+		return 48
+	}
+	return math.MaxInt
+}
+
+// placePlaceholders makes those that are wanted, all at once. Where none can be made, neither can the jail make anything.
+func (p *plan) placePlaceholders() {
+	p.check(p.cell.claim(p.wanted))
+	for path := range p.wanted {
+		if !exists(path) && p.mounts[path].shared() {
+			delete(p.mounts, path)
+		}
 	}
 }
 
 // lockDir also locks what the links in a directory lead to, such as a git hook that is kept among the sources.
 func (p *plan) lockDir(dir string, standIn *placeholder) {
 	p.lock(dir, standIn)
-	for _, entry := range entries(dir) {
-		p.lock(entry, nil)
+	p.lockBehind(1, dir)
+}
+
+// lockBehind locks what the paths lead to, and the links that are up to depth levels inside them.
+func (p *plan) lockBehind(depth int, files ...string) {
+	targets, links := sensitive.Behind(depth, files...)
+	for _, path := range append(targets, links...) {
+		p.lock(path, nil)
 	}
 }

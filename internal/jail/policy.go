@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tyba/internal/agent"
+	"tyba/internal/agent/agents"
 	"tyba/internal/paths"
 	"tyba/internal/sensitive"
 	"tyba/internal/shellquote"
@@ -28,6 +29,7 @@ const (
 // draw applies the policy. Where two steps name the same path, the later one wins.
 func draw(options Options, launch agent.Launch, c *cell) (*plan, error) {
 	p := &plan{layout: newLayout(c.root()), Options: options, launch: launch, cell: c}
+	p.gitDirs, p.wanted, p.shared, p.earlyLocks = map[string]bool{}, claims{}, c.claimed(), earlyLocks()
 	home := launch.Getenv("HOME")
 	if !filepath.IsAbs(home) || resolved(home) == "/" {
 		return nil, &agent.Refusal{Cause: fmt.Sprintf("the jail needs a home directory to hide, and HOME is %q", home), Remedy: "set HOME to yours"}
@@ -45,7 +47,9 @@ func draw(options Options, launch agent.Launch, c *cell) (*plan, error) {
 	p.addPrograms()
 	p.lockProject()
 	p.hideSecrets()
+	p.lockLinkedFiles()
 	p.addShellFiles()
+	p.placePlaceholders()
 	return p, nil
 }
 
@@ -111,6 +115,20 @@ func (p *plan) hideSecrets() {
 			p.hide(path)
 		}
 	}
+}
+
+// lockLinkedFiles locks the user's policy files and secrets, and tyba's own, where links lead them into the project.
+// A secret stays readable there: git has it anyway, and would commit an empty stand-in.
+func (p *plan) lockLinkedFiles() {
+	policy, secrets := sensitive.UserPolicy(p.home, p.launch.Getenv), slices.Concat(p.Hidden, sensitive.LinkedSecrets(p.home))
+	for _, places := range agents.Places(p.launch.Env) {
+		policy, secrets = append(policy, places.Policy...), append(secrets, places.Secrets...)
+	}
+	for _, path := range sensitive.SecretPaths() {
+		secrets = append(secrets, p.expand(path))
+	}
+	p.lockBehind(sensitive.PolicyDepth, policy...)
+	p.lockBehind(1, secrets...)
 }
 
 // addShellFiles keeps the jail from writing the start-up files of the shell that runs Codex's hooks.

@@ -311,3 +311,27 @@ func TestOnlyAnswersOutlastADraft(t *testing.T) {
 		})
 	}
 }
+
+func TestLinkedDotfilesAreLocked(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	const linked = "gate.toml claude/settings.json zshrc fish/path netrc skills/review/run.sh"
+	h.touch(linked + " vimrc")
+	h.outside(`mkdir -p ~/.config/tyba ~/.claude ~/.config/fish/conf.d .claude/skills; ln -s $PWD/gate.toml ~/.config/tyba/config.toml
+		ln -s $PWD/claude/settings.json ~/.claude; ln -s $PWD/fish/path ~/.config/fish/conf.d/path.fish; ln -s ../../skills/review .claude/skills
+		for name in zshrc netrc vimrc; do ln -s project/$name ~/.$name; done`)
+	e := h.enclose()
+	e.has("read-only", linked)
+	e.has("writable", "vimrc claude/notes")
+}
+
+func TestNestedRepositoriesAreLocked(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.outside(`git init -q deps/a; git -C deps/a config core.hooksPath ci; git init -q deps/a/b; git init -q --bare data/c.git
+		git init -q junk; echo '[' > junk/.git/config`)
+	e := h.enclose()
+	e.has("read-only", `deps/a/.git/config deps/a/.git/hooks/pre-commit deps/a/.git/commondir deps/a/ci/pre-commit deps/a/b/.git/config
+		data/c.git/config data/c.git/hooks/update junk/.git/config`)
+	e.has("writable", "deps/a/main.c deps/a/.git/index data/c.git/objects")
+}

@@ -67,8 +67,12 @@ func (p *plan) lockProject() {
 			// An empty directory would have Go's build ask git about it, and fail.
 			p.lock(filepath.Join(dir, ".git"), emptyFile)
 		case repo.Root == dir:
-			p.lockRepository(repo)
+			p.checkGit(p.lockRepository(repo))
 		}
+		p.lockBehind(sensitive.PolicyDepth, sensitive.ProjectPolicy(dir)...)
+	}
+	for _, dir := range p.dirs {
+		p.lockNestedRepositories(dir)
 	}
 	for _, places := range agents.Places(p.launch.Env) {
 		if places.Worktrees != "" {
@@ -82,8 +86,8 @@ func (p *plan) openWorktrees(dir string) {
 	if p.locks[filepath.Dir(dir)].placeholder == nil || resolved(dir) != dir {
 		return
 	}
-	p.check(p.cell.claim(dir, emptyDir))
-	if isDir(dir) {
+	if !exists(dir) || isDir(dir) {
+		p.wanted[dir] = emptyDir
 		p.reveal(dir, writable)
 	}
 }

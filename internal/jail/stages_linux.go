@@ -29,7 +29,7 @@ var agentSignals = []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGT
 
 // The stages are served from init, which keeps to one thread: namespaces and restrictions are a thread's.
 func init() {
-	if len(os.Args) < 4 || os.Args[1] != verb {
+	if len(os.Args) < 3 || os.Args[1] != verb {
 		return
 	}
 	var err error
@@ -39,7 +39,7 @@ func init() {
 	case stageInner:
 		err = enter(args)
 	case stageRelock:
-		err = relock(args)
+		err = relock()
 		if err == nil {
 			os.Exit(0)
 		}
@@ -72,6 +72,9 @@ func startBubblewrap(command []string) error {
 
 // enter closes what bubblewrap leaves open, and becomes the command.
 func enter(command []string) error {
+	if len(command) == 0 {
+		return errors.New("no command")
+	}
 	if err := errors.Join(closeAbstractSockets(), filterSystemCalls(), closeInherited()); err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ func findBubblewrap(context.Context) (string, error) {
 // ClosesAbstractSockets reports whether a jail is kept from the abstract sockets outside it.
 func ClosesAbstractSockets() bool { return false }
 
+func canRelock() bool { return false }
+
 func lockFile(string, bool) (*os.File, error) { return nil, errors.ErrUnsupported }
 
 func unlock(file *os.File) error { return file.Close() }
