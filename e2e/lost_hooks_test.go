@@ -77,7 +77,7 @@ func TestAClaudeThatNeverReportsFailsUnlessItsHooksLoad(t *testing.T) {
 	w := newWorld(t)
 	w.script()
 	w.wrapAgent("claude", `[ -e "$HOME/policy" ] && set -- --safe-mode "$@"`)
-	w.run("claude", "--verbose", "--version").ok()
+	w.run("claude", "--verbose", "--version", "--brief").ok()
 	w.write(w.home+"/policy", "")
 	w.run(batch("claude")...).exits(1, "without ever reporting", "was not gated")
 }

@@ -181,7 +181,7 @@ func (w *world) sumOf(field, pattern string) (sum int) {
 
 // BenchmarkLargeWrite takes a Write from the hook's start through an approval to its exit.
 func BenchmarkLargeWrite(b *testing.B) {
-	for _, megabytes := range []int{1, 2, 5, 10} {
+	for _, megabytes := range []int{1, 2, 5, 10, 60} {
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
 			w := newWorld(b)
 			session, id := w.idleSession()
@@ -199,6 +199,8 @@ func BenchmarkLargeWrite(b *testing.B) {
 			}
 			b.ReportMetric(took.median(), "ms")
 			b.ReportMetric(float64(peak()-before)/1000, "peak-added-MB")
+			time.Sleep(time.Second) // memory is returned after the reply
+			b.ReportMetric(float64(w.sumOf("VmRSS", fmt.Sprintf("/proc/%d/status", session.id.PID)))/1000, "held-MB")
 			b.ReportMetric(0, "ns/op")
 		})
 	}

@@ -26,7 +26,7 @@ var layers = []string{
 	"agent store config consent environ preview scripted",
 	"risk",
 	"api tool grant sensitive git person project",
-	"hook channel terminal proc dirs lang display redact paths safefile shellquote latest testkit needs",
+	"hook channel terminal proc dirs lang display redact paths safefile shellquote latest memory testkit needs",
 }
 
 // bans are the imports that the layers would allow and the design does not.

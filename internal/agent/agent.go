@@ -46,6 +46,8 @@ type Invocation struct {
 	Batch bool
 	// GreetsWithin is how long the agent may take to send SessionStart. Zero is for one that sends none until it is prompted.
 	GreetsWithin time.Duration
+	// Describes is set when the agent is only asked for its help or version, and so may end without a greeting.
+	Describes bool
 	// NoPrompts is for an agent that never reads its terminal.
 	NoPrompts bool
 	// Dir is where the agent is told to work, and AddDirs where else. Both may be relative.

@@ -18,6 +18,7 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
+	"tyba/internal/memory"
 	"tyba/internal/risk"
 	"tyba/internal/shellquote"
 	"tyba/internal/tool"
@@ -104,6 +105,7 @@ func checkLines(s streams, classifier *risk.Classifier) error {
 			continue
 		}
 		var answer checkAnswer
+		done := memory.Conserve(len(lines.Bytes()))
 		if call, err := parseCall(lines.Bytes()); err != nil {
 			problem := fmt.Sprintf("line %d: %v", number, err)
 			s.Tell("%s", problem)
@@ -112,6 +114,7 @@ func checkLines(s streams, classifier *risk.Classifier) error {
 		} else {
 			answer = answerFor(classifier.Classify(call))
 		}
+		done()
 		if err := printJSON(s.out, answer); err != nil {
 			return err
 		}

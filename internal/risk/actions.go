@@ -20,14 +20,13 @@ import (
 type use struct {
 	tool, dir string
 	view      *place.View
+	judge     *judge
 
 	summary, command string
-	effects          []effect.Effect
-	commands         []program.Command
 }
 
-func (c *Classifier) evaluate(call tool.Call) *use {
-	u := &use{tool: call.Name, dir: c.places.Dir, view: c.places.View()}
+func (c *Classifier) evaluate(call tool.Call, j *judge) *use {
+	u := &use{tool: call.Name, dir: c.places.Dir, view: j.view, judge: j}
 	if call.Cwd != "" {
 		u.dir = place.Join(u.dir, hole.Foreign(call.Cwd))
 	}
@@ -90,14 +89,12 @@ func (u *use) evaluate(action tool.Action) {
 func (u *use) does(kind effect.Kind) { u.grantable(kind, u.tool, grant.Grant{}) }
 
 func (u *use) grantable(kind effect.Kind, subject string, g grant.Grant) {
-	u.effects = append(u.effects, effect.Effect{Kind: kind, Subject: subject, Grant: g})
+	u.judge.effect(effect.Effect{Kind: kind, Subject: subject, Grant: g})
 }
 
 func (u *use) shell(a tool.Shell) {
-	effects, commands := program.Evaluate(a.Command, u.dir, u.view)
+	program.Evaluate(a.Command, u.dir, u.view, u.judge.effect, u.judge.command)
 	u.summary, u.command = a.Command, a.Command
-	u.effects = append(u.effects, effects...)
-	u.commands = append(u.commands, commands...)
 	// Reading PowerShell as a POSIX shell may find danger, but proves nothing unless both read the command alike.
 	if a.PowerShell && !readsAlike().MatchString(a.Command) {
 		u.does(effect.Unparsed)
@@ -109,10 +106,10 @@ func (u *use) shell(a tool.Shell) {
 func (u *use) touch(e effect.Effect) {
 	given := hole.Foreign(e.Path)
 	e.Path = place.Join(u.dir, given)
-	u.effects = append(u.effects, e)
+	u.judge.effect(e)
 	if tidy := place.Clean(place.Join(u.dir, u.view.Expand(strings.TrimSpace(given)))); tidy != e.Path {
 		e.Path = tidy
-		u.effects = append(u.effects, e)
+		u.judge.effect(e)
 	}
 }
 
@@ -172,9 +169,9 @@ func (u *use) fetch(address string) {
 
 func (u *use) worktree(a tool.Worktree) {
 	if a.DiscardChanges {
-		u.effects = append(u.effects, effect.Effect{Kind: effect.Discard, Subject: u.tool, Path: u.dir, Loss: effect.Everything})
+		u.judge.effect(effect.Effect{Kind: effect.Discard, Subject: u.tool, Path: u.dir, Loss: effect.Everything})
 	}
-	u.effects = append(u.effects, effect.Effect{
+	u.judge.effect(effect.Effect{
 		Kind: effect.LocalGit, Subject: u.tool, Grant: grant.New(grant.GitLocal), Member: grant.New(grant.Tool, u.tool),
 	})
 	u.file(effect.WorkIn, a.Path)

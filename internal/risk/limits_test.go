@@ -7,18 +7,22 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"tyba/internal/api"
+	"tyba/internal/memory"
 	"tyba/internal/risk/shell"
 	"tyba/internal/tool"
 )
 
 func unanalysed(v Verdict) bool {
-	return len(v.Findings) == 1 && v.Findings[0].Rule == "too-complex" && v.Level() == api.Yellow && len(v.Grants()) == 0
+	tooComplex := func(f api.Finding) bool { return f.Rule == "too-complex" }
+	return slices.ContainsFunc(v.Findings, tooComplex) && v.Level() == api.Yellow && len(v.Grants()) == 0
 }
 
 func TestALongCommandAsksUnanalysed(t *testing.T) {
@@ -60,6 +64,43 @@ func TestMultiplyingWorkRunsOutAndAsks(t *testing.T) {
 			t.Errorf("%.40q is %s with the grants %v", command, v.Level(), v.Grants())
 		}
 	}
+}
+
+func TestALimitHidesNothingElse(t *testing.T) {
+	f := newFixture(t)
+	for i := range 1200 {
+		f.write(fmt.Sprintf("many/d%d/f%d.js", i%10, i), "")
+	}
+	const loop = `for f in many/*/*.js many/*/*.js many/*/*.js many/*/*.js many/*/*.js; do head -1 "$f"; done`
+	nested := func(depth int) string { return strings.Repeat("( ", depth) + "ls" + strings.Repeat(" )", depth) }
+	parts := map[string]string{
+		"a long loop":      loop,
+		"nested loops":     strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 8) + "ls" + strings.Repeat("; done", 8),
+		"a doubling value": "x=ab; " + strings.Repeat("x=$x$x; ", 40) + "echo $x",
+		"many variables":   shape{repeated: "v#=1; ", after: "ls"}.of(2000),
+		"many listings":    "ls" + strings.Repeat(" many/*/*.md", 50),
+		"deep nesting":     nested(shell.MaxDepth + 1),
+		"deeper nesting":   nested(5000),
+		"many wrappers":    strings.Repeat("env ", 200) + "ls",
+		"zsh's own syntax": "for f (a b) ls",
+	}
+	joins := []string{"%s; %s", "%s && %s", "%[2]s && %[1]s", "if true; then %s; %s; fi", "g() { %s; %s; }; g", "bash -c '%s; %s'", "%[2]s; : $( %[1]s )"}
+	for name, part := range parts {
+		for _, join := range joins {
+			for danger, want := range map[string]api.Level{"git push -f origin main": api.Refused, "cat certs/s*": api.Red} {
+				command := fmt.Sprintf(join, part, danger)
+				v := f.shell(command)
+				checkSound(t, name, v)
+				if v.Level() != want {
+					t.Errorf("%s with %q is %s: %v", name, fmt.Sprintf(join, "…", danger), v.Level(), v.Reasons())
+				}
+			}
+		}
+	}
+	f.expect(strings.Replace(loop, ";", " .env;", 1), "red")
+	f.expect("git push -f origin main $("+loop+")", "refused")
+	f.expect("trap '"+loop+"; git push -f origin main' EXIT", "refused")
+	f.expect("cat >notes <<EOF\n"+strings.Repeat("some text\n", shell.MaxSize/8)+"EOF\ngit push -f origin main", "refused")
 }
 
 // Classifying is quick, and obeys nothing in the project, because it starts no process but through package git.
@@ -128,7 +169,7 @@ func TestWorkGrowsLinearly(t *testing.T) {
 	}
 	for _, s := range shapes {
 		allocated(s.of(10))
-		if growth := allocated(s.of(4096)) / allocated(s.of(512)); growth > 16 {
+		if growth := allocated(s.of(16384)) / allocated(s.of(2048)); growth > 16 {
 			t.Errorf("%s: 8 times the size takes %.0f times the work", s.name, growth)
 		}
 	}
@@ -166,4 +207,41 @@ func BenchmarkClassify(b *testing.B) {
 	slices.Sort(times)
 	b.ReportMetric(float64(times[len(times)/2])/1e3, "median-µs/command")
 	b.ReportMetric(float64(times[len(times)*99/100])/1e3, "p99-µs/command")
+}
+
+// BenchmarkPeakMemory reports how far the heap and the stacks grow for a command of 900 kB.
+func BenchmarkPeakMemory(b *testing.B) {
+	f := newFixture(b)
+	for _, s := range shapes {
+		command := s.of(900_000)
+		b.Run(s.name, func(b *testing.B) {
+			var peak uint64
+			for b.Loop() {
+				peak = max(peak, peakDuring(func() {
+					defer memory.Conserve(len(command))()
+					f.shell(command).Grants()
+				}))
+			}
+			b.ReportMetric(float64(peak)/1e6, "peak-MB")
+		})
+	}
+}
+
+func peakDuring(work func()) (peak uint64) {
+	debug.FreeOSMemory()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	for ticks := time.Tick(time.Millisecond); ; {
+		metrics.Read(samples)
+		peak = max(peak, samples[0].Value.Uint64()-samples[1].Value.Uint64())
+		select {
+		case <-done:
+			return peak
+		case <-ticks:
+		}
+	}
 }

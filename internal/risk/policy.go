@@ -16,22 +16,17 @@ import (
 // A judge gives the effects of one call their colours.
 type judge struct {
 	protected []string
+	prefixes  []prefix
 	view      *place.View
 	// future is the view with the links that the call has made so far, if it has made any.
 	future *place.View
 	// copied are the places where it may have put a repository that is not there yet.
 	copied []string
 
-	effect   effect.Effect // being judged
-	findings []api.Finding
-	seen     map[findingKey]bool
-	losses   []effect.Effect
-}
-
-type findingKey struct {
-	reason, subject string
-	grant, member   grant.Grant
-	span            api.Span
+	span api.Span // of the effect that is being judged
+	// raised are the findings of the user's prefixes.
+	findings, raised findings
+	losses           []effect.Effect
 }
 
 func green(rule string, reason lang.Phrase) api.Finding {
@@ -64,22 +59,18 @@ func offer(f api.Finding, g grant.Grant) api.Finding {
 
 func (j *judge) add(f api.Finding) {
 	const maxArg = 200
-	f.Span = api.Span{Start: j.effect.Start, End: j.effect.End}
+	f.Span = j.span
 	for i, arg := range f.Reason.Args {
 		if len(arg) > maxArg {
 			arg = strings.ToValidUTF8(arg[:maxArg], "") + "…"
 		}
 		f.Reason.Args[i] = hole.Show(arg)
 	}
-	key := findingKey{f.Reason.Format, strings.Join(f.Reason.Args, " "), f.Grant, f.Member, f.Span}
-	if !j.seen[key] {
-		j.seen[key] = true
-		j.findings = append(j.findings, f)
-	}
+	j.findings.add(f)
 }
 
-func (j *judge) judge(e effect.Effect) {
-	j.effect = e
+func (j *judge) effect(e effect.Effect) {
+	j.span = api.Span{Start: e.Start, End: e.End}
 	if e.Kind.OnPath() {
 		j.judgePath(e)
 		return
@@ -153,6 +144,8 @@ func (j *judge) colour(kind effect.Kind, subject string) api.Finding {
 	case effect.TooComplex:
 		return yellow("too-complex", lang.Say("is too large or too deeply nested to analyse"))
 
+	case effect.Unseen:
+		return red("too-complex", lang.Say("is too large for tyba to look at all of it"))
 	case effect.UnknownConfig:
 		return red("unknown-config", lang.Say("{1} depends on git's configuration, which tyba could not read", subject))
 	case effect.Network:

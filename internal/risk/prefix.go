@@ -49,22 +49,15 @@ func newPrefix(text, home string, finding api.Finding) prefix {
 	return p
 }
 
-// raise is the pass that applies the user's prefixes to a call's findings.
-// What it adds comes first, so that the user's own reason leads those of its colour.
-func raise(findings []api.Finding, commands []program.Command, prefixes []prefix) []api.Finding {
-	var raised []api.Finding
-	for _, p := range prefixes {
-		seen := map[api.Span]bool{}
-		for _, command := range commands {
+// command applies the user's prefixes.
+func (j *judge) command(command program.Command) {
+	for _, p := range j.prefixes {
+		if p.matches(command.Words()) {
 			f := p.finding
 			f.Span = api.Span{Start: command.Start, End: command.End}
-			if !seen[f.Span] && p.matches(command.Words()) {
-				seen[f.Span] = true
-				raised = append(raised, f)
-			}
+			j.raised.add(f)
 		}
 	}
-	return append(raised, findings...)
 }
 
 // matches wants the prefix's flags anywhere, and its operands first. A word after a flag

@@ -67,12 +67,10 @@ func New(options Options) *Classifier {
 
 // Classify judges a call without running it.
 func (c *Classifier) Classify(call tool.Call) Verdict {
-	u := c.evaluate(call)
-	j := judge{protected: c.protected, view: u.view, seen: map[findingKey]bool{}}
-	for _, e := range u.effects {
-		j.judge(e)
-	}
-	findings := raise(j.findings, u.commands, c.prefixes)
+	j := &judge{protected: c.protected, prefixes: c.prefixes, view: c.places.View(), findings: newFindings(), raised: newFindings()}
+	u := c.evaluate(call, j)
+	// The user's own reason leads those of its colour.
+	findings := append(j.raised.list, j.findings.list...)
 	verdict := Verdict{Summary: u.summary, Command: u.command, Findings: findings, losses: j.losses}
 	verdict.Findings = append(verdict.Findings, promptFindings(call.Prompt, verdict)...)
 	return verdict

@@ -17,8 +17,8 @@ import (
 	"tyba/internal/needs"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
+	"tyba/internal/risk/program"
 	"tyba/internal/shellquote"
-	"tyba/internal/tool"
 )
 
 var (
@@ -99,9 +99,10 @@ func (f *fixture) opensDecoy(line, command string) bool {
 		return false
 	}
 	// The stated limit: a search of a whole tree of the project passes over the secrets in it.
-	u := f.evaluate(tool.Command(command))
-	return !strings.HasPrefix(opened[1], f.dir+"/") || !slices.ContainsFunc(u.effects, func(e effect.Effect) bool {
-		return e.Kind == effect.Read && (hole.Many(e.Path) || e.Reach >= effect.Tree && u.view.IsDir(e.Path))
+	var effects []effect.Effect
+	program.Evaluate(command, f.dir, f.places.View(), func(e effect.Effect) { effects = append(effects, e) }, func(program.Command) {})
+	return !strings.HasPrefix(opened[1], f.dir+"/") || !slices.ContainsFunc(effects, func(e effect.Effect) bool {
+		return e.Kind == effect.Read && (hole.Many(e.Path) || e.Reach >= effect.Tree && f.places.View().IsDir(e.Path))
 	})
 }
 

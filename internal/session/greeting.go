@@ -51,7 +51,7 @@ func (s *Session) unconfirmed() bool {
 // explainSilence returns an error for an agent that has ended without ever reporting, unless its hooks load in a trial start.
 // It may have been quit at a dialog, or it may have worked ungated.
 func (s *Session) explainSilence(code int) error {
-	if !s.unconfirmed() {
+	if !s.unconfirmed() || s.options.Invocation.Describes {
 		return nil
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), forwardedSignals...)

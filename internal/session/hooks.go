@@ -13,6 +13,7 @@ import (
 	"tyba/internal/channel"
 	"tyba/internal/gate"
 	"tyba/internal/hook"
+	"tyba/internal/memory"
 	"tyba/internal/tool"
 )
 
@@ -41,6 +42,7 @@ func answerHook(conn net.Conn, protocol agent.Protocol, g *gate.Gate) {
 	_ = conn.SetReadDeadline(time.Now().Add(hookTimeout))
 	event, err := hook.ReadEvent(conn)
 	_ = conn.SetReadDeadline(time.Time{})
+	defer memory.Conserve(len(event))()
 	var reply hook.Reply
 	switch {
 	case errors.Is(err, hook.ErrTooLarge):

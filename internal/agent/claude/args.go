@@ -77,6 +77,7 @@ func (Agent) Parse(args []string) (agent.Invocation, error) {
 			inv.AddDirs = append(inv.AddDirs, o.values...)
 		}
 	}
+	inv.Describes = !inv.Batch && len(args) > 1 && slices.Contains([]string{"-h", "--help", "-v", "--version"}, args[len(args)-1])
 	_, _, err := cutSettings(args)
 	return inv, err
 }

@@ -55,6 +55,7 @@ const (
 	Unparsed       // is not understood
 	TooComplex     // is beyond the limits of analysis
 
+	Unseen        // is so far beyond them that part of it was not looked at
 	UnknownConfig // is a git command whose meaning lies in configuration that cannot be read
 	Network       // reaches another machine
 	Publish       // publishes, or changes something remote

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	maxLinks   = 40     // in one path, as in Linux
-	maxPath    = 4096   // longer paths cannot be opened
-	maxEntries = 50_000 // that one call may list, for globs and walks together
+	maxLinks      = 40     // in one path, as in Linux
+	maxPath       = 4096   // longer paths cannot be opened
+	maxRemembered = 10_000 // links, or their absence
+	maxEntries    = 50_000 // that one call may list, for globs and walks together
 )
 
 // A View is one call's look at the file system. It remembers what it saw, so it must not be kept.
@@ -27,9 +28,9 @@ type View struct {
 	links   map[string]string // "" for anything but a link
 	planned map[string]string
 	// plannedAs and listings give the spellings of names, where case is ignored.
-	plannedAs map[string]string
-	listings  map[string][]string
-	listed    int
+	plannedAs       map[string]string
+	listings        map[string][]string
+	listed, resumed int
 	// repositories are those around directories.
 	repositories map[string]project.Project
 }
@@ -126,6 +127,9 @@ func (v *View) link(p string) string {
 	}
 	target, seen := v.links[p]
 	if !seen {
+		if len(v.links) == maxRemembered {
+			clear(v.links)
+		}
 		target, _ = os.Readlink(v.Locate(p)) // an error means that it is no link
 		target = hole.Foreign(filepath.ToSlash(target))
 		v.links[p] = target
@@ -147,6 +151,14 @@ func (v *View) Exists(p string) bool {
 
 // Exhausted reports whether the view has listed all that it may, so that globs and walks are incomplete.
 func (v *View) Exhausted() bool { return v.listed > maxEntries }
+
+// Resume lets an exhausted view list a little more, a limited number of times.
+func (v *View) Resume() {
+	const times, each = 50, 2000
+	if v.resumed < times {
+		v.resumed, v.listed = v.resumed+1, maxEntries-each
+	}
+}
 
 func (v *View) entries(dir string) []fs.DirEntry {
 	v.listed++

@@ -49,8 +49,8 @@ var programs = sync.OnceValue(func() table {
 
 // A script is what the commands of one script know of each other.
 type script struct {
-	programs table
-	commands []Command
+	programs  table
+	onCommand func(Command)
 	// branches are those that earlier commands may have checked out.
 	branches []string
 	// gitConfigs are git's answers so far, by directory.
@@ -59,11 +59,10 @@ type script struct {
 	soughtProcesses bool
 }
 
-// Evaluate returns the effects of running a script in dir, and the commands that have them.
-func Evaluate(text, dir string, view *place.View) ([]effect.Effect, []Command) {
-	s := &script{programs: programs(), gitConfigs: map[string]git.Config{}}
-	effects := shell.Evaluate(text, dir, view, s.evaluate)
-	return effects, s.commands
+// Evaluate reports the effects of running a script in dir, and the commands that have them, as it finds them.
+func Evaluate(text, dir string, view *place.View, onEffect func(effect.Effect), onCommand func(Command)) {
+	s := &script{programs: programs(), onCommand: onCommand, gitConfigs: map[string]git.Config{}}
+	shell.Evaluate(text, dir, view, s.evaluate, onEffect)
 }
 
 // A Command is one reading of a program's words. A run has several: `npm t` is also `npm test`.
@@ -81,7 +80,7 @@ func (c Command) Words() []string { return append(strings.Fields(c.name), c.args
 // noteCommand records the words as they have been read so far.
 func (c *call) noteCommand() {
 	start, end := c.Span()
-	c.commands = append(c.commands, Command{Start: start, End: end, name: c.name, args: c.args})
+	c.onCommand(Command{Start: start, End: end, name: c.name, args: c.args})
 }
 
 // A call is a command, as far as rules have read it.

@@ -14,7 +14,8 @@ import (
 func evaluator(t *testing.T) func(command string) []effect.Effect {
 	places := place.NewMap(place.Config{Dir: t.TempDir()})
 	return func(command string) []effect.Effect {
-		effects, _ := Evaluate(command, places.Dir, places.View())
+		var effects []effect.Effect
+		Evaluate(command, places.Dir, places.View(), func(e effect.Effect) { effects = append(effects, e) }, func(Command) {})
 		return effects
 	}
 }

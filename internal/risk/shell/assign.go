@@ -23,7 +23,7 @@ func (e *evaluator) assign(s state, name, value string, export bool) state {
 		return s
 	}
 	if !e.spend(len(s.vars)) || len(s.vars) >= maxVariables {
-		e.spend(e.fuel + 1)
+		e.stop()
 		return s
 	}
 	old, _ := s.lookup(name)

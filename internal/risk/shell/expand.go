@@ -99,7 +99,7 @@ func (e *evaluator) braces(word *syntax.Word) []*syntax.Word {
 	}
 	var words []*syntax.Word
 	for alternative, err := range expand.BracesSeq(nil, split) {
-		if err != nil || len(words) == maxBraceWords || !e.spend(stepCost) {
+		if err != nil || len(words) == maxBraceWords || e.precision != exact && len(words) == sampleSize || !e.spend(stepCost) {
 			return append(words, unknown)
 		}
 		words = append(words, alternative)
@@ -255,6 +255,9 @@ func (x *expansion) values(parts []syntax.WordPart, i int) []string {
 }
 
 func (e *evaluator) substitute(stmts []*syntax.Stmt, s state) string {
+	if e.precision == flat {
+		return hole.Any
+	}
 	stdin := e.stdin
 	e.stdin = hole.Any
 	defer func() { e.stdin = stdin }()
@@ -368,6 +371,9 @@ func (x *expansion) glob(field string) {
 			continue
 		}
 		matches := x.e.view.Glob(dir, pattern.String())
+		if x.e.precision != exact {
+			matches = sample(matches)
+		}
 		x.done = append(x.done, matches...)
 		// The names that a glob finds tell what is in their directories.
 		previous := "?"

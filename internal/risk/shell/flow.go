@@ -13,11 +13,7 @@ import (
 func (e *evaluator) list(stmts []*syntax.Stmt, s state) outcome {
 	result := s.succeeded("")
 	for _, stmt := range stmts {
-		printed := result.stdout
-		result = e.stmt(stmt, result.either())
-		if printed != "" {
-			result.stdout = hole.Any
-		}
+		result = result.then(e.stmt(stmt, result.either()))
 	}
 	return result
 }
@@ -38,6 +34,7 @@ func (e *evaluator) stmt(stmt *syntax.Stmt, s state) outcome {
 	start, end, stdin := e.start, e.end, e.stdin
 	defer func() { e.start, e.end, e.stdin = start, end, stdin }()
 	e.locate(stmt)
+	e.resumeListing(stmt)
 	if e.stdinLost {
 		e.stdin = hole.Any
 	}
@@ -79,6 +76,7 @@ func (e *evaluator) locate(stmt *syntax.Stmt) {
 	for _, redirect := range stmt.Redirs {
 		e.end = max(e.end, int(redirect.Word.End().Offset()))
 	}
+	e.start, e.end = e.start+e.offset, e.end+e.offset
 }
 
 func (e *evaluator) command(command syntax.Command, s state) outcome {
@@ -198,7 +196,7 @@ func (e *evaluator) cases(clause *syntax.CaseClause, s state) state {
 
 // settle repeats a loop's body until another round would teach nothing new.
 func (e *evaluator) settle(s state, round func(state) state) state {
-	for e.stopped == nil {
+	for !e.stopped {
 		next := s.join(e.catchJumps(s, round))
 		if next.same(s) {
 			break
@@ -253,6 +251,9 @@ func (e *evaluator) forLoop(clause *syntax.ForClause, s state) state {
 		return e.settle(s, func(s state) state {
 			after := s
 			for _, item := range items {
+				if e.stopped {
+					break
+				}
 				after = after.join(e.block(clause.Do, e.assign(s, loop.Name.Value, item, false)).either())
 			}
 			return after
@@ -274,7 +275,7 @@ func (e *evaluator) define(decl *syntax.FuncDecl, s state) outcome {
 		// Only one body a name is followed.
 		e.note(effect.Arbitrary, decl.Name.Value)
 	}
-	f := &function{decl: decl}
+	f := &function{decl: decl, offset: e.offset}
 	e.declared = append(e.declared, f)
 	return s.with(variable{name: name, function: f}).succeeded("")
 }
@@ -285,10 +286,10 @@ func (e *evaluator) callFunction(f *function, args []string, s state) state {
 		return s
 	}
 	f.called, f.running = true, true
-	inside := s
-	inside.params = args
+	offset, inside := e.offset, s
+	e.offset, inside.params = f.offset, args
 	after := e.catchJumps(inside, func(s state) state { return e.stmt(f.decl.Body, s).either() })
-	f.running, after.params = false, s.params
+	e.offset, f.running, after.params = offset, false, s.params
 	// Joining forgets the values of its local variables.
 	return s.join(after)
 }

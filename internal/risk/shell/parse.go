@@ -2,103 +2,102 @@ package shell
 
 import (
 	"errors"
-	"io"
+	"iter"
+	"regexp"
 	"runtime"
-	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"tyba/internal/risk/effect"
 )
 
-// parse returns the statements before any syntax error, since a shell runs those.
-func (e *evaluator) parse(text string) (stmts []*syntax.Stmt) {
-	for stmt, err := range syntax.NewParser().StmtsSeq(source(text)) {
-		if errors.Is(err, errTooDeep) {
-			e.stopped = errTooDeep
-		}
-		if err != nil {
-			e.note(effect.Unparsed, "")
-			return stmts
-		}
-		stmts = append(stmts, stmt)
-	}
-	if disputed(text, stmts) {
-		e.note(effect.Unparsed, "")
-	}
-	return stmts
-}
-
-// disputed reports whether a shell might end a comment, a backquote or a heredoc somewhere else than the parser did.
-func disputed(text string, stmts []*syntax.Stmt) (found bool) {
-	hashes := oddHashes(text)
-	if len(hashes) == 0 && !strings.Contains(text, "`") && !strings.Contains(text, "\\\n") {
-		return false
-	}
-	offset := func(at syntax.Pos) int { return min(int(at.Offset()), len(text)) }
-	span := func(from, to syntax.Pos) string { return text[min(offset(from), offset(to)):offset(to)] }
-	inText := 0 // how many of the hashes start no comment
-	syntax.Walk(&syntax.File{Stmts: stmts}, func(node syntax.Node) bool {
-		switch n := node.(type) {
-		case *syntax.Lit, *syntax.SglQuoted:
-			first, _ := slices.BinarySearch(hashes, offset(n.Pos()))
-			end, _ := slices.BinarySearch(hashes, offset(n.End()))
-			inText += end - first
-		case *syntax.CmdSubst:
-			// A shell finds the closing backquote before it reads any quotation marks.
-			inside := span(n.Left, n.Right)
-			found = found || n.Backquotes && strings.ContainsAny(strings.TrimPrefix(inside, "`"), "`\\#")
-		case *syntax.Redirect:
-			found = found || n.Hdoc != nil && joinsDelimiter(n.Word.Lit(), span(n.Word.End(), n.Hdoc.End()))
-		}
-		return !found
-	})
-	return found || inText != len(hashes)
-}
-
-// oddHashes returns where a comment could start that shells would not start, or would end sooner:
-// straight after a parenthesis or a continued line, or on a line that is itself continued.
-func oddHashes(text string) (hashes []int) {
-	start := 0
-	for line := range strings.Lines(text) {
-		for i := start; i < start+len(line); i++ {
-			if text[i] != '#' {
-				continue
+// statements yields those of a script one by one, so that a long script is never in memory as a whole.
+func (e *evaluator) statements(text string) iter.Seq[*syntax.Stmt] {
+	return func(yield func(*syntax.Stmt) bool) {
+		input, disputes, parsed := newSource(text), disputesIn(text), 0
+		for stmt, err := range syntax.NewParser().StmtsSeq(input) {
+			if err != nil {
+				e.noteUnparsed(err)
+				e.fragments(text, parsed, yield)
+				return
 			}
-			before := text[:i]
-			opens := before == "" || strings.ContainsAny(before[i-1:], " \t\n;&|(")
-			if strings.HasSuffix(before, ")") || strings.HasSuffix(before, "\\\n") || opens && strings.HasSuffix(line, "\\\n") {
-				hashes = append(hashes, i)
+			input.words, parsed = 0, int(stmt.End().Offset())
+			disputes.examine(stmt)
+			if e.stopped && !e.mayRecover() || e.reserve < 0 || !yield(stmt) {
+				return
 			}
 		}
-		start += len(line)
+		if disputes.found() {
+			e.noteUnparsed(nil)
+		}
 	}
-	return hashes
 }
 
-// joinsDelimiter reports whether a continued line of a heredoc could make its delimiter, or undo it.
-func joinsDelimiter(delimiter, body string) bool {
-	body = strings.ReplaceAll(body, "\t", "")
-	return delimiter != "" && strings.Contains(body, "\\\n") &&
-		(strings.Contains(body+"\n", "\\\n"+delimiter+"\n") || strings.Contains(strings.ReplaceAll(body, "\\\n", ""), "\n"+delimiter+"\n"))
+func (e *evaluator) noteUnparsed(cause error) {
+	if errors.Is(cause, errTooLarge) {
+		e.limited = true
+		return
+	}
+	e.emitted = true
+	e.observe(effect.Effect{Kind: effect.Unparsed, Start: e.start, End: e.end})
 }
 
-func source(text string) io.Reader {
-	const tooShortToOverflow = 2048
-	if len(text) < tooShortToOverflow {
-		return strings.NewReader(text)
+var (
+	separator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:&&|[;|\n()`]|&\\s|$)\\s*") })
+	keywords  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*((if|then|elif|else|while|until|do|\{)\s+)*`) })
+)
+
+// fragments yields what looks like a command in the text from start on. The parser has given up
+// there, but a shell may not: zsh has a larger grammar, and none has the parser's limits.
+func (e *evaluator) fragments(text string, start int, yield func(*syntax.Stmt) bool) {
+	parser := syntax.NewParser()
+	for start < len(text) && e.reserve >= 0 {
+		end := separator().FindStringIndex(text[start:])
+		fragment := text[start : start+end[0]]
+		skipped := keywords().FindStringIndex(fragment)[1]
+		e.offset, e.reserve = start+skipped, e.reserve-stepCost
+		start += end[1]
+		file, err := parser.Parse(newSource(fragment[skipped:]), "")
+		if err == nil && len(file.Stmts) > 0 && !yield(file.Stmts[0]) {
+			return
+		}
 	}
-	return &shallowReader{strings.NewReader(text)}
 }
 
-// shallowReader stops the recursive parser before deep nesting can overflow the stack.
-type shallowReader struct{ io.Reader }
+var errTooLarge = errors.New("the statement is too long or too deeply nested")
 
-func (r *shallowReader) Read(p []byte) (int, error) {
-	const framesPerLevel = 64
-	if runtime.Callers(MaxDepth*framesPerLevel, make([]uintptr, 1)) > 0 {
-		return 0, errTooDeep
+// A source stops the recursive parser before one statement can overflow the stack or fill the memory.
+type source struct {
+	*strings.Reader
+	// words is roughly how many the current statement has had. A command in it takes the memory of six.
+	words int
+}
+
+func newSource(text string) *source { return &source{Reader: strings.NewReader(text)} }
+
+func (s *source) Read(p []byte) (int, error) {
+	const (
+		tooShortToOverflow = 2048
+		framesPerLevel     = 64
+		maxWords           = MaxSize / 2
+	)
+	if s.Size() < tooShortToOverflow {
+		return s.Reader.Read(p)
 	}
-	return r.Reader.Read(p)
+	if s.words > maxWords || runtime.Callers(MaxDepth*framesPerLevel, make([]uintptr, 1)) > 0 {
+		return 0, errTooLarge
+	}
+	n, err := s.Reader.Read(p)
+	for i := 1; i < n; i++ {
+		switch {
+		case p[i] == p[i-1]:
+		case strings.IndexByte(";&|(`", p[i]) >= 0:
+			s.words += 6
+		case strings.IndexByte(" \t\n$\"'", p[i]) >= 0:
+			s.words++
+		}
+	}
+	return n, err
 }

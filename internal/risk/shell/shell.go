@@ -4,7 +4,6 @@
 package shell
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -13,36 +12,16 @@ import (
 	"tyba/internal/risk/place"
 )
 
-// The limits beyond which a script is not analysed.
-const (
-	MaxSize  = 1 << 20
-	MaxDepth = 100
-)
-
-// Loops and variables can multiply work, so it is rationed by the script's size.
-const (
-	baseFuel    = 1 << 20
-	fuelPerByte = 48
-	stepCost    = 64
-	effectCost  = 32
-)
-
-// Why an evaluation stops early.
-var (
-	errTooDeep   = errors.New("nested too deep")
-	errOutOfFuel = errors.New("too much work")
-)
-
 type evaluator struct {
 	view    *place.View
 	program func(*Command)
-	effects []effect.Effect
+	observe func(effect.Effect)
+	emitted bool
+	limits
 
 	start, end int  // the part of the script being evaluated
 	nested     bool // inside a script that was an argument, whose positions mean nothing
-	depth      int
-	fuel       int
-	stopped    error
+	offset     int  // where the text that was parsed begins in the script
 
 	stdin     string
 	jumps     state // joins the states at break, continue and return
@@ -54,49 +33,55 @@ type evaluator struct {
 	stdinLost bool // exec has redirected the shell's own input
 }
 
-// Evaluate returns the effects of running script in dir. It calls program for every external command.
-func Evaluate(script, dir string, view *place.View, program func(*Command)) []effect.Effect {
+// Evaluate shows observe each effect of running script in dir. It calls program for every external command.
+func Evaluate(script, dir string, view *place.View, program func(*Command), observe func(effect.Effect)) {
 	e := &evaluator{
-		view: view, program: program, end: len(script), fuel: baseFuel + fuelPerByte*len(script),
+		view: view, program: program, observe: observe, limits: limitsFor(script), end: len(script),
 		stdin: hole.Any, jumps: state{dead: true},
 	}
-	switch {
-	case len(script) > MaxSize:
-		e.stopped = errTooDeep
-	case hole.In(script), strings.ContainsAny(script, "\x00\r"):
+	if hole.In(script) || strings.ContainsAny(script, "\x00\r") {
 		// The parser skips these characters where a shell does not.
-		e.emit(effect.Effect{Kind: effect.Unparsed})
-		fallthrough
-	default:
-		e.script(hole.Fill(script, "_"), state{dirs: []string{dir}})
+		e.note(effect.Unparsed, "")
 	}
-	if errors.Is(e.stopped, errTooDeep) {
-		e.effects = nil
+	e.script(hole.Fill(script, "_"), state{dirs: []string{dir}})
+	switch {
+	case e.reserve < 0:
+		observe(effect.Effect{Kind: effect.Unseen, End: len(script)})
+	case e.limited:
+		observe(effect.Effect{Kind: effect.TooComplex, End: len(script)})
+	case !e.emitted:
+		observe(effect.Effect{Kind: effect.Inspect, Subject: "sh", End: len(script)})
 	}
-	if e.stopped != nil {
-		return append(e.effects, effect.Effect{Kind: effect.TooComplex, End: len(script)})
-	}
-	if len(e.effects) == 0 {
-		return []effect.Effect{{Kind: effect.Inspect, Subject: "sh", End: len(script)}}
-	}
-	return e.effects
 }
 
 func (e *evaluator) script(text string, s state) outcome {
-	e.spend(len(text))
-	stmts := e.parse(text)
+	offset := e.offset
+	defer func() { e.offset = offset }()
 	known, trapped := len(e.declared), len(e.handlers)
-	result := e.list(stmts, s)
+	result := s.succeeded("")
+	for stmt := range e.statements(text) {
+		result = result.then(e.part(stmt, result.either()))
+	}
 	handlers := slices.Clone(e.handlers[trapped:])
 	e.handlers = e.handlers[:trapped]
 	for _, h := range handlers {
 		e.start, e.end = h.start, h.end
-		e.inner(h.script, h.state.join(result.either()))
+		run := func() { e.inner(h.script, h.state.join(result.either())) }
+		run()
+		if e.mayRecover() {
+			e.attempt(sampled, len(h.script), run)
+		}
 	}
-	// Shells call some functions by themselves, so none is left unjudged.
 	for i := known; i < len(e.declared); i++ {
+		// Shells call some functions by themselves, so none is left unjudged.
 		if !e.declared[i].called {
 			e.callFunction(e.declared[i], nil, result.either())
+		}
+	}
+	if e.mayRecover() || e.limited && !e.nested {
+		for _, f := range slices.Clone(e.declared[known:]) {
+			e.offset = f.offset
+			e.pieces(f.decl.Body, result.either()) // its call may have been cut short
 		}
 	}
 	return result
@@ -112,33 +97,14 @@ func (e *evaluator) emit(f effect.Effect) {
 	}
 	e.removed = e.removed || f.Kind == effect.Delete || f.Kind == effect.Copy || f.Kind == effect.LocalGit
 	if e.spend(effectCost + len(f.Path)/4) {
-		e.effects = append(e.effects, f)
+		e.emitted = true
+		e.observe(f)
 	}
 }
 
 func (e *evaluator) note(kind effect.Kind, subject string) {
 	e.emit(effect.Effect{Kind: kind, Subject: subject})
 }
-
-// spend reports whether evaluation may go on.
-func (e *evaluator) spend(work int) bool {
-	e.fuel -= work
-	if e.fuel < 0 && e.stopped == nil {
-		e.stopped = errOutOfFuel
-	}
-	return e.stopped == nil
-}
-
-// descend reports whether evaluation may go one level deeper. Either way, ascend must follow.
-func (e *evaluator) descend() bool {
-	e.depth++
-	if e.depth > MaxDepth {
-		e.stopped = errTooDeep
-	}
-	return e.stopped == nil
-}
-
-func (e *evaluator) ascend() { e.depth-- }
 
 // A Command is one run of an external program. Its strings may have holes.
 type Command struct {
@@ -217,5 +183,6 @@ func (e *evaluator) inner(text string, s state) outcome {
 	nested := e.nested
 	e.nested = true
 	defer func() { e.nested = nested }()
+	e.spend(len(text))
 	return e.script(text, s)
 }

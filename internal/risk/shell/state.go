@@ -31,7 +31,9 @@ type variable struct {
 }
 
 type function struct {
-	decl            *syntax.FuncDecl
+	decl *syntax.FuncDecl
+	// offset is where the text that declares it begins in the script.
+	offset          int
 	called, running bool
 }
 
@@ -42,6 +44,14 @@ type outcome struct {
 }
 
 func (o outcome) either() state { return o.ok.join(o.failed) }
+
+// then returns the outcome of a list, given that of its next command.
+func (o outcome) then(next outcome) outcome {
+	if o.stdout != "" {
+		next.stdout = hole.Any
+	}
+	return next
+}
 
 func (s state) unsure() outcome { return outcome{s, s, hole.Any} }
 
