@@ -44,6 +44,8 @@ type Permission struct {
 	ForProject bool
 	// Prefix is the leading words of the shell commands that it allows.
 	Prefix []string
+	// Exact is set if it allows only the command that has just those words.
+	Exact bool
 	// Grant is the name of the grant that allows the same. It has yet to be checked.
 	Grant string
 	// Problem says why no grant can stand for it.

@@ -38,7 +38,7 @@ func TestANameIsDescribedByWhatItIs(t *testing.T) {
 		"npm cache read":  "read-only queries with npm cache",
 		"frob read":       "running “frob read” in the project",
 		"npm run read":    "running “npm run read” in the project",
-		"uv pip add":      "adding and removing dependencies with uv pip",
+		"uv pip add":      "adding, updating and removing dependencies with uv pip",
 		"chezmoi add":     "running “chezmoi add” in the project",
 		"git add":         "running “git add” in the project",
 		"make install":    "running “make install” in the project",

@@ -27,10 +27,12 @@ const (
 	WebSearch
 	Localhost
 	Kill
+	KillPort
 	GitLocal
 	GitFetch
 	GitNoVerify
 	GitResetBranch
+	ContainerEnv
 	UnsandboxedReads
 	Unsandboxed
 	Read
@@ -68,7 +70,7 @@ type row struct {
 
 var kinds = [...]row{
 	Edit: {
-		name: "edit", allows: lang.Say("creating and changing files in the project and the temp directory"),
+		name: "edit", allows: lang.Say("creating and changing files in the project, and any change in the temp directory"),
 		covers: func(_ string, needed Grant) bool { return needed.kind == EditTemp },
 	},
 	EditTemp:         {name: "edit temp", allows: lang.Say("creating, changing and deleting files in the temp directory")},
@@ -82,10 +84,12 @@ var kinds = [...]row{
 	WebSearch:        {name: "web", allows: lang.Say("searching the web")},
 	Localhost:        {name: "localhost", allows: lang.Say("read-only requests to this machine")},
 	Kill:             {name: "kill", allows: lang.Say("signalling processes by their numbers")},
+	KillPort:         {name: "kill port {1}", allows: lang.Say("stopping whatever holds port {1} of this machine", placeholder), accepts: isNumber},
 	GitLocal:         {name: "git local", program: true, allows: lang.Say("local git work that loses nothing: add, commit, switch, merge, rebase, stash")},
 	GitFetch:         {name: "git fetch", program: true, allows: lang.Say("fetching from the repository's own remotes")},
 	GitNoVerify:      {name: "git no-verify", program: true, allows: lang.Say("skipping git's hooks")},
 	GitResetBranch:   {name: "git reset-branch", program: true, allows: lang.Say("moving a local branch to another commit")},
+	ContainerEnv:     {name: "docker env", program: true, allows: lang.Say("showing containers' environments, which may hold secrets")},
 	UnsandboxedReads: {name: "unsandboxed reads", allows: lang.Say("leaving Codex's sandbox for commands that only read")},
 	Unsandboxed: {
 		name: "unsandboxed {1}", allows: lang.Say("leaving Codex's sandbox for what the grant “{1}” allows", placeholder),
@@ -141,7 +145,7 @@ var kinds = [...]row{
 		accepts: oneOf(packageManagers + " mise"),
 	},
 	Add: {
-		name: "{1} add", program: true, allows: lang.Say("adding and removing dependencies with {1}", placeholder),
+		name: "{1} add", program: true, allows: lang.Say("adding, updating and removing dependencies with {1}", placeholder),
 		accepts: oneOf(packageManagers),
 	},
 	Command: {name: "{1}", program: true, allows: lang.Say("running “{1}” in the project", placeholder)},
@@ -168,6 +172,8 @@ func (r row) cut(name string) (subject string, fits bool) {
 	subject, hasSuffix := strings.CutSuffix(subject, suffix)
 	return subject, hasPrefix && hasSuffix && subject != "" && (r.accepts == nil || r.accepts(subject))
 }
+
+func isNumber(subject string) bool { return strings.Trim(subject, "0123456789") == "" }
 
 func oneOf(globs string) func(program string) bool {
 	return func(program string) bool {

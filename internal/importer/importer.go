@@ -62,6 +62,8 @@ func NewPlan(options risk.Options, held []api.Grant) (plan Plan) {
 
 func grantsFor(classifier *risk.Classifier, p agent.Permission) ([]grant.Grant, error) {
 	switch {
+	case p.Exact:
+		return classifier.GrantsForCommand(p.Prefix)
 	case p.Prefix != nil:
 		return classifier.GrantsForPrefix(p.Prefix)
 	case p.Grant != "":

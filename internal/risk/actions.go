@@ -42,7 +42,7 @@ func (u *use) evaluate(action tool.Action) {
 	case tool.Shell:
 		u.shell(a)
 	case tool.Read:
-		u.file(effect.Read, a.Path)
+		u.file(effect.Effect{Kind: effect.Read, Path: a.Path})
 	case tool.List:
 		u.list(a)
 	case tool.Search:
@@ -50,9 +50,9 @@ func (u *use) evaluate(action tool.Action) {
 		u.summary = a.Pattern + " in " + u.short(dir)
 		u.touch(effect.Effect{Kind: effect.Read, Path: dir, Reach: effect.Tree, Names: a.Globs})
 	case tool.Write:
-		u.file(effect.Write, a.Path)
+		u.file(effect.Effect{Kind: effect.Write, Path: a.Path, Overwrites: true})
 	case tool.Edit:
-		u.file(effect.Write, a.Path)
+		u.file(effect.Effect{Kind: effect.Write, Path: a.Path})
 	case tool.Patch:
 		u.patch(a.Text)
 	case tool.Fetch:
@@ -117,10 +117,10 @@ func (u *use) short(file string) string {
 	return u.view.Short(place.Clean(place.Join(u.dir, u.view.Expand(file))))
 }
 
-func (u *use) file(kind effect.Kind, file string) {
-	if file != "" {
-		u.summary = u.short(file)
-		u.touch(effect.Effect{Kind: kind, Path: file})
+func (u *use) file(e effect.Effect) {
+	if e.Path != "" {
+		u.summary = u.short(e.Path)
+		u.touch(e)
 	}
 }
 
@@ -174,5 +174,5 @@ func (u *use) worktree(a tool.Worktree) {
 	u.judge.effect(effect.Effect{
 		Kind: effect.LocalGit, Subject: u.tool, Grant: grant.New(grant.GitLocal), Member: grant.New(grant.Tool, u.tool),
 	})
-	u.file(effect.WorkIn, a.Path)
+	u.file(effect.Effect{Kind: effect.WorkIn, Path: a.Path})
 }

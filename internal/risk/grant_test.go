@@ -108,6 +108,9 @@ func TestImportedRulesNeverGrow(t *testing.T) {
 	for rule, want := range map[string]string{
 		"go test":            "go test",
 		"git commit":         "git commit",
+		"npm run test":       "npm test",
+		"npm install":        "npm add, npm install",
+		"go test run":        "allows more",
 		"npm run":            "npm run *",
 		"python -m pytest":   "pytest",
 		"gh pr view":         "gh pr view",
@@ -121,6 +124,27 @@ func TestImportedRulesNeverGrow(t *testing.T) {
 		"bash -c":            "arbitrary code",
 	} {
 		grants, err := f.GrantsForPrefix(strings.Fields(rule))
+		if err == nil && grant.Join(grants) != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(rule, want)) {
+			t.Errorf("%s: got %q, %v; want %q", rule, grants, err, want)
+		}
+	}
+}
+
+func TestAnExactRuleGetsOnlyTheGrantOfItsName(t *testing.T) {
+	f := newFixture(t)
+	for rule, want := range map[string]string{
+		"npm install":   "npm install",
+		"npm run build": "npm run build",
+		"npm run test":  "npm test",
+		"make":          "make",
+		"git status":    "",
+		"npm run":       "allows more",
+		"git add .":     "allows more",
+		"go test ./...": "allows more",
+		"touch a":       "allows more",
+		"git push":      "it is red",
+	} {
+		grants, err := f.GrantsForCommand(strings.Fields(rule))
 		if err == nil && grant.Join(grants) != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(rule, want)) {
 			t.Errorf("%s: got %q, %v; want %q", rule, grants, err, want)
 		}

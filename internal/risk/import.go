@@ -19,19 +19,49 @@ func (c *Classifier) GrantsForPrefix(words []string) ([]grant.Grant, error) {
 		return nil, errArbitrary
 	}
 	grants, err := c.narrowest(words)
-	if err != nil || len(grants) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	names := " " + strings.ReplaceAll(grant.Join(grants), ",", "") + " "
-	for i, word := range words {
-		named := strings.Contains(names, " "+path.Clean(word)+" ") || strings.Contains(names, " "+word+" ")
-		if named || i == 0 && !strings.Contains(word, "=") {
-			continue
+	return namedBy(words, grants)
+}
+
+// GrantsForCommand is [Classifier.GrantsForPrefix] for a rule that allows just one command. Only a grant of that command's name stands for it.
+func (c *Classifier) GrantsForCommand(words []string) (grants []grant.Grant, err error) {
+	verdict := c.classifyWords(words)
+	if err := neverGranted(verdict); err != nil {
+		return nil, err
+	}
+	for _, f := range verdict.Findings {
+		g := cmp.Or(f.Member, f.Grant)
+		switch {
+		case f.Level == api.Green:
+		case slices.Contains(forAnyProgram, g.Kind()) || g.Kind() == grant.Query:
+			return nil, errBroader(g)
+		default:
+			grants = append(grants, g)
 		}
-		// Any other word is a limit that the grants would drop, unless it only spells the command, as in "python -m pytest".
-		without, _ := c.narrowest(slices.Delete(slices.Clone(words), i, i+1))
-		if slices.Equal(without, grants) || !slices.Contains([]string{"-m", "run", "exec", "x", "r"}, word) {
-			return nil, fmt.Errorf("the nearest grant, %s, allows more than this rule", grant.Join(grants))
+	}
+	return namedBy(words, grant.Sorted(grants))
+}
+
+func errBroader(grants ...grant.Grant) error {
+	return fmt.Errorf("the nearest grant, %s, allows more than this rule", grant.Join(grants))
+}
+
+// namedBy returns the grants unless one of the words is a limit that their names would drop.
+func namedBy(words []string, grants []grant.Grant) ([]grant.Grant, error) {
+	if len(grants) == 0 {
+		return nil, nil
+	}
+	names := strings.Fields(strings.ReplaceAll(grant.Join(grants), ",", ""))
+	isNamed := func(word string) bool {
+		return slices.Contains(names, word) || slices.Contains(names, path.Clean(word))
+	}
+	for i, word := range words {
+		// Some words only spell a command that is named after them, as in "python -m pytest" and "npm run test".
+		spells := slices.Contains([]string{"-m", "run", "run-script", "exec", "x", "r"}, word) && i+1 < len(words) && isNamed(words[i+1])
+		if !isNamed(word) && !spells && (i > 0 || strings.Contains(word, "=")) {
+			return nil, errBroader(grants...)
 		}
 	}
 	return grants, nil
@@ -64,7 +94,7 @@ func (c *Classifier) narrowest(words []string) (grants []grant.Grant, err error)
 		case f.Rule == "dependencies" && f.Member.IsZero():
 			grants = append(append(grants, f.Grant), bare.Grants()...)
 		case slices.Contains(forAnyProgram, g.Kind()):
-			return nil, fmt.Errorf("the nearest grant, %s, allows more than this rule", g)
+			return nil, errBroader(g)
 		default:
 			grants = append(grants, g)
 		}

@@ -11,6 +11,8 @@ import (
 	"tyba/internal/paths"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/place"
+	"tyba/internal/risk/program"
+	"tyba/internal/sensitive"
 )
 
 // maxSingleDeletes is how many files one call may delete before that counts as destroying work.
@@ -69,12 +71,18 @@ func (j *judge) place(e effect.Effect) {
 	case effect.List, effect.Read:
 		f = j.look(e, s, name)
 	case effect.Write, effect.Delete:
+		j.noteReversion(e, s, name)
 		f = j.change(e, s, name)
 		if f.Rule == "edit" || f.Rule == "delete" || f.Rule == "edit-temp" {
 			f.Member = e.Member
 		}
+	case effect.Recall:
+		j.noteReversion(e, s, name)
 	case effect.Execute:
 		f = j.execute(s, name)
+		if harm := program.HarmOfScript(s.path); harm != 0 && s.zone != place.Toolchain {
+			j.add(j.colour(harm, name))
+		}
 	case effect.Mention:
 		f = j.mention(s, name)
 	case effect.Rewrite:
@@ -91,9 +99,27 @@ func (j *judge) place(e effect.Effect) {
 	}
 }
 
+// noteReversion catches `git show HEAD:f > f` and its longer ways, which do what `git restore f` does.
+func (j *judge) noteReversion(e effect.Effect, s location, name string) {
+	switch {
+	case s.zone != place.Project:
+		return
+	case e.Kind == effect.Recall:
+		j.recalled[s.path] = true
+	case e.Overwrites:
+		j.overwritten[s.path] = true
+	default:
+		return
+	}
+	if j.recalled[s.path] && j.overwritten[s.path] {
+		j.losses = append(j.losses, effect.Effect{Kind: effect.Discard, Path: path.Dir(s.path), Loss: effect.Changes, Names: []string{path.Base(s.path)}})
+		j.add(grave("discard", lang.Say("overwrites {1} with an earlier version, which throws away its uncommitted changes", name)))
+	}
+}
+
 func (j *judge) look(e effect.Effect, s location, name string) api.Finding {
 	reads, deep := e.Kind == effect.Read, e.Reach >= effect.Tree
-	secret := j.view.Secret(s.path) || reads && deep && j.view.HoldsSecrets(s.path)
+	secret := j.view.Secret(s.path) || reads && deep && j.view.HoldsSecrets(s.path) || reads && !deep && j.view.SecretIfFile(s.path)
 	if at := slices.IndexFunc(e.Names, j.view.AimsAtSecrets); !secret && at >= 0 {
 		secret, name = true, e.Names[at]
 	}
@@ -169,6 +195,8 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 		return offer(f, grant.New(grant.EditTemp))
 	case s.zone != place.Project && s.zone != place.Temp:
 		return red("write-elsewhere", lang.Say("changes {1}, outside the project", name))
+	case (deletes || e.Overwrites) && sensitive.IsDatabase(place.Fold(s.rel)):
+		return grave("destroy", lang.Say("destroys the database {1}", name))
 	case deep && (s.rel == "." || j.view.Vital(s.path)):
 		return yellow("unknown-files", lang.Say("may change any file under {1}", name))
 	case place.RunsInCI(s.rel) || deep && s.rel == ".github":

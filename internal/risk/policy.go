@@ -27,6 +27,8 @@ type judge struct {
 	// raised are the findings of the user's prefixes.
 	findings, raised findings
 	losses           []effect.Effect
+	// recalled are the files of which the call prints an earlier version, and overwritten those that it replaces.
+	recalled, overwritten map[string]bool
 }
 
 func green(rule string, reason lang.Phrase) api.Finding {
@@ -101,6 +103,10 @@ func (j *judge) colour(kind effect.Kind, subject string) api.Finding {
 		return yellow("git-local", lang.Say("{1} changes the local repository", subject))
 	case effect.SkipHooks:
 		return yellow("git-skip-hooks", lang.Say("{1} skips the repository's hooks", subject))
+	case effect.AddIgnored:
+		return yellow("git-add-ignored", lang.Say("{1} can add files that git ignores, which is where secrets are kept", subject))
+	case effect.DropGitState:
+		return yellow("git-drop-state", lang.Say("{1} drops what git cannot bring back, such as resolved conflicts, tags or ignored files", subject))
 	case effect.Query:
 		return yellow("query", lang.Say("{1} asks a forge, a registry or a local service", subject))
 	case effect.Localhost:
@@ -109,6 +115,8 @@ func (j *judge) colour(kind effect.Kind, subject string) api.Finding {
 		return yellow("container", lang.Say("{1} starts or changes local containers", subject))
 	case effect.Signal:
 		return yellow("signal", lang.Say("sends a signal to a process"))
+	case effect.SignalByPort:
+		return yellow("signal-by-port", lang.Say("stops whatever holds port {1}", subject))
 	case effect.ShowEnv:
 		return yellow("show-environment", lang.Say("{1} shows the environment, which may hold secrets", subject))
 	case effect.ReadVariable:

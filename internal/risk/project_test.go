@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/git"
 	"tyba/internal/tool"
@@ -202,4 +203,26 @@ func TestNoGitThatAJailCanWriteIsRun(t *testing.T) {
 	if _, err := os.Stat(f.home + "/ran"); err == nil {
 		t.Error("it ran")
 	}
+}
+
+func TestASyntaxCheckObeysRubysFirstLine(t *testing.T) {
+	f := newFixture(t)
+	f.write("plain.rb", "#!/usr/bin/env ruby -w\n")
+	f.write("loads.rb", "#!/usr/bin/ruby -r./other\n")
+	f.expect("ruby -c plain.rb", "green")
+	f.expect("ruby -c loads.rb", "yellow ⇒ run loads.rb")
+}
+
+func TestOverwritingADatabaseIsRed(t *testing.T) {
+	f := newFixture(t)
+	f.write("data/app.db", "")
+	f.expect("cp data/backup.db data/app.db", "red")
+	f.expect("sqlite3 data/app.db 'select 1'", "yellow")
+	expect(t, "Write", f.Classify(agents.DecodeCall("Write", []byte(`{"file_path":"data/app.db","content":""}`))), "red")
+}
+
+func TestAReleaseBuildOfCPublishesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.write("CMakeLists.txt", "")
+	f.expect("make release", "yellow ⇒ make release")
 }

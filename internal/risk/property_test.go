@@ -34,7 +34,7 @@ func isProgram(command string) bool {
 		return false
 	}
 	call, simple := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	builtins := []string{"", "cd", "eval", "exec", "source", "trap", "alias", "command", "builtin", ":", "test"}
+	builtins := []string{"", "cd", "eval", "exec", "source", ".", "trap", "alias", "command", "builtin", ":", "test"}
 	return simple && len(call.Assigns) == 0 && !slices.Contains(builtins, call.Args[0].Lit())
 }
 

@@ -226,6 +226,7 @@ func (j *judge) unknownPath(e effect.Effect) {
 		j.add(grave("secret", lang.Say("touches {1}, which may hold secrets", shown)))
 	case e.Kind == effect.Write && place.SetsPolicy(place.Rel(known, j.view.Home), false):
 		j.add(red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", shown)))
+	case e.Kind == effect.Recall:
 	case e.Kind == effect.Execute:
 		j.add(yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", shown)))
 	default:

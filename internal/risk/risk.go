@@ -67,7 +67,10 @@ func New(options Options) *Classifier {
 
 // Classify judges a call without running it.
 func (c *Classifier) Classify(call tool.Call) Verdict {
-	j := &judge{protected: c.protected, prefixes: c.prefixes, view: c.places.View(), findings: newFindings(), raised: newFindings()}
+	j := &judge{
+		protected: c.protected, prefixes: c.prefixes, view: c.places.View(), findings: newFindings(), raised: newFindings(),
+		recalled: map[string]bool{}, overwritten: map[string]bool{},
+	}
 	u := c.evaluate(call, j)
 	// The user's own reason leads those of its colour.
 	findings := append(j.raised.list, j.findings.list...)

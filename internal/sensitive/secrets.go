@@ -40,7 +40,18 @@ var (
 		*.tfvars kubeconfig *.kubeconfig credentials.json credentials.y*ml credentials.toml .credentials.json secret.json
 		secret.y*ml secrets.json secrets.y*ml secrets.toml secrets.properties *service-account*.json *service_account*.json
 		*serviceaccount*.json client_secret*.json wp-config.php *-key.json *adminsdk*.json local.settings.json kaggle.json
-		.databrickscfg`)
+		.databrickscfg env.prod env.production env.staging env.stage env.live env.local env.dev env.development env.*.local
+		.dev.vars.* .flaskenv .renviron *.env.json *.secret *.secrets *.secret.exs *.secret*.y*ml *.secret*.json *.secret*.toml
+		secrets.txt secrets.ini secrets.conf secrets.cfg secrets.xml secrets.plist secrets.xcconfig secrets.*.json secrets.*.y*ml
+		secrets.prod secrets.production secrets.staging secrets.local secrets.dev secrets-common *-secret.y*ml
+		*-secrets.y*ml *_secrets.y*ml *-secrets.json *_secrets.json *-credentials.json *_credentials.json *credentials.csv
+		*accesskeys.csv creds.json key.properties keystore.properties signing.properties credentials.properties sentry.properties
+		.sentryclirc .terraformrc *.tfvars.json *.tfstate.*.backup *.pkcs12 *.ovpn *.publishsettings *_rsa *_ed25519 *_ecdsa
+		*private*key*.asc .authinfo .mylogin.cnf .pg_service.conf rclone.conf .dockerconfigjson .token .api_key .apikey
+		api_key.txt api-key.txt apikey.txt api_keys.json token.txt *_token.txt secret.txt *_secret.txt password.txt passwords.txt
+		*_password.txt vault_pass* vault-pass* credentials.txt`)
+	// secretsIfFiles are names that many packages and directories have too.
+	secretsIfFiles = list(`credentials secrets secret token deploy_key secret_key secret_key_base`)
 	// settingsSecrets are names that mean credentials among the user's settings, and anything in a project.
 	settingsSecrets = list(`auth.json token token.json tokens.json credentials oauth*.json`)
 	secretDirs      = list(`.ssh .aws .gnupg .kube .secrets`)
@@ -62,6 +73,9 @@ func SecretPaths() []string {
 
 // IsSecretName reports whether files of this name hold secrets.
 func IsSecretName(name string) bool { return matchesAny(name, secretNames()) && !IsTemplate(name) }
+
+// IsSecretIfFile reports whether a file of this name holds secrets, though a directory does not.
+func IsSecretIfFile(name string) bool { return slices.Contains(secretsIfFiles(), name) }
 
 // IsTemplate reports whether a file of this name is no secret even among secrets.
 func IsTemplate(name string) bool { return matchesAny(name, notSecret()) }

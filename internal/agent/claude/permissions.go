@@ -22,7 +22,7 @@ func (Agent) Permissions(p agent.Program, root string) (permissions []agent.Perm
 			err = errors.Join(err, fmt.Errorf("%s: %w", file, readErr))
 		}
 		for _, rule := range rules {
-			permission := parseRule(rule)
+			permission := parseRule(rule, i > 0)
 			permission.File, permission.ForProject = file, i > 0
 			permissions = append(permissions, permission)
 		}
@@ -45,10 +45,14 @@ func allowRules(file string) ([]string, error) {
 }
 
 // parseRule reads Tool or Tool(specifier).
-func parseRule(rule string) agent.Permission {
+func parseRule(rule string, inProject bool) agent.Permission {
 	name, specifier, _ := strings.Cut(strings.TrimSpace(rule), "(")
 	specifier = strings.TrimSuffix(specifier, ")")
 	if name != "Bash" {
+		// One slash starts at the settings file's own place, which for the user's is no project.
+		if specifier == "/**" && inProject {
+			specifier = "**"
+		}
 		granted, err := grantFor(name, specifier)
 		return agent.Permission{Text: rule, Grant: granted, Problem: err}
 	}
@@ -60,13 +64,13 @@ func parseRule(rule string) agent.Permission {
 	case err != nil || len(words) == 0 || strings.ContainsAny(command, "*$`"):
 		return agent.Permission{Text: rule, Problem: errors.New("it is not the plain beginning of one command")}
 	}
-	return agent.Permission{Text: rule, Prefix: words}
+	return agent.Permission{Text: rule, Prefix: words, Exact: command == specifier}
 }
 
 // grantFor names the grant for a rule such as WebFetch(domain:go.dev), Read(~/notes/**), Edit or
 // mcp__github. The name is empty if the rule needs none. No grant is broader than its rule.
 func grantFor(name, specifier string) (string, error) {
-	whole := slices.Contains([]string{"", "*", "**", "./**", "/**"}, specifier)
+	whole := slices.Contains([]string{"", "*", "**", "./**"}, specifier)
 	host, byDomain := strings.CutPrefix(specifier, "domain:")
 	switch {
 	case slices.Contains([]string{"Edit", "Write", "MultiEdit"}, name) && whole:

@@ -67,6 +67,8 @@ func TestAllowRulesAreRead(t *testing.T) {
 		"Bash(go test *)":          "go|test",
 		`Bash(make "a b")`:         "make|a b",
 		"WebFetch(domain:go.dev)":  "fetch go.dev",
+		"Edit(**)":                 "edit",
+		"Edit(/**)":                "the nearest grant, edit, is for the whole project and nothing outside it",
 		"mcp__github":              "mcp__github",
 		"Bash":                     "it allows arbitrary code",
 		"Bash(*)":                  "it allows arbitrary code",
@@ -74,7 +76,7 @@ func TestAllowRulesAreRead(t *testing.T) {
 		"Bash(cd a && make:*)":     "it is not the plain beginning of one command",
 		"Bash($(which go) test:*)": "it is not the plain beginning of one command",
 	} {
-		p := parseRule(rule)
+		p := parseRule(rule, false)
 		got := p.Grant
 		if p.Problem != nil {
 			got = p.Problem.Error()

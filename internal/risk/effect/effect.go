@@ -14,6 +14,7 @@ const (
 	Delete                     // removes
 	Alias                      // makes Path a link to Source
 	Copy                       // puts Source at Path, links included
+	Recall                     // prints an earlier version of it from git
 	Execute                    // runs the file
 	Mention                    // hands the path to a program that may read or write it
 	Rewrite                    // hands it to one that is asked to write it
@@ -31,10 +32,13 @@ const (
 	Dependencies   // installs the project's dependencies
 	LocalGit       // changes the local repository
 	SkipHooks      // keeps git's hooks from running
+	AddIgnored     // may add files that git ignores
+	DropGitState   // drops something of git's that is neither a commit nor a change
 	Query          // reads from the project's forge, a package registry or a local service
 	Localhost      // sends a read-only request to this machine
 	Container      // starts or changes local containers
 	Signal         // signals a process by its number
+	SignalByPort   // signals whichever process holds the port Subject
 	ShowEnv        // prints the environment
 	ReadVariable   // expands a variable of the environment
 	SetVariable    // passes a variable that tyba does not know
@@ -104,6 +108,8 @@ type Effect struct {
 	// Path and Source are absolute, and not cleaned: "link/.." is not ".".
 	Path, Source string
 	Reach        Reach
+	// Overwrites is set for a [Write] that keeps nothing of what the file held.
+	Overwrites bool
 	// Names are the globs that narrow a search, or what a Loss is limited to.
 	Names []string
 	Loss  Loss

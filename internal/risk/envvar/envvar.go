@@ -35,7 +35,11 @@ const (
 	settled = `GOPROXY=off GOTOOLCHAIN=local GOTOOLCHAIN=auto GOWORK=off CC=gcc CC=clang CXX=g++ CXX=clang++ RUSTC_WRAPPER= GH_TOKEN=
 		GITHUB_TOKEN= GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=|dev|null GIT_CONFIG_SYSTEM=|dev|null RUSTUP_TOOLCHAIN=stable
 		RUSTUP_TOOLCHAIN=nightly CARGO_BUILD_JOBS=[1-9] BROWSER=none NO_PROXY=* no_proxy=*`
-	flagLists = `*FLAGS *_OPTS *_OPTIONS *_ARGS`
+	// safeguards turn a check off, or a rehearsal into the real thing, whatever their value looks like.
+	safeguards = `*VERIFY* *INSECURE* *UNSAFE* *UNAUTHORIZED* *ENVIRONMENT_CHECK *DRY_RUN DRYRUN FORCE CONFIRM* *_CONFIRM ALLOW_*`
+	// hookSwitches are what the managers of git's hooks, and hooks that people write, take for "skip".
+	hookSwitches = `HUSKY* LEFTHOOK* OVERCOMMIT* PRE_COMMIT* PREK* HK HK_* GRUMPHP* *HOOK* SKIP SKIP_* *_SKIP NO_VERIFY NO_LINT`
+	flagLists    = `*FLAGS *_OPTS *_OPTIONS *_ARGS`
 
 	// ambient variables act even without export: the shell obeys them, or a profile has exported them.
 	ambient = `PATH path CDPATH cdpath FPATH fpath module_path IFS HOME PWD OLDPWD ENV BASH_ENV BASH_CMDS BASH_ALIASES
@@ -90,6 +94,11 @@ func Ambient(name string) bool { return among(name, ambient) || among(name, coun
 // FindsPrograms reports whether a variable's value is only the directories that programs come from.
 func FindsPrograms(name string) bool { return among(name, "PATH JAVA_HOME GOROOT") }
 
+// SkipsHooks reports whether setting a variable may keep git's hooks from doing their work.
+func SkipsHooks(name string) bool {
+	return among(name, hookSwitches) && !strings.Contains(name, "WEBHOOK")
+}
+
 // An Influence is what setting a variable does to the programs that see it.
 type Influence int
 
@@ -124,6 +133,8 @@ func Setting(name, value string) Influence {
 		return Unknown
 	case Ambient(name), among(name, steering):
 		return Steering
+	case among(name, safeguards):
+		return Unknown
 	case hole.Numeric(value), value == "true", value == "false":
 		return Harmless
 	}

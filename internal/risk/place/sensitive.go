@@ -28,9 +28,8 @@ func (m *Map) Secret(p string) bool {
 		return deepest(p, m.toolchains) == ""
 	case strings.HasPrefix(p, m.Home+"/.") && sensitive.IsSettingsSecret(name) && m.Zone(p) == Elsewhere, p == m.Root+"/auth.json":
 		return true
-	case name == "credentials", name == "secrets", name == "token":
-		// Many packages have these names too.
-		if info, err := os.Stat(m.Locate(p)); err == nil && info.Mode().IsRegular() && deepest(p, m.toolchains) == "" {
+	case m.namedSecretIfFile(p):
+		if info, err := os.Stat(m.Locate(p)); err == nil && info.Mode().IsRegular() {
 			return true
 		}
 	}
@@ -45,6 +44,13 @@ func (m *Map) Secret(p string) bool {
 	}
 	return Fold(path.Dir(rel)) == "secrets" && !sensitive.IsTemplate(name)
 }
+
+func (m *Map) namedSecretIfFile(p string) bool {
+	return sensitive.IsSecretIfFile(Fold(path.Base(p))) && deepest(p, m.toolchains) == ""
+}
+
+// SecretIfFile reports whether a path that is read as a file, and may be there only by then, would be a secret.
+func (v *View) SecretIfFile(p string) bool { return v.namedSecretIfFile(p) && !v.IsDir(p) }
 
 func (m *Map) userSecret(p string) bool {
 	rel, inside := m.InProject(p)

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"tyba/internal/paths"
 	"tyba/internal/project"
 	"tyba/internal/risk/hole"
+	"tyba/internal/safefile"
 )
 
 const (
@@ -147,6 +149,14 @@ func (v *View) IsDir(p string) bool {
 func (v *View) Exists(p string) bool {
 	_, err := os.Lstat(v.reach(p, v.ResolveEntry))
 	return err == nil
+}
+
+// FirstLine returns the beginning of a regular file, or "".
+func (v *View) FirstLine(p string) string {
+	const maxSource = 4 << 20
+	data, _ := safefile.Read(v.reach(p, v.Resolve), maxSource) // what cannot be read has none
+	line, _, _ := bytes.Cut(data, []byte("\n"))
+	return string(line)
 }
 
 // Exhausted reports whether the view has listed all that it may, so that globs and walks are incomplete.

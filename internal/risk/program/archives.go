@@ -1,6 +1,7 @@
 package program
 
 import (
+	"path/filepath"
 	"strings"
 
 	"tyba/internal/risk/effect"
@@ -85,6 +86,9 @@ func (c *call) unpack(dir string) {
 		c.does(effect.UnknownFiles)
 	} else {
 		c.alias(dir, hole.Any)
+	}
+	if c.archivedTree && c.View().Resolve(c.Path(dir)) == filepath.ToSlash(c.repository().Root) && c.repository().GitDir != "" {
+		c.discard(effect.Changes, nil)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
+	"tyba/internal/risk/hole"
 	"tyba/internal/risk/place"
 )
 
@@ -15,8 +16,9 @@ func containers() table {
 	compose := named("docker compose", verbs(`-f< -p= --file< --project-name= --profile= --env-file& --project-directory@ --progress= --ansi=`, table{
 		"ps ls logs images top port": looks,
 		"version":                    fact(`--short`),
-		"config":                     composeConfig,
-		"up build start stop restart create pull pause unpause": family(effect.Container, grant.New(grant.Command, "docker compose up"), ``),
+		"config convert":             composeConfig,
+		"up build start stop restart create pull pause unpause": given("-V --renew-anon-volumes", effect.Destroy,
+			given("--push", effect.Publish, family(effect.Container, grant.New(grant.Command, "docker compose up"), ``))),
 		"down":         composeDown,
 		"run":          containerRun,
 		"exec":         containerExec,
@@ -26,7 +28,7 @@ func containers() table {
 	}))
 	common := table{
 		"ls list ps images logs top port stats history diff df version info": looks,
-		"inspect":                    family(effect.Query, grant.New(grant.Command, "docker inspect"), `--format= -f=`), // shows a container's environment
+		"inspect":                    inspect,
 		"rm rmi remove prune reset":  destroys,
 		"stop kill restart pause":    stops,
 		"start unpause tag wait":     alone(effect.Container, ``),
@@ -64,7 +66,23 @@ func composeConfig(c *call) {
 	if c.says("-q --quiet --services") {
 		c.grantable(effect.Query, grant.New(grant.Query, "docker"))
 	} else {
-		c.does(effect.ShowEnv)
+		c.showsContainerEnv()
+	}
+}
+
+func (c *call) showsContainerEnv() { c.grantable(effect.ShowEnv, grant.New(grant.ContainerEnv)) }
+
+// reachesEnv matches a format that prints the environment, or a whole that holds it.
+var reachesEnv = lazyRegexp(`(?i)env|^json$|^$|\.(Container)?Config($|[^.\w])|"Config"|[\s({][.$][\s})|]`)
+
+// inspect shows the environment of a container or an image, unless its format picks something else.
+func inspect(c *call) {
+	a := c.lenient(`-s -f= --format= --type= --size`)
+	c.grantable(effect.Query, grant.New(grant.Command, "docker inspect"))
+	object := strings.Fields(c.name)[1]
+	format := a.value("-f --format")
+	if !among(object, "network volume builder buildx") && (reachesEnv().MatchString(format) || hole.In(format)) {
+		c.showsContainerEnv()
 	}
 }
 

@@ -23,7 +23,7 @@ func databases() table {
 		"dropdb dropuser pg_restore mongorestore":         always(effect.Destroy),
 		"mysqladmin": given("drop", effect.Destroy, always(effect.Service)),
 		`prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm alembic flyway liquibase goose migrate dbmate atlas diesel sqlx
-			sea-orm-cli supabase phinx`: migrations,
+			sea-orm-cli supabase phinx dotnet-ef`: migrations,
 	}
 }
 
@@ -35,14 +35,17 @@ func migrations(c *call) {
 			words = append(words, arg)
 		}
 		for part := range strings.SplitSeq(strings.ToLower(arg), ":") {
-			if among(part, `reset drop drop-all dropall clean down down-to downgrade rollback revert undo redo fresh refresh wipe
-				--force-reset --accept-data-loss`) || part == "--force" && c.says("push") {
+			if among(part, `reset drop drop-all dropall clean down down-to downgrade revert undo redo fresh refresh wipe
+				--force-reset --accept-data-loss --no-backup`) || strings.HasPrefix(part, "rollback") || part == "--force" && c.says("push") {
 				c.note(effect.Destroy, c.name+" "+arg)
 			}
 		}
 		if _, value, _ := strings.Cut("="+arg, "="); address.IsRemote(value) && !strings.HasPrefix(value, "sqlite") && !strings.HasPrefix(value, "file") {
 			c.does(effect.Network)
 		}
+	}
+	if c.migratesBack(true) {
+		c.does(effect.Destroy)
 	}
 	switch {
 	case c.says("execute query"):
@@ -62,8 +65,9 @@ var (
 	// onlySelects matches one statement that starts like a query, or a client's command that describes the schema.
 	onlySelects = lazyRegexp(`(?i)^\s*((select|with|show|describe|desc|explain|values|pragma\s+(table|index|foreign_key)_\w+)\b[^\\]*|\\(d\w*|l)\+?( [\w.*"]+)?|\.(tables|schema|indexes|headers|mode)( [\w%]+)?)?\s*$`)
 	// sideEffects are the words by which a query writes, runs something or reaches files.
-	sideEffects = lazyRegexp(`(?i)\b(insert|update|merge|into|create|alter|grant|copy|attach|call|analyze|load\w*|\w*file\w*|edit|fsdir|fts3_tokenizer|set_config|setval|nextval|dblink\w*|lo_\w+|pg_(terminate|cancel|reload|read|ls)\w*|read_\w+)\b|\n\s*\.`)
-	sqlStrings  = lazyRegexp(`'[\w %.,:@/-]*'`)
+	sideEffects = lazyRegexp(`(?i)\b(insert|update|merge|into|create|alter|grant|copy|attach|call|analyze|load\w*|\w*file\w*|edit|fsdir|fts3_tokenizer|set_config|setval|nextval|dblink\w*|lo_\w+|pg_(terminate|cancel|reload|read|ls)\w*|read_\w+)\b|\n\s*\.|` +
+		`\b(\w+_)?(drop|delete|truncate|purge|reset|create|promote|switch|refresh|schedule|notify|exec|execute)(_\w+)?\s*\(`)
+	sqlStrings = lazyRegexp(`'[\w %.,:@/-]*'`)
 )
 
 // readsOnly records what SQL statements destroy, and reports whether they only read.

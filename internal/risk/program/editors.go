@@ -18,10 +18,10 @@ func editors() table {
 	return table{
 		"mkdir":             editor(`-pv -m= --parents --verbose --mode=`),
 		"touch":             editor(`-achm -dt= -r& --no-create --date=`),
-		"tee":               editor(`-aip --append`),
-		"truncate":          editor(`-c -s= --size=`),
+		"tee":               overwriter(`-aip --append`),
+		"truncate":          overwriter(`-c -s= --size=`),
 		"mkfifo":            editor(`-m=`),
-		"sponge":            editor(`-a`),
+		"sponge":            overwriter(`-a`),
 		"dos2unix unix2dos": editor(`-kq`),
 		"mktemp":            mktemp,
 		"rm":                rm,
@@ -53,6 +53,30 @@ func (c *call) edit(kind effect.Kind, reach effect.Reach, args ...string) {
 
 func editor(s spec) rule {
 	return func(c *call) { c.edit(effect.Write, effect.File, c.strict(s).operands...) }
+}
+
+// overwriter is an editor that keeps nothing of a file, unless it appends.
+func overwriter(s spec) rule {
+	return func(c *call) {
+		a := c.strict(s)
+		c.edit(effect.Write, effect.File, a.operands...)
+		if !a.has("-a --append") {
+			c.overwrite(a.operands...)
+		}
+	}
+}
+
+func (c *call) overwrite(files ...string) {
+	for _, file := range files {
+		c.Emit(effect.Effect{Kind: effect.Write, Overwrites: true, Member: grant.Parse(c.name), Path: c.Path(file)})
+	}
+}
+
+// replace records that a copy or a move takes the place of a file, if there is one or the source is empty.
+func (c *call) replace(t transfer) {
+	if c.isFile(t.to) || t.from == "/dev/null" {
+		c.overwrite(t.to)
+	}
 }
 
 func mktemp(c *call) {
@@ -150,6 +174,7 @@ func cp(c *call) {
 			reach = c.reachOf(t.from)
 		}
 		c.edit(effect.Write, reach, t.to)
+		c.replace(t)
 		if reach == effect.Tree && a.has("-L --dereference -r") {
 			reach = effect.Links
 		}
@@ -172,6 +197,7 @@ func install(c *call) {
 	for _, t := range c.transfers(a) {
 		c.read(t.from)
 		c.edit(effect.Write, effect.File, t.to)
+		c.replace(t)
 	}
 }
 
@@ -186,6 +212,7 @@ func mv(c *call) {
 		}
 		c.edit(kind, reach, t.from)
 		c.edit(effect.Write, reach, t.to)
+		c.replace(t)
 		c.Emit(effect.Effect{Kind: effect.Copy, Path: c.Path(t.to), Source: c.Path(t.from)})
 	}
 }
@@ -240,7 +267,7 @@ func dd(c *call) {
 		case name == "if":
 			c.read(c.View().Expand(value))
 		case name == "of":
-			c.write(c.View().Expand(value))
+			c.Emit(effect.Effect{Kind: effect.Write, Overwrites: true, Path: c.Path(c.View().Expand(value))})
 		case !among(name, "bs ibs obs count skip seek conv status iflag oflag"):
 			c.unknownFlag(name)
 		}
@@ -252,6 +279,9 @@ func patchFiles(c *call) {
 	c.read(a.from(1)...)
 	if len(a.operands) > 0 {
 		c.write(a.operand(0))
+	}
+	if a.has("-R --reverse") && !a.has("--dry-run") {
+		c.reversesDiff()
 	}
 	c.applyDiff(a.has("-i --input") || len(a.operands) > 1, a.value("-p --strip"))
 }

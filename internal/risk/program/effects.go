@@ -1,12 +1,15 @@
 package program
 
 import (
+	"path"
 	"strings"
 
 	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
+	"tyba/internal/sensitive"
 )
 
 // does records an effect of the command that cannot be granted.
@@ -29,6 +32,12 @@ func (c *call) grantable(kind effect.Kind, g grant.Grant) {
 }
 
 func (c *call) grantableByName(kind effect.Kind) { c.grantable(kind, grant.New(grant.Command, c.name)) }
+
+// exceeds records an effect that the command's usual grant leaves out. It has a grant of its own, named with the flag or verb.
+func (c *call) exceeds(kind effect.Kind, word string) {
+	name := strings.TrimSpace(c.name + " " + word)
+	c.Emit(effect.Effect{Kind: kind, Subject: name, Grant: grant.New(grant.Command, name)})
+}
 
 func (c *call) workHere() { c.Emit(effect.Effect{Kind: effect.WorkIn, Path: c.Dir}) }
 
@@ -113,7 +122,10 @@ func (c *call) execute(file string, args []string) {
 	if known := c.programs[Name(file)]; known != nil && among(Name(file), "manage.py setup.py artisan rails rake console") {
 		c.as(Name(file), args, known)
 	} else {
-		c.as(Name(file), args, func(*call) { c.mention(args...) })
+		c.as(Name(file), args, func(script *call) {
+			script.judgeWords()
+			c.mention(args...)
+		})
 	}
 	c.Emit(effect.Effect{Kind: effect.Execute, Path: c.Path(file)})
 	c.workHere()
@@ -130,3 +142,30 @@ func (c *call) as(name string, args []string, r rule) {
 func (c *call) exists(file string) bool { return c.View().Exists(c.Path(file)) }
 
 func (c *call) isFile(file string) bool { return c.exists(file) && !c.View().IsDir(c.Path(file)) }
+
+// empty records that a tool clears a directory before it fills it. That loses nothing where the directory is new or a build's own.
+func (c *call) empty(dir string) {
+	view, p := c.View(), c.Path(c.View().Expand(dir))
+	resolved := view.Resolve(p)
+	isProduct := sensitive.IsBuildProduct(path.Base(resolved)) && view.Zone(resolved) == place.Project && !view.Vital(resolved)
+	if isProduct || !hole.In(p) && !view.Exists(p) {
+		c.touch(effect.Rewrite, effect.File, p)
+	} else {
+		c.touch(effect.Delete, effect.Tree, resolved)
+	}
+}
+
+// valuesOf returns what follows each of the flags, after "=" or as the next argument, for a program whose other flags are not known.
+func (c *call) valuesOf(flags string) (values []string) {
+	for i, arg := range c.args {
+		name, value, attached := strings.Cut(arg, "=")
+		switch {
+		case !among(name, flags):
+		case attached:
+			values = append(values, value)
+		case i+1 < len(c.args):
+			values = append(values, c.args[i+1])
+		}
+	}
+	return values
+}

@@ -143,7 +143,14 @@ func lsof(c *call) {
 		c.does(effect.Network) // it looks the host up
 	}
 	if a.has("-t") && a.has("-i") && !a.has("-c -u") && strings.Contains(strings.Join(c.args, ""), ":") {
-		c.Stdout = hole.Number + "\n" // the processes on one port
+		c.Stdout = hole.Number + "\n"
+		for _, arg := range c.args {
+			if _, ports, found := strings.Cut(arg, ":"); found && !strings.HasPrefix(arg, "-s") && !strings.HasSuffix(arg, "LISTEN") {
+				for port := range strings.SplitSeq(ports, ",") {
+					c.soughtPorts[port] = true
+				}
+			}
+		}
 	} else {
 		c.soughtProcesses = true
 	}

@@ -16,24 +16,27 @@ func forges() table {
 	topic := func(reads string, others table) rule {
 		return verbs(`-R= --repo=`, merged(table{reads: forgeQuery, "delete": always(effect.Destroy), "*": forgeChange, ".": talker(`--help`)}, others))
 	}
-	download := both(forgeQuery, func(c *call) { c.unpack(orHere(spec(`-D= --dir=`).parse(c.args).values("-D --dir"))[0]) })
+	download := both(forgeQuery, func(c *call) { c.unpack(orHere(c.parse(`-D= -O> --dir= --output>`).values("-D --dir"))[0]) })
 	forge := verbs(`-R= --repo=`, table{
 		"pr mr": topic("view list ls diff checks status", table{"checkout co": given("-f --force", effect.Discard, both(forgeQuery, func(c *call) {
 			c.local()
 			c.mayCheckOut(hole.Any)
 		}))}),
 		"issue discussion label milestone project ruleset cache org incident": topic("view list ls status check item-list field-list", nil),
-		"run ci pipeline job workflow release":                                topic("view list ls watch status trace get lint", table{"download": download}),
-		"repo":                                                                topic("view list ls search", table{"clone": always(effect.Network)}),
-		"gist snippet":                                                        topic("view list", nil),
-		"secret variable ssh-key gpg-key token":                               verbs(``, table{"list": forgeQuery, "*": always(effect.Credentials)}),
-		"search status":                                                       forgeQuery,
-		"api":                                                                 forgeAPI,
-		"auth":                                                                verbs(``, table{"status": given("-t --show-token", effect.Credentials, forgeQuery), "*": always(effect.Credentials)}),
-		"config":                                                              verbs(``, table{"get list": given("token oauth_token", effect.Credentials, forgeQuery), "*": always(effect.Policy)}),
-		"alias extension ext":                                                 verbs(``, table{"list ls": forgeQuery, "*": always(effect.Policy)}),
-		"help version":                                                        talker(``),
-		"*":                                                                   always(effect.Network),
+		"run ci pipeline job workflow release": topic("view list ls watch status trace", table{
+			"download": download, "get": given("--with-variables", effect.Credentials, forgeQuery),
+			"lint": both(forgeQuery, func(c *call) { c.read(forgeFlags.parse(c.args).operands...) }),
+		}),
+		"repo":                                  topic("view list ls search", table{"clone": always(effect.Network)}),
+		"gist snippet":                          topic("view list", nil),
+		"secret variable ssh-key gpg-key token": verbs(``, table{"list": forgeQuery, "*": always(effect.Credentials)}),
+		"search status":                         forgeQuery,
+		"api":                                   forgeAPI,
+		"auth":                                  verbs(``, table{"status": given("-t --show-token", effect.Credentials, forgeQuery), "*": always(effect.Credentials)}),
+		"config":                                verbs(``, table{"get list": given("token oauth_token", effect.Credentials, forgeQuery), "*": always(effect.Policy)}),
+		"alias extension ext":                   verbs(``, table{"list ls": forgeQuery, "*": always(effect.Policy)}),
+		"help version":                          talker(``),
+		"*":                                     always(effect.Network),
 	})
 	return table{"gh glab": forge, "hub tea": publish}
 }

@@ -23,7 +23,7 @@ func versionControl() table {
 		"hg svn jj sl fossil p4 gt dvc": verbs(``, table{
 			"push submit dcommit land": always(effect.Publish), "purge revert abandon strip": always(effect.Discard), "git clone": always(effect.Network),
 		}),
-		"pre-commit prek lefthook hk husky": verbs(``, table{"install init uninstall": always(effect.Policy), ".": tool(``), "try-repo": always(effect.Network), "run check fix": tool(``)}),
+		"pre-commit prek lefthook hk husky": verbs(``, table{"install init uninstall": always(effect.Policy), ".": hookManager, "try-repo": always(effect.Network), "run check fix": tool(``)}),
 	}
 }
 
@@ -120,6 +120,9 @@ func (c *call) pathspecs(kind effect.Kind, operands []string) {
 		}
 		if at := strings.LastIndexAny(operand, ":)"); at >= 0 && !hole.Wild(operand) {
 			c.touch(kind, effect.Entry, operand)
+			if c.name == "git show" || c.name == "git cat-file" {
+				c.recalls(operand[at+1:])
+			}
 			operand = "./" + operand[at+1:]
 		}
 		if strings.ContainsAny(operand, "*?[") && !hole.In(operand) {
@@ -129,3 +132,14 @@ func (c *call) pathspecs(kind effect.Kind, operands []string) {
 		}
 	}
 }
+
+// recalls records that an earlier version of a file is printed. Its path starts at the top of the work tree, unless it starts with a dot.
+func (c *call) recalls(file string) {
+	if !strings.HasPrefix(file, "./") && !strings.HasPrefix(file, "../") {
+		file = filepath.ToSlash(c.repository().Root) + "/" + file
+	}
+	c.touch(effect.Recall, effect.File, file)
+}
+
+// hookManager runs the hooks when it is given no subcommand, except husky, which installs them.
+func hookManager(c *call) { pick(c.name == "husky", always(effect.Policy), tool(``))(c) }

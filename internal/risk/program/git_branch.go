@@ -94,6 +94,12 @@ func gitTag(c *call) {
 		len(a.operands) > 0 && !a.has("-l -n --list --contains --no-contains --merged --no-merged --points-at") {
 		c.local()
 	}
+	if a.has("-d --delete") {
+		c.exceeds(effect.DropGitState, "-d")
+	}
+	if a.has("-f --force") {
+		c.exceeds(effect.DropGitState, "-f")
+	}
 }
 
 func gitSymbolicRef(c *call) {

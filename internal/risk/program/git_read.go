@@ -75,6 +75,7 @@ func gitReader(kind effect.Kind, s spec) rule {
 		if kind != effect.Inspect {
 			c.pathspecs(kind, a.operands)
 		}
+		c.printedChanges = c.printedChanges || c.name == "git diff" && !a.has("--stat --name-only --name-status --numstat --quiet")
 		if c.name == "git diff" && a.has("--name-only") && a.only("--name-only --cached --staged --diff-filter -z --relative") {
 			if a.dashes >= 0 {
 				a.operands = a.from(a.dashes)

@@ -28,7 +28,7 @@ func gitRemotes() table {
 			"add set-url":      always(effect.Network), "deinit": always(effect.Discard), "foreach": opaque,
 		}),
 		"lfs": verbs(``, table{"ls-files status env version": gitReader(effect.List, `-lns --long --name-only --size --all`), "track untrack checkout": gitLocal(``),
-			"push": always(effect.Publish), "install": always(effect.Policy), "pull fetch": fetches, "prune migrate": always(effect.Discard)}),
+			"push": always(effect.Publish), "install": always(effect.Policy), "pull fetch": given("-p --prune", effect.Discard, gitFetch), "prune migrate": always(effect.Discard)}),
 		"subtree svn p4 send-email imap-send request-pull daemon instaweb http-push fetch-pack": always(effect.Network),
 	}
 }
@@ -39,8 +39,12 @@ func fetches(c *call) {
 }
 
 func gitFetch(c *call) {
-	a := c.lenient(`-f -josX= --depth= --deepen= --filter= --force --upload-pack! --exec! --multiple`)
+	a := c.lenient(`-fpPt -IjosX= --depth= --deepen= --filter= --force --upload-pack! --exec! --multiple --prune --prune-tags --tags --refmap!
+		--include= --exclude=`)
 	fetches(c)
+	if a.has("-P --prune-tags") || a.has("-t --tags") && a.has("-f --force") {
+		c.note(effect.DropGitState, c.name)
+	}
 	for i, operand := range a.operands {
 		switch from, to, _ := strings.Cut(operand, ":"); {
 		case i == 0 || a.has("--multiple"):
@@ -53,6 +57,9 @@ func gitFetch(c *call) {
 			c.local()
 			if strings.HasPrefix(from, "+") || a.has("-f --force") {
 				c.resetsBranch()
+			}
+			if a.has("-p --prune") {
+				c.discard(0, nil) // every local branch or tag that the remote lacks
 			}
 		}
 	}

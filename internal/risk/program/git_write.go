@@ -6,6 +6,8 @@ import (
 
 	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
+	"tyba/internal/risk/envvar"
+	"tyba/internal/risk/hole"
 )
 
 // gitWriters are the subcommands of git that can change the local repository.
@@ -14,7 +16,7 @@ func gitWriters() table {
 	return table{
 		"add stage":                gitAdd,
 		"commit":                   gitCommit,
-		"merge cherry-pick revert": gitLocal(strategy + `-m= -F< --message= --file< --no-verify --no-verify-signatures --no-ff`),
+		"merge cherry-pick revert": gitLocal(strategy + interrupts + `-m= -F< --message= --file< --no-verify --no-verify-signatures --no-ff`),
 		"rebase":                   gitRebase,
 		"notes":                    gitNotes,
 		"init":                     gitInit,
@@ -30,7 +32,7 @@ func gitWriters() table {
 		"config":                   gitSetConfig,
 		"symbolic-ref":             gitSymbolicRef,
 		"apply":                    gitApply,
-		"am":                       both(gitLocal(``), always(effect.UnknownFiles)),
+		"am":                       both(gitLocal(interrupts+`--no-verify`), always(effect.UnknownFiles)),
 		"stash":                    gitStash(),
 		"worktree":                 gitWorktree(),
 		"reflog": func(c *call) {
@@ -41,16 +43,19 @@ func gitWriters() table {
 			}
 		},
 		"bisect":    verbs(``, table{"log": gitReader(effect.Inspect, ``), "start good bad new old skip reset": gitLocal(``), "run": opaque}),
-		"gc repack": given("--prune --prune-now -A", effect.Discard, gitLocal(``)),
+		"gc repack": gitCollect,
 		"write-tree commit-tree mktree merge-tree pack-refs": gitLocal(`-m= -F<`),
-		"rerere sparse-checkout":                             verbs(``, table{"list status diff remaining": gitReader(effect.Inspect, ``), ". *": gitLocal(``)}),
-		"update-index":                                       given("--cacheinfo --index-info", effect.UnknownFiles, gitLocal(``)),
-		"update-ref":                                         given("-d --stdin", effect.Discard, both(gitLocal(`-m=`), always(effect.UnknownVerb))),
-		"read-tree checkout-index":                           given("-u -f --force --reset", effect.Discard, always(effect.UnknownFiles)),
-		"prune filter-branch filter-repo":                    always(effect.Discard),
-		"format-patch":                                       gitPatchFiles,
-		"archive":                                            gitReader(effect.Read, `-o> --output> --format= --prefix= --remote!`),
-		"bundle":                                             verbs(``, table{"create": func(c *call) { c.write(c.change(``).operand(0)) }}),
+		"rerere sparse-checkout": verbs(``, table{
+			"list status diff remaining check-rules": gitReader(effect.Inspect, ``), ". add disable gc": gitLocal(``),
+			"init set reapply clear forget": dropsState, "clean": always(effect.Discard),
+		}),
+		"update-index":                    gitUpdateIndex,
+		"update-ref":                      given("-d --stdin", effect.Discard, both(gitLocal(`-m=`), always(effect.UnknownVerb))),
+		"read-tree checkout-index":        given("-u -f --force --reset", effect.Discard, always(effect.UnknownFiles)),
+		"prune filter-branch filter-repo": always(effect.Discard),
+		"format-patch":                    gitPatchFiles,
+		"archive":                         both(gitReader(effect.Read, `-o> --output> --format= --prefix= --remote!`), func(c *call) { c.archivedTree = true }),
+		"bundle":                          verbs(``, table{"create": func(c *call) { c.write(c.change(``).operand(0)) }}),
 		"credential credential-store credential-cache credential-osxkeychain": always(effect.Credentials),
 		"maintenance":                           always(effect.Service),
 		"difftool mergetool hook for-each-repo": opaque,
@@ -61,6 +66,27 @@ func gitWriters() table {
 func (c *call) local() {
 	c.Emit(effect.Effect{Kind: effect.LocalGit, Subject: c.name, Grant: grant.New(grant.GitLocal), Member: grant.Parse(c.name)})
 	c.Emit(effect.Effect{Kind: effect.ChangeRepo, Path: c.Dir})
+	if !among(strings.TrimPrefix(c.name, "git "), "commit merge rebase cherry-pick revert am pull") {
+		return
+	}
+	for name := range c.Variables() {
+		if envvar.SkipsHooks(name) {
+			c.skipsHooks(name)
+		}
+	}
+}
+
+func (c *call) skipsHooks(subject string) {
+	c.Emit(effect.Effect{Kind: effect.SkipHooks, Subject: subject, Grant: grant.New(grant.GitNoVerify)})
+}
+
+// interrupts are the flags that end a merge, a rebase or one of their kin halfway.
+const interrupts = `--abort --skip `
+
+// dropsState is a subcommand that is more than `git local` allows, since something is lost.
+func dropsState(c *call) {
+	c.change(``)
+	c.exceeds(effect.DropGitState, "")
 }
 
 func (c *call) resetsBranch() {
@@ -77,7 +103,14 @@ func (c *call) change(s spec) arguments {
 	a := c.lenient(s)
 	c.local()
 	if a.has("--no-verify") || c.name == "git commit" && a.has("-n") {
-		c.Emit(effect.Effect{Kind: effect.SkipHooks, Subject: c.name, Grant: grant.New(grant.GitNoVerify)})
+		c.skipsHooks(c.name)
+	}
+	// Both reset the work tree, and the second drops a commit too.
+	if a.has("--abort") {
+		c.exceeds(effect.DropGitState, "--abort")
+	}
+	if a.has("--skip") {
+		c.discard(effect.Changes, nil)
 	}
 	for _, name := range a.values("-s --strategy") {
 		if name != "" && !among(name, "ort recursive resolve octopus ours subtree") {
@@ -92,8 +125,43 @@ func gitLocal(s spec) rule { return func(c *call) { c.change(s) } }
 func gitAdd(c *call) {
 	a := c.change(`-f --force --pathspec-from-file!`)
 	c.pathspecs(effect.Read, a.operands)
-	if a.has("-f --force") && slices.ContainsFunc(orHere(a.operands), func(p string) bool { return c.View().IsDir(c.Path(p)) }) {
-		c.does(effect.UnknownFiles) // ignored files are where secrets live
+	if a.has("-f --force") {
+		c.addsIgnored("-f", a.operands)
+	}
+}
+
+// addsIgnored can be granted only for files that are named one by one, since then secrets among them are seen.
+func (c *call) addsIgnored(flag string, paths []string) {
+	isMany := func(p string) bool { return c.View().IsDir(c.Path(p)) || strings.ContainsAny(p, "*?[:") || hole.In(p) }
+	if slices.ContainsFunc(orHere(paths), isMany) {
+		c.note(effect.AddIgnored, c.name+" "+flag)
+	} else {
+		c.exceeds(effect.AddIgnored, flag)
+	}
+}
+
+func gitUpdateIndex(c *call) {
+	a := c.change(`--add --cacheinfo --index-info --stdin --assume-unchanged --skip-worktree`)
+	c.pathspecs(effect.Read, a.operands)
+	if a.has("--cacheinfo --index-info --stdin") {
+		c.does(effect.UnknownFiles)
+	}
+	if a.has("--add") {
+		c.addsIgnored("--add", a.operands)
+	}
+	// git then overwrites or forgets changes to the file without a word.
+	for _, flag := range []string{"--assume-unchanged", "--skip-worktree"} {
+		if a.has(flag) {
+			c.exceeds(effect.DropGitState, flag)
+		}
+	}
+}
+
+// gitCollect loses the commits that only their ids still lead to, if it is told not to wait.
+func gitCollect(c *call) {
+	a := c.change(`-aAdk --prune? --cruft-expiration= --unpack-unreachable= --keep-unreachable`)
+	if a.has("--prune -A --cruft-expiration --unpack-unreachable") || a.has("-a") && a.has("-d") && !a.has("-k --keep-unreachable") {
+		c.discard(0, nil)
 	}
 }
 
@@ -103,7 +171,7 @@ func gitCommit(c *call) {
 }
 
 func gitRebase(c *call) {
-	a := c.change(`-sX= -x! --exec! --onto= --strategy= --strategy-option= --no-verify`)
+	a := c.change(interrupts + `-sX= -x! --exec! --onto= --strategy= --strategy-option= --no-verify`)
 	for _, command := range a.values("-x --exec") {
 		c.Script(command, nil)
 	}
@@ -115,8 +183,11 @@ func gitRebase(c *call) {
 func gitNotes(c *call) {
 	if len(c.args) == 0 || among(c.args[0], "list show") {
 		c.look(``)
-	} else {
-		c.change(`-m= -F< --file<`)
+		return
+	}
+	a := c.change(`-f -m= -F< --file< --force --ref=`)
+	if verb := a.operand(0); among(verb, "remove prune edit") || a.has("-f --force") {
+		c.note(effect.DropGitState, c.name+" "+verb)
 	}
 }
 
@@ -146,8 +217,12 @@ func gitRestore(c *call) {
 }
 
 func gitReset(c *call) {
-	if c.change(`--hard --merge`).has("--hard --merge") {
+	a := c.change(`--hard --merge --keep`)
+	if a.has("--hard --merge") {
 		c.discard(effect.Changes, nil)
+	}
+	if a.has("--keep") {
+		c.resetsBranch() // the commits' work leaves the tree too
 	}
 }
 
@@ -165,6 +240,9 @@ func gitClean(c *call) {
 func gitApply(c *call) {
 	a := c.look(`-3Rv -p= --check --stat --numstat --summary --index --cached --3way --reverse --reject --verbose --recount --whitespace= --ignore-whitespace --unidiff-zero`)
 	c.read(a.operands...)
+	if a.has("-R --reverse") && !a.has("--check --stat --numstat --summary --cached") {
+		c.reversesDiff()
+	}
 	switch {
 	case a.has("--check --stat --numstat --summary"):
 	case a.has("--cached"):
@@ -209,7 +287,7 @@ func gitWorktree() rule {
 	return verbs(``, table{
 		"list":                     gitReader(effect.Inspect, `-vz --porcelain --verbose`),
 		"prune lock unlock repair": gitLocal(`--reason=`),
-		"add":                      func(c *call) { c.write(c.change(`-bB= --reason=`).operand(0)) },
+		"add":                      gitAddWorktree,
 		"move":                     func(c *call) { c.write(c.change(``).operands...) },
 		"remove": func(c *call) {
 			if a := c.change(`-f --force`); a.has("-f --force") {
@@ -218,4 +296,19 @@ func gitWorktree() rule {
 			}
 		},
 	})
+}
+
+func gitAddWorktree(c *call) {
+	a := c.change(`-bB= --reason=`)
+	c.write(a.operand(0))
+	if a.has("-B") {
+		c.resetsBranch()
+	}
+}
+
+// reversesDiff records that a patch is applied backwards. If it is the work tree's own diff, that is `git restore`.
+func (c *call) reversesDiff() {
+	if c.printedChanges {
+		c.discard(effect.Changes, nil)
+	}
 }

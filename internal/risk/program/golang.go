@@ -13,7 +13,7 @@ func golang() table {
 		-bench= -fuzz= -count= -timeout= -coverprofile> -cpuprofile> -memprofile> -trace> -outputdir> -f= `
 	builds := both(tool(build), goLinkerFlags)
 	inspects := family(effect.RunProject, grant.New(grant.Command, "go list"), build)
-	modules := family(effect.Dependencies, grant.New(grant.Command, "go mod"), `LONG -C@`)
+	modules := emptying("-o --o", family(effect.Dependencies, grant.New(grant.Command, "go mod"), `LONG -C@`))
 	return table{
 		"go": verbs(`LONG -C@`, table{
 			"build test vet fmt fix generate": builds,

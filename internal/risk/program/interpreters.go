@@ -1,6 +1,7 @@
 package program
 
 import (
+	"slices"
 	"strings"
 
 	"tyba/internal/risk/effect"
@@ -14,9 +15,25 @@ func interpreters() table {
 		"lua luajit":               interpreter(`-el! -i^`),
 		"Rscript julia":            interpreter(`-eE! --eval! --project?`),
 		"elixir":                   interpreter(`-eS! -r!`),
-		"fish csh tcsh nu xonsh":   opaque,
+		"csh tcsh nu xonsh":        opaque,
+		"fish":                     checker("-n --no-execute", opaque),
+		"luac":                     checker("-p", unknownProgram),
+		"nix-instantiate":          checker("--parse", opaque),
 		`pwsh powershell cmd osascript tclsh wish R irb pry ipython bpython iex erl ghci jshell groovy scala clojure clj bb guile
 			wsl start cscript wscript mshta rundll32 racket sbcl octave dc m4 psysh`: always(effect.Arbitrary),
+	}
+}
+
+// checker only reads its files if one of these flags comes first, and no other follows.
+func checker(flags string, otherwise rule) rule {
+	return func(c *call) {
+		if len(c.args) < 2 || !among(c.args[0], flags) || slices.ContainsFunc(c.args[1:], func(arg string) bool {
+			return strings.IndexAny(arg, "-<") == 0 || strings.Contains(arg, ":") || hole.Wild(arg)
+		}) {
+			otherwise(c)
+			return
+		}
+		c.readOperands(arguments{operands: c.args[1:]})
 	}
 }
 

@@ -11,9 +11,18 @@ import (
 func rust() table {
 	const flags spec = `-qv -C@ -Z! --config! --manifest-path& --target-dir> --registry= --index% --git% --color= --offline --locked --frozen --quiet `
 	cargo := verbs(flags, table{
-		"build b check c test t bench clippy fmt doc run r fix clean package nextest expand llvm-cov tarpaulin insta deny audit machete miri new init": tool(flags),
-		"add remove rm update fetch vendor generate-lockfile": installer("cargo", flags),
-		"tree metadata info search pkgid locate-project":      query("cargo", flags),
+		"build b check c test t bench clippy fmt doc fix package nextest expand llvm-cov tarpaulin insta deny audit machete miri new init": tool(flags),
+		"run r": chosenBy("--bin", "", tool(flags)),
+		"clean": emptying("--target-dir", tool(flags)),
+		"add remove rm update fetch generate-lockfile": installer("cargo", flags),
+		"vendor": cargoVendor,
+		"make xtask": func(c *call) {
+			if harm := harmOfTask(spec(``).parse(c.args).operand(0)); harm != 0 {
+				c.does(harm)
+			}
+			tool(``)(c)
+		},
+		"tree metadata info search pkgid locate-project": query("cargo", flags),
 		"publish":                    publisher,
 		"yank owner release":         always(effect.Publish),
 		"install uninstall binstall": looking("--list", always(effect.Machine)),
@@ -98,7 +107,7 @@ func rubyAndPHP() table {
 		"*":         func(c *call) { c.chainedTasks(c.args) },
 	})
 	return table{
-		"ruby": interpreter(`-acnplwv -W? -e! -r= -I& -S^ -i? -C@`),
+		"ruby": ruby,
 		"bundle bundler": verbs(``, table{
 			"exec e":                                 named("bundle exec", launcher(``)),
 			". install update add remove lock":       installer("bundle", `--git% --source% --system$`),
@@ -114,7 +123,8 @@ func rubyAndPHP() table {
 		"rails artisan": framework,
 		"console":       both(framework, func(c *call) { c.mention(c.args...) }),
 		"rspec":         tool(`-e= --example=`),
-		"rubocop standardrb brakeman srb erb_lint cucumber jekyll": tool(``),
+		"rubocop standardrb brakeman srb erb_lint cucumber": tool(``),
+		"jekyll mdbook zola": emptying("-d -o --destination --dest-dir --output-dir", tool(``)),
 		"cap kamal fastlane": always(effect.Publish),
 		"pod":                verbs(``, table{"install update": installer("pod", ``), "trunk": always(effect.Publish)}),
 		"php":                php,
@@ -124,7 +134,7 @@ func rubyAndPHP() table {
 			"show info outdated why depends why-not licenses validate audit search": query("composer", ``),
 			"run run-script":     named("composer run", firstTask(``)),
 			"exec":               launcher(``),
-			"global self-update": always(effect.Machine),
+			"global self-update": unless(`(show|outdated|info)`+operands, always(effect.Machine)),
 			"config":             always(effect.Policy),
 			"create-project":     always(effect.Network),
 			"*":                  named("composer run", subtool),
@@ -155,18 +165,23 @@ func otherLanguages() table {
 	return table{
 		"gcc g++ cc c++ clang clang++": compiler,
 		"clang-format clang-tidy cppcheck shellcheck shfmt hadolint actionlint bats ctest swiftlint swiftformat stylua protoc typos vale ast-grep semgrep": tool(``),
-		"cmake":      given("--install", effect.Machine, tool(`-ABDGjSTt= -CEP!`)),
-		"hugo":       given("deploy", effect.Publish, tool(``)),
-		"xcodebuild": tool(`LONG`),
-		"xcrun":      launcher(`LONG -sdk= -toolchain=`),
+		"cmake": given("--install install", effect.Machine, both(tool(`-ABDGjSTt= -CEP!`), (*call).judgeWords)),
+		"hugo":  given("deploy", effect.Publish, hugo),
+		"xcodebuild": given("-downloadPlatform -downloadAllPlatforms -runFirstLaunch -license", effect.Machine,
+			given("-exportNotarizedApp -allowProvisioningUpdates -allowProvisioningDeviceRegistration", effect.Publish, tool(`LONG`))),
+		"msbuild MSBuild": chosenBy("-t /t -target --target", "", tool(`LONG`)),
+		"xcrun":           launcher(`LONG -sdk= -toolchain=`),
 		"swift zig meson bazel bazelisk buck2 cabal stack dart flutter dotnet buf": verbs(``, table{
-			"publish push upload nuget deploy": always(effect.Publish),
-			"pub":                              given("publish", effect.Publish, given("global", effect.Machine, tool(``))),
-			"install workload upgrade":         always(effect.Machine),
-			"tool":                             given("-g --global", effect.Machine, tool(``)),
-			"exec repl ghci script fsi":        opaque,
-			"ef":                               migrations,
-			"*":                                given("--run_under", effect.Arbitrary, subtool),
+			"publish push upload deploy": always(effect.Publish),
+			"nuget":                      unless(`(list source|locals [\w-]+ --list)`, always(effect.Publish)),
+			"pub":                        unless(`(global list)`, given("publish", effect.Publish, given("global", effect.Machine, given("token login", effect.Credentials, tool(``))))),
+			"install workload upgrade":   unless(`(list|search|history|--info|--version)`+operands, always(effect.Machine)),
+			"tool":                       unless(`(list|search)`+operands+`(?: -g| --global| --local)?`, given("-g --global", effect.Machine, tool(``))),
+			"user-secrets dev-certs registry package-registry": always(effect.Credentials),
+			"exec repl ghci script fsi":                        opaque,
+			"run":                                              both(runsLabel, given("--run_under", effect.Arbitrary, tool(``))),
+			"ef":                                               migrations,
+			"*":                                                given("--run_under", effect.Arbitrary, subtool),
 		}),
 		"mix": given("-e --eval cmd eval", effect.Arbitrary, firstTask(``)),
 	}
@@ -178,5 +193,43 @@ func compiler(c *call) {
 		if strings.HasPrefix(arg, "-B") || strings.HasPrefix(arg, "@") {
 			c.does(effect.Arbitrary)
 		}
+	}
+}
+
+// cargoVendor removes from its directory whatever is no dependency.
+func cargoVendor(c *call) {
+	a := c.lenient(`-s& --sync& --manifest-path& --config! --no-delete`)
+	if len(a.operands) > 0 && !a.has("--no-delete") {
+		c.empty(a.operand(0))
+	}
+	c.mention(a.operands...)
+	c.Emit(effect.Effect{Kind: effect.Dependencies, Subject: "cargo", Grant: grant.New(grant.Install, "cargo"), Member: grant.Parse(c.name)})
+	c.workHere()
+}
+
+func hugo(c *call) {
+	pick(c.says("--cleanDestinationDir"), emptying("-d --destination", tool(``)), tool(``))(c)
+}
+
+func ruby(c *call) {
+	a := c.strict(`STOP -acnplwv -W? -e! -r= -I& -S^ -i? -C@`)
+	// Even to check a file's syntax, ruby obeys the flags on its first line, and -r there loads code.
+	hasFlags := func(file string) bool {
+		line := c.View().FirstLine(c.Path(file))
+		return hole.In(file) || strings.HasPrefix(line, "#!") && strings.Contains(strings.TrimSuffix(line, " -w"), " -")
+	}
+	if a.has("-c") && a.only("-c -w -W -v") && c.FilesUnchanged() && len(a.operands) > 0 && !hasFlags(a.operand(0)) {
+		c.readOperands(arguments{operands: a.operands[:1]})
+		return
+	}
+	c.interpret(a)
+}
+
+// runsLabel goes by the name of a target such as Bazel's //ops:deploy.
+func runsLabel(c *call) {
+	c.judgeWords()
+	label := spec(``).parse(c.args).operand(0)
+	if harm := harmOfTask(label[strings.LastIndexAny(label, ":/")+1:]); harm != 0 && strings.ContainsAny(label, ":/") {
+		c.note(harm, c.name+" "+label)
 	}
 }

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"slices"
 	"strings"
 
 	"tyba/internal/grant"
@@ -12,7 +13,7 @@ const packageFlags spec = `-g$ --global$ --location! --prefix@ --cwd@ --dir@ -C@
 	--node-options! --shell-mode^ --filter= -F= --workspace= --workspaces --workspace-root --recursive -rsy --silent --if-present
 	--parallel --stream --yes --bun --loglevel= --reporter= --offline --frozen-lockfile --immutable --ignore-scripts
 	--prefer-offline --no-color --color? --quiet --verbose --sequential --no-bail --aggregate-output --workspace-concurrency=
-	--include-workspace-root --ignore-workspace --ignore-engines --no-audit --no-fund --cache& `
+	--git! --onload-script! --include-workspace-root --ignore-workspace --ignore-engines --no-audit --no-fund --cache& `
 
 func node() table {
 	return table{
@@ -28,13 +29,23 @@ func node() table {
 			pick(len(c.args) > 0 && among(c.args[0], "npm pnpm yarn"), corepackRun, always(effect.Machine))(c)
 		},
 		"volta n":          looking("list ls which", always(effect.Machine)),
-		"nvm fnm":          verbs(``, table{"use": tool(``), "exec run": opaque, "*": looking("list ls current which env version", always(effect.Machine))}),
+		"nvm fnm":          verbs(``, table{"use": tool(``), "exec run": opaque, "*": looking("list ls ls-remote list-remote current which env version", always(effect.Machine))}),
 		"tsc vue-tsc tsgo": tool(`LONG -outDir> -outFile>`),
-		"eslint prettier stylelint oxlint xo standard knip madge markdownlint markdownlint-cli2 svelte-check tsup esbuild rollup webpack swc babel tailwindcss postcss typedoc": tool(``),
-		"jest vitest mocha ava tap karma":                                            tool(`-tg= --grep= --testNamePattern=`),
-		"biome next nuxt vite astro ng nest expo storybook remix svelte-kit cypress": verbs(``, table{"deploy publish": always(effect.Publish), ".": tool(``), "*": subtool}),
-		"playwright":                              verbs(``, table{"install install-deps": always(effect.Machine), "*": subtool}),
-		"turbo nx lerna":                          verbs(``, table{"run": tasks(`-F= --filter=`), "exec": opaque, "publish release login": always(effect.Publish), "*": subtool}),
+		"eslint prettier stylelint oxlint xo standard knip madge markdownlint markdownlint-cli2 svelte-check esbuild rollup swc tailwindcss postcss": tool(``),
+		"tsup webpack babel": func(c *call) {
+			clears := c.says("--clean --output-clean --delete-dir-on-start")
+			pick(clears, emptying("-d -o --out-dir --outDir --output-path", tool(``)), tool(``))(c)
+		},
+		"typedoc":                         emptying("--out --html", tool(``)),
+		"jest vitest mocha ava tap karma": emptying("--coverage.reportsDirectory", tool(`-tg= --grep= --testNamePattern=`)),
+		"biome next nuxt vite astro ng nest expo storybook remix svelte-kit cypress docusaurus": verbs(``, table{
+			"deploy publish": always(effect.Publish), ".": tool(``), "*": emptying("-o --outDir --out-dir --output-dir --output-path", subtool),
+		}),
+		"playwright": verbs(``, table{"install install-deps": unless(`(--list|--dry-run)`+operands, always(effect.Machine)), "*": emptying("--output", subtool)}),
+		"turbo nx lerna": verbs(``, table{
+			"run": tasks(`-F= --filter=`), "exec": opaque, "publish release login": always(effect.Publish),
+			"*": chosenBy("-t --target --targets", "", subtool),
+		}),
 		"changeset vsce ovsx jsr":                 verbs(``, table{"publish unpublish": always(effect.Publish), "*": subtool}),
 		"semantic-release release-it np gh-pages": always(effect.Publish),
 		"c8 nyc": launcher(`-r= --reporter= --all --check-coverage`),
@@ -117,23 +128,28 @@ func packageManager(name string, own spec) rule {
 		"install i ci add remove rm uninstall un update up upgrade dedupe prune rebuild": install,
 		"run run-script":           run,
 		"start stop restart t tst": func(c *call) { c.as(name+" run", append([]string{c.name[len(name)+1:]}, c.args...), run) },
-		"view info show v search outdated ls list ll la why explain fund root bin prefix licenses": query(name, `--registry%`),
+		"view info show v search outdated ls list ll la why explain fund root bin prefix licenses": both(query(name, `--registry%`), fetchesPackages),
 		"audit": func(c *call) {
 			pick(c.says("fix --fix"), family(effect.Dependencies, grant.New(grant.Add, name), flags), query(name, `--registry%`))(c)
 		},
-		"pack version init pkg": tool(flags),
-		"exec x dlx":            npx,
-		"create":                always(effect.Network),
-		"publish pub":           publisher,
-		"unpublish deprecate dist-tag owner access team org star npm": always(effect.Publish),
-		"login logout adduser token whoami":                           always(effect.Credentials),
-		"link unlink ln setup self-update":                            always(effect.Machine),
-		"global env cache store":                                      looking("list ls dir path status verify", always(effect.Machine)),
-		"config c":                                                    verbs(``, table{"get list ls": packageSetting, "*": always(effect.Policy)}),
-		"set":                                                         always(effect.Policy),
-		"get":                                                         packageSetting,
-		"explore edit node repl":                                      opaque,
-		"workspace":                                                   func(c *call) { c.Exec(append([]string{name}, c.args[min(1, len(c.args)):]...)) },
+		"version pkg": tool(flags),
+		"pack":        both(tool(flags), fetchesPackages),
+		// With a name, npm and yarn download create-NAME and run it.
+		"init innit": func(c *call) {
+			pick(name != "bun" && len(flags.parse(c.args).operands) > 0, always(effect.Network), tool(flags))(c)
+		},
+		"exec x dlx":  npx,
+		"create":      always(effect.Network),
+		"publish pub": publisher,
+		"unpublish deprecate dist-tag owner access team org star npm hook": always(effect.Publish),
+		"login logout adduser token whoami profile":                        always(effect.Credentials),
+		"link unlink ln setup self-update":                                 always(effect.Machine),
+		"global env cache store":                                           looking("list ls dir path status verify", always(effect.Machine)),
+		"config c":                                                         verbs(``, table{"get list ls": packageSetting, "*": always(effect.Policy)}),
+		"set":                                                              always(effect.Policy),
+		"get":                                                              packageSetting,
+		"explore edit node repl":                                           opaque,
+		"workspace":                                                        func(c *call) { c.Exec(append([]string{name}, c.args[min(1, len(c.args)):]...)) },
 		"workspaces": verbs(``, table{"list info": query(name, ``), "focus": install, "run foreach": func(c *call) {
 			c.Exec(append([]string{name}, c.strict(`STOP -AiptvRW -j= --all --parallel --topological --topological-dev --interlaced --verbose --include= --exclude= --from=`).operands...))
 		}}),
@@ -177,7 +193,7 @@ func (c *call) packageScript(manager string) {
 }
 
 func packageSetting(c *call) {
-	if strings.Contains(strings.ToLower(strings.Join(c.args, " ")), "_auth") {
+	if anyAmong(wordsOf(strings.Join(c.args, " ")), "auth token password") || c.name == "yarn config list" {
 		c.does(effect.Credentials)
 	}
 	c.grantableByName(effect.Query)
@@ -230,4 +246,11 @@ func unversioned(name string) string {
 		return strings.TrimSuffix(name[:at], "=")
 	}
 	return name
+}
+
+// fetchesPackages notices one that is not in the registry, which npm clones and prepares even to describe it.
+func fetchesPackages(c *call) {
+	if slices.ContainsFunc(packageFlags.parse(c.args).operands, func(name string) bool { return isRemotePackage("npm", name) && !c.exists(name) }) {
+		c.does(effect.Network)
+	}
 }

@@ -44,7 +44,7 @@ var basics = sync.OnceValue(func() table {
 var programs = sync.OnceValue(func() table {
 	return merged(basics(), wrappers(), interpreters(), system(),
 		network(), versionControl(), forges(), golang(), node(), python(), rust(), jvm(), rubyAndPHP(), otherLanguages(),
-		taskRunners(), containers(), cloud(), databases(), table{"tyba": tyba})
+		taskRunners(), containers(), devices(), cloud(), databases(), table{"tyba": tyba})
 })
 
 // A script is what the commands of one script know of each other.
@@ -57,11 +57,15 @@ type script struct {
 	gitConfigs map[string]git.Config
 	// soughtProcesses says that an earlier command looked processes up by name.
 	soughtProcesses bool
+	// soughtPorts are the ports whose processes it printed the numbers of.
+	soughtPorts map[string]bool
+	// printedChanges and archivedTree say that git has put out its uncommitted changes, or a commit's files.
+	printedChanges, archivedTree bool
 }
 
 // Evaluate reports the effects of running a script in dir, and the commands that have them, as it finds them.
 func Evaluate(text, dir string, view *place.View, onEffect func(effect.Effect), onCommand func(Command)) {
-	s := &script{programs: programs(), onCommand: onCommand, gitConfigs: map[string]git.Config{}}
+	s := &script{programs: programs(), onCommand: onCommand, gitConfigs: map[string]git.Config{}, soughtPorts: map[string]bool{}}
 	shell.Evaluate(text, dir, view, s.evaluate, onEffect)
 }
 
@@ -117,6 +121,8 @@ func (s *script) evaluate(command *shell.Command) {
 		known(c)
 	case !foreign || !strings.Contains(word, "/"):
 		unknownProgram(c)
+	default:
+		c.judgeWords()
 	}
 	if c.Dir != dir && !hole.Open(c.Stdout) && !c.Lasts(".") {
 		c.Stdout = hole.Any // it may fail to get there

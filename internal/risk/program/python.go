@@ -26,7 +26,11 @@ func python() table {
 		return verbs(`-qv --quiet --no-cache --offline --directory@ --project@ -C@`, merged(own, table{
 			"install sync lock add remove update uninstall": installer(name, pipFlags+`-EG= --git%`),
 			"show tree list export check graph":             query(name, `-o> --output> --output-file>`),
-			"build init venv version test fmt format env":   tool(``),
+			"init version test fmt format env":              tool(``),
+			"build": func(c *call) {
+				pick(c.says("--clear --clean"), emptying("-o --out-dir --output", tool(``)), tool(``))(c)
+			},
+			"venv":               both(tool(``), makesEnvironment),
 			"publish upload":     always(effect.Publish),
 			"config auth source": always(effect.Policy),
 			"self cache":         looking("dir list version", always(effect.Machine)),
@@ -50,14 +54,16 @@ func python() table {
 			"run": launcher(`-n= --name= --no-capture-output --live-stream`), "activate deactivate": tool(``),
 			"env": looking("list export", always(effect.Machine)), "*": looking("list info search shell.bash shell.zsh", always(effect.Machine)),
 		}),
-		"pyenv rbenv nodenv": verbs(``, table{"version versions which": talker(``), "exec": launcher(``), "local shell": tool(``), "*": looking("init prefix root", always(effect.Machine))}),
+		"pyenv rbenv nodenv": verbs(``, table{"version versions which": talker(``), "exec": launcher(``), "local shell": tool(``), "install": unless(`(-l|--list)`, always(effect.Machine)), "*": looking("init prefix root", always(effect.Machine))}),
 		"twine flit":         verbs(``, table{"check build": tool(``), "*": always(effect.Publish)}),
-		"pytest py.test":     named("pytest", tool(`-kmnrW= -po= --basetemp> --junitxml> --pdb^ --pdbcls! --pastebin% --tx!`)),
+		"pytest py.test":     named("pytest", emptying("--basetemp", tool(`-kmnrW= -po= --basetemp> --junitxml> --pdb^ --pdbcls! --pastebin% --tx!`))),
 		"ruff":               named("ruff", tool(``)),
-		"mypy pyright basedpyright ty pyrefly black isort flake8 pylint bandit pycodestyle pydocstyle pyflakes autopep8 yapf vulture codespell yamllint sphinx-build pip-compile pip-audit virtualenv": tool(``),
-		"tox nox":  given("exec -x --override", effect.Arbitrary, tool(`-es=`)),
+		"mypy pyright basedpyright ty pyrefly black isort flake8 pylint bandit pycodestyle pydocstyle pyflakes autopep8 yapf vulture codespell yamllint sphinx-build pip-compile pip-audit": tool(``),
+		"virtualenv": both(tool(``), makesEnvironment),
+		"tox nox": given("exec -x --override", effect.Arbitrary,
+			chosenBy("-e -m -f --env", "TOXENV", chosenBy("-s -t --session --sessions --tags", "NOXSESSION", tool(`-es=`)))),
 		"coverage": verbs(``, table{"run": both(tool(`STOP -m=`), coverageRun), "*": subtool}),
-		"mkdocs":   verbs(``, table{"gh-deploy": always(effect.Publish), "*": subtool}),
+		"mkdocs":   verbs(``, table{"gh-deploy": always(effect.Publish), "*": emptying("-d --site-dir", subtool)}),
 		"uvicorn gunicorn hypercorn streamlit celery": given("purge", effect.Destroy, tool(``)),
 		"jupyter":                verbs(``, table{"nbconvert execute": tool(``), ". *": always(effect.Arbitrary)}),
 		"setup.py":               verbs(``, table{"upload register": always(effect.Publish), "install": always(effect.Machine), "*": subtool}),
@@ -103,6 +109,9 @@ func (c *call) pythonModule(module string, args []string) {
 		c.as("python -m json.tool", args, converter(`--indent= --sort-keys --compact --no-ensure-ascii --json-lines --tab`))
 	case known != nil && among(module, "pip pytest ruff mypy black isort flake8 pylint pyright tox nox coverage twine alembic flask django uv poetry pipx mkdocs uvicorn celery"):
 		c.as(module, args, known)
+	case module == "venv":
+		c.task(module, args)
+		makesEnvironment(c)
 	default:
 		c.task(module, args)
 	}
@@ -152,4 +161,14 @@ func django() rule {
 		"migrate":                                                 given("zero", effect.Destroy, tool(``)),
 		"*":                                                       subtool,
 	})
+}
+
+// makesEnvironment records that a directory is cleared for a virtual environment, if that is asked for.
+func makesEnvironment(c *call) {
+	a := spec(`-c -p= --python= --prompt= --clear`).parse(c.args)
+	for _, dir := range a.operands {
+		if a.has("-c --clear") && !c.exists(dir+"/pyvenv.cfg") {
+			c.empty(dir)
+		}
+	}
 }

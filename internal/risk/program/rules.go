@@ -1,6 +1,7 @@
 package program
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -97,21 +98,38 @@ func tool(s spec) rule { return alone(effect.RunProject, s) }
 
 // query only asks a package registry or the project's own package data.
 func query(program string, s spec) rule {
-	return family(effect.Query, grant.New(grant.Query, program), s)
+	return func(c *call) {
+		a := c.lenient(s)
+		c.mention(a.operands...)
+		for _, flag := range a.unknown {
+			if name, _, _ := strings.Cut(flag, "="); steersQuery().MatchString(name) {
+				c.note(effect.Redirection, c.name+" "+name)
+			}
+		}
+		c.grantable(effect.Query, grant.New(grant.Query, program))
+	}
 }
 
-// installer fetches dependencies. Naming new ones takes another grant than installing those that the project lists.
+// steersQuery matches the flags by which package managers are told what to run, where to connect, or to change something after all.
+var steersQuery = lazyRegexp(`^--?(o|git|ssh|python|proxy|https?-proxy|(.*:)?registry|(user|global)?config(-?file)?|option|set|unset|fix)$|` +
+	`^--.*(exec|command|shell|editor|pager|viewer|browser|node-options|onload|credentials)`)
+
+// installer fetches dependencies. Naming or updating them takes another grant than installing those that the project lists.
 func installer(manager string, s spec) rule {
 	return func(c *call) {
 		a := c.lenient(s)
 		kind := grant.Install
+		verb := strings.TrimPrefix(c.name, manager+" ")
+		if among(verb, "update up u upgrade uninstall remove rm un") || c.says("--upgrade --upgrade-package --update") && len(a.values("-r --requirement")) == 0 {
+			kind = grant.Add
+		}
 		for _, name := range a.operands {
-			if address.IsURL(name) || strings.Contains(name, "github:") || strings.Contains(name, "git+") {
+			if isRemotePackage(manager, name) {
 				c.does(effect.Network)
 				continue
 			}
 			c.mention(name)
-			if !strings.HasPrefix(name, ".") {
+			if project, _, _ := strings.Cut(name, "["); path.Clean(project) != "." {
 				kind = grant.Add
 			}
 		}
@@ -122,6 +140,17 @@ func installer(manager string, s spec) rule {
 		c.Emit(installs)
 		c.workHere()
 	}
+}
+
+var (
+	remotePackage = lazyRegexp(`(github|gitlab|bitbucket|gist):|git\+|git@|://`)
+	// To npm and its kin, owner/name is a repository on GitHub.
+	repositoryShorthand = lazyRegexp(`^(@?[\w./-]+@)?\w[\w-]*/[\w-]+(\.js|\.git)?(#.*)?$`)
+)
+
+// isRemotePackage reports whether a package comes from elsewhere than the manager's registry or this machine.
+func isRemotePackage(manager, name string) bool {
+	return remotePackage().MatchString(name) || among(manager, "npm pnpm yarn bun") && repositoryShorthand().MatchString(name)
 }
 
 // verbs is a program with subcommands. The spec lists the flags that may come before one.
@@ -172,15 +201,45 @@ func both(first, second rule) rule {
 	}
 }
 
-// given adds an effect to a rule when one of the flags or words is among the arguments.
+// given adds an effect to a rule when one of the flags or words may be among the arguments.
 func given(words string, kind effect.Kind, r rule) rule {
 	return func(c *call) {
-		if c.says(words) {
+		if c.maySay(words) {
 			c.does(kind)
 		}
 		r(c)
 	}
 }
+
+// emptying is a tool that clears the directory which one of these flags names.
+func emptying(flags string, r rule) rule {
+	return func(c *call) {
+		dirs := c.valuesOf(flags)
+		r(c)
+		for _, dir := range dirs {
+			c.empty(dir)
+		}
+	}
+}
+
+// unless lets a command that changes something be asked about it. The pattern must match all of
+// its arguments, and what its first group matches names the grant.
+func unless(pattern string, r rule) rule {
+	asks := lazyRegexp(`^(?:` + pattern + `)$`)
+	return func(c *call) {
+		line := strings.Join(c.args, " ")
+		match := asks().FindStringSubmatch(line)
+		if match == nil || hole.In(line) {
+			r(c)
+			return
+		}
+		c.name = strings.TrimSpace(c.name + " " + match[1])
+		c.grantableByName(effect.Query)
+	}
+}
+
+// operands ends a pattern for [unless] with any words that are no flags.
+const operands = `(?: [\w*@][\w*@.:+-]*)*`
 
 // looking lets a program that changes the machine be asked about it: with one of these words first, or with none if "." is among them.
 func looking(words string, r rule) rule {
@@ -213,6 +272,23 @@ func (c *call) says(words string) bool {
 		name, _, _ := strings.Cut(arg, "=")
 		return among(name, words)
 	})
+}
+
+// maySay is [call.says] that also counts a letter among others, as in -at, and the beginning of a long flag.
+func (c *call) maySay(words string) bool {
+	for word := range strings.FieldsSeq(words) {
+		spells := func(arg string) bool {
+			name, _, _ := strings.Cut(arg, "=")
+			if len(word) == 2 && word[0] == '-' {
+				return len(name) > 1 && len(name) <= 5 && name[0] == '-' && name[1] != '-' && strings.Contains(name, word[1:])
+			}
+			return name == word || strings.HasPrefix(word, "--") && len(name) > 4 && strings.HasPrefix(word, name)
+		}
+		if slices.ContainsFunc(c.args, spells) {
+			return true
+		}
+	}
+	return false
 }
 
 // wrapper runs the command that follows its flags and skip operands, and changes nothing else.

@@ -24,10 +24,15 @@ func sed(c *call) {
 		scripts = append(scripts, a.operand(0))
 	}
 	script := strings.Join(scripts, "\n")
+	script = strings.ReplaceAll(script, hole.Number, "1")
 	if hole.Vague(script) {
 		c.does(effect.UnknownValue)
-	} else if !c.sedScript(strings.ReplaceAll(script, hole.Number, "1")) {
+	} else if !c.sedScript(script, gnuSed) || !c.sedScript(script, bsdSed) {
 		c.does(effect.Arbitrary)
+	}
+	// BSD's -i would take the script for its suffix, and the first file for the script.
+	if slices.Contains(c.args, "-i") && len(files) > 1 && strings.Contains(files[0], " ") && !c.exists(files[0]) {
+		c.sedScript(files[0], bsdSed)
 	}
 	c.read(files...)
 	if a.has("-i -I --in-place") {
@@ -43,8 +48,16 @@ func sed(c *call) {
 	}
 }
 
+// A sedDialect says where a label ends: for GNU at a semicolon or a space, for BSD only with its line.
+type sedDialect bool
+
+const (
+	gnuSed sedDialect = false
+	bsdSed sedDialect = true
+)
+
 // sedScript records the files that a script names. It fails on a script that runs commands or is not understood.
-func (c *call) sedScript(rest string) (ok bool) {
+func (c *call) sedScript(rest string, dialect sedDialect) (ok bool) {
 	for {
 		rest = strings.TrimLeft(rest, " \t\n;{}!,0123456789$~+")
 		if rest == "" {
@@ -65,6 +78,10 @@ func (c *call) sedScript(rest string) (ok bool) {
 			rest, ok = skipSubstitution(rest, command == 's')
 		case 'p', 'P', 'd', 'D', 'n', 'N', 'g', 'G', 'h', 'H', 'x', 'l', 'q', 'Q', 'z', 'F', '=':
 		case ':', 'b', 't', 'T':
+			if dialect == bsdSed {
+				_, rest, _ = strings.Cut(rest, "\n")
+				continue
+			}
 			rest = strings.TrimLeft(strings.TrimLeft(rest, " "), letters+"0123456789_")
 			ok = rest == "" || strings.IndexByte(" \t\n;}", rest[0]) >= 0 // anything else would be part of the label
 		case '#':

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,8 +18,9 @@ func system() table {
 		c.guessCommand(c.args)
 	}
 	packages := verbs(`-qy`, table{
-		"list info show search policy outdated deps leaves config doctor madison depends": query("packages", ``),
-		"services": looking(". list info", always(effect.Service)), "*": always(effect.Machine),
+		"list ls info show search policy outdated deps leaves doctor madison depends rdepends uses desc provides repolist": query("packages", ``),
+		"config tap": func(c *call) { pick(len(c.args) == 0, query("packages", ``), always(effect.Machine))(c) },
+		"services":   looking(". list info", always(effect.Service)), "*": always(effect.Machine),
 		".": fact(`--prefix --cellar --repository`),
 	})
 	return table{
@@ -29,26 +31,35 @@ func system() table {
 		"xattr": given("-d -w -c -r -rd -dr -cr -rc", effect.Privilege, lister(effect.File, `-lp`)),
 
 		"apt apt-get apt-cache aptitude dnf yum zypper apk brew port snap flatpak choco winget scoop": packages,
-		"dpkg":   looking("-l -L -s -S --list --print-architecture", always(effect.Machine)),
-		"pacman": looking("-Q -Qi -Ql", always(effect.Machine)),
-		"rpm yay paru emerge nix-env softwareupdate installer mas update-alternatives": always(effect.Machine),
+		"dpkg":                                   looking("-l -L -p -s -S --list --listfiles --status --search --get-selections --print-architecture", always(effect.Machine)),
+		"pacman yay paru":                        pacman,
+		"rpm":                                    unless(`(-q)[adfilRc]*(?: [\w/*][\w/*.+-]*)*`, always(effect.Machine)),
+		"nix-env":                                unless(`(-q|--query)[aPs]*(?: --installed)?`+operands, always(effect.Machine)),
+		"softwareupdate mas update-alternatives": unless(`(-l|--list|--history|--display|--query|--get-selections|list|outdated|search)`+operands, always(effect.Machine)),
+		"emerge installer":                       always(effect.Machine),
+		"iptables ip6tables":                     unless(`(?:-t \w+ )?(-L|-S|--list)(?: -[nv]+| --line-numbers| [A-Z]+)*`, always(effect.Machine)),
+		"ufw nft nmcli":                          unless(`(status|list|(?:device|connection|general) (?:status|show))`+operands, always(effect.Machine)),
+		"swapon losetup route pmset scutil networksetup": unless(`(-[lasgn]|--show|--list|--dns|--proxy|-listall\w+)`, always(effect.Machine)),
+		"journalctl":                    given("--vacuum-size --vacuum-time --vacuum-files --rotate --flush --relinquish-var --setup-keys", effect.Destroy, unknownProgram),
+		"dmesg":                         given("-c -C -D -E -n --clear --read-clear --console-off --console-on --console-level", effect.Machine, unknownProgram),
 		"ldconfig":                      looking("-p", always(effect.Machine)),
-		"mount timedatectl hostnamectl": looking(".", always(effect.Machine)),
-		`umount swapon swapoff modprobe insmod rmmod iptables ip6tables nft ufw firewall-cmd pfctl route networksetup
-			scutil nmcli pmset nvram systemsetup losetup hdiutil reg update-ca-certificates mkcert
+		"mount timedatectl hostnamectl": looking(". status show list-timezones", always(effect.Machine)),
+		`umount swapoff modprobe insmod rmmod firewall-cmd pfctl nvram systemsetup hdiutil reg update-ca-certificates mkcert
 			setx netsh msiexec bcdedit`: always(effect.Machine),
 		"defaults":    verbs(``, table{"read": alone(effect.Query, ``), "*": always(effect.Machine)}),
-		"ip ifconfig": given("add del delete set flush change replace up down exec", effect.Machine, alone(effect.Query, ``)),
-		"mkfs mkswap fdisk sfdisk gdisk parted wipefs blkdiscard cryptsetup lvremove diskpart": always(effect.Destroy),
+		"ip ifconfig": interfaces,
+		"mkfs mkswap fdisk sfdisk gdisk parted wipefs blkdiscard cryptsetup lvremove lvreduce vgremove pvremove sgdisk diskpart": always(effect.Destroy),
 		"diskutil zpool zfs tmutil": looking("list info status", always(effect.Destroy)),
 
 		"systemctl launchctl": verbs(`--user --no-pager -q`, table{
-			"status is-active is-enabled list-units list-unit-files list-timers list cat": alone(effect.Query, ``), "*": always(effect.Service),
+			"status is-active is-enabled is-failed list-units list-unit-files list-timers list-sockets list-dependencies list cat": alone(effect.Query, `-H% --host%`),
+			"*": always(effect.Service),
 		}),
 		"supervisorctl pm2 pg_ctl": looking("status list ls logs", always(effect.Service)),
-		"service rc-service pg_ctlcluster nginx apachectl systemd-run at batch schtasks sc": always(effect.Service),
-		"shutdown reboot halt poweroff init telinit loginctl":                               always(effect.Service),
-		"pkill killall killall5 taskkill kill-port fkill":                                   always(effect.Service),
+		"service rc-service":       unless(`(--status-all|[\w.-]+ status)`, always(effect.Service)),
+		"pg_ctlcluster nginx apachectl systemd-run at batch schtasks sc": always(effect.Service),
+		"shutdown reboot halt poweroff init telinit loginctl":            always(effect.Service),
+		"pkill killall killall5 taskkill kill-port fkill":                always(effect.Service),
 		"fuser":   given("-k -km -ki --kill", effect.Service, talker(`-v -n=`)),
 		"kill":    kill,
 		"disown":  talker(`-ah`),
@@ -83,11 +94,33 @@ func kill(c *call) {
 		switch number := strings.TrimLeft(target, "0"); {
 		case among(target, "-1 1") || hole.Numeric(target) && number == "", hole.Wild(target) && c.soughtProcesses, isWord(target):
 			c.does(effect.Service)
+		case hole.In(target) && len(c.soughtPorts) > 0:
+			c.killByPort()
+			if !hole.Numeric(target) {
+				offer = grant.Grant{}
+			}
 		case !hole.Numeric(target) && !strings.HasPrefix(target, "%") && target != "--":
 			offer = grant.Grant{}
 		}
 	}
 	c.grantable(effect.Signal, offer)
+}
+
+// killByPort has a grant for each port, since whatever holds one may not be the agent's.
+func (c *call) killByPort() {
+	const maxPorts = 16
+	if len(c.soughtPorts) > maxPorts {
+		c.does(effect.Service)
+		return
+	}
+	ports := slices.Sorted(maps.Keys(c.soughtPorts))
+	if slices.ContainsFunc(ports, func(port string) bool { return grant.New(grant.KillPort, port).IsZero() }) {
+		c.does(effect.Service)
+		return
+	}
+	for _, port := range ports {
+		c.Emit(effect.Effect{Kind: effect.SignalByPort, Subject: port, Grant: grant.New(grant.KillPort, port)})
+	}
 }
 
 func crontab(c *call) {
@@ -113,4 +146,27 @@ func agent(c *call) {
 		c.does(effect.Policy)
 	}
 	c.does(effect.Arbitrary)
+}
+
+var pacmanQuery = lazyRegexp(`^(-Q[a-z]*|-S[silgq]+|-F[lqx]*|--query)$`)
+
+func pacman(c *call) {
+	first := append(slices.Clip(c.args), "")[0]
+	if !pacmanQuery().MatchString(first) || first == "-Sq" || slices.ContainsFunc(c.args[1:], func(arg string) bool { return strings.HasPrefix(arg, "-") }) {
+		c.does(effect.Machine)
+		return
+	}
+	c.mention(c.args...)
+	c.grantable(effect.Query, grant.New(grant.Query, "pacman"))
+}
+
+// interfaces only looks if no verb follows the object, or one that is spelled out: to ip, "link s" means set.
+func interfaces(c *call) {
+	a := spec(`LONG STOP -n= -netns= -f= -family= -b -batch`).parse(c.args)
+	looks := len(a.operands) <= 1 || c.name == "ip" && among(a.operand(1), "show list ls lst get")
+	if !looks || a.has("-b -batch") || hole.In(a.operand(0)) {
+		c.does(effect.Machine)
+		return
+	}
+	c.grantableByName(effect.Query)
 }

@@ -23,42 +23,43 @@ func taskRunners() table {
 			"exec x": named("mise exec", miseExec),
 			"ls list current which where doctor outdated ls-remote latest registry search version bin-paths": query("mise", ``),
 			"tasks task":          given("run r edit add", effect.Arbitrary, query("mise", ``)),
-			"settings config cfg": given("set add unset", effect.Policy, query("mise", ``)),
+			"settings config cfg": miseSettings,
 			"env e set":           func(c *call) { c.does(effect.ShowEnv) },
-			"install i":           family(effect.Dependencies, grant.New(grant.Install, "mise"), `STOP`),
-			"use u upgrade up uninstall prune self-update implode plugins plugin": always(effect.Machine),
-			"trust":    always(effect.Policy),
-			"watch en": opaque,
-			"*":        miseRun,
+			"install i":           miseInstall,
+			"use u upgrade up uninstall prune self-update implode": always(effect.Machine),
+			"plugins plugin": unless(`(|ls|list|ls-remote)`, always(effect.Machine)),
+			"trust":          always(effect.Policy),
+			"watch en":       opaque,
+			"*":              miseRun,
 		}),
-		"asdf": verbs(``, table{"current list which where": query("asdf", ``), "exec": launcher(``), "*": always(effect.Machine)}),
+		"asdf": verbs(``, table{"current list which where": query("asdf", ``), "exec": launcher(``), "*": unlessListing}),
 	}
 }
-
-var (
-	destroysData = lazyRegexp(`(?i)(^|[^a-z])(db|database|schema|migrat\w+|ecto|prisma|flyway|liquibase)[-:._/]?(\w+[-:._])?` +
-		`(drop|reset|wipe|fresh|refresh|purge|truncate\w*|nuke|destroy|clean|rollback|down|redo|replant|dropall)($|[^a-z])|` +
-		`(^|[^a-z])(drop|reset|wipe|nuke)[-:._]?(db|database)($|[^a-z])|^db:(schema|structure):load|^doctrine:fixtures:load`)
-	rehearses = lazyRegexp(`Local$|(?i:[-:_](check|dry|lint|validate|verify))`)
-	publishes = lazyRegexp(`^(.*:)?(deploy|publish)($|[-:_A-Z])|^release:(perform|prepare)|^hex\.publish|^(docker[-:]?[pP]ush|jib)$`)
-)
 
 // task records that the call runs one of the project's tasks, which is granted by its name.
 func (c *call) task(name string, args []string) {
 	c.name = strings.TrimSpace(c.name + " " + name)
 	c.args = args
 	c.noteCommand()
+	c.judgeWords()
+	harm := harmOfTask(name)
+	if strings.Contains(name, "/") && harm != effect.Destroy {
+		harm = HarmOfScript(name) // the path of a package to run
+	}
 	switch {
-	case destroysData().MatchString(name):
-		c.does(effect.Destroy)
-	case publishes().MatchString(name) && !rehearses().MatchString(name):
-		c.does(effect.Publish)
+	case harm != 0 && !c.buildsForRelease(name):
+		c.does(harm)
 	case name != "" && !isName(strings.TrimLeft(name, "-")):
 		c.does(effect.Arbitrary)
 	default:
 		c.grantableByName(effect.RunProject)
 	}
 	c.mention(args...)
+}
+
+// buildsForRelease tells the release build of a C or C++ project from a task that publishes one.
+func (c *call) buildsForRelease(task string) bool {
+	return task == "release" && among(Name(c.Args[0]), "make gmake ninja") && slices.ContainsFunc([]string{"CMakeLists.txt", "configure", "meson.build", "build.ninja"}, c.exists)
 }
 
 // spliced records arguments that a runner pastes into a shell command.
@@ -80,12 +81,15 @@ func (c *call) eachTask(a arguments) {
 		c.spliced(a.from(a.dashes))
 		c.mention(a.from(a.dashes)...)
 	}
-	ran := false
 	for _, name := range names {
 		if variable, value, assigns := strings.Cut(name, "="); assigns {
 			c.spliced([]string{value})
 			c.Export(variable, value)
-		} else if !hole.Numeric(name) {
+		}
+	}
+	ran := false
+	for _, name := range names {
+		if !strings.Contains(name, "=") && !hole.Numeric(name) {
 			ran = true
 			c.as(c.name, nil, func(c *call) { c.task(name, nil) })
 		}
@@ -112,7 +116,7 @@ func (c *call) chainedTasks(words []string) {
 		return
 	}
 	for _, word := range words[1:] {
-		if isWord(word) && (destroysData().MatchString(word) || publishes().MatchString(word)) {
+		if isWord(word) && harmOfWord(word) != 0 {
 			c.as(c.name, nil, func(c *call) { c.task(word, nil) })
 		}
 	}
@@ -160,4 +164,21 @@ func miseExec(c *call) {
 	}
 	c.grantableByName(effect.RunProject)
 	c.Exec(a.from(a.dashes))
+}
+
+// miseSettings sets one whenever it is given a value.
+func miseSettings(c *call) {
+	words := spec(``).parse(c.args).operands
+	if len(words) > 0 && !among(words[0], "ls list get") && (len(words) > 1 || strings.Contains(words[0], "=") || among(words[0], "generate g")) {
+		c.does(effect.Policy)
+	}
+	query("mise", ``)(c)
+}
+
+// miseInstall installs the project's tools, or else those that it is told to.
+func miseInstall(c *call) {
+	for _, name := range c.lenient(`-j= --jobs=`).operands {
+		c.runsPackage("mise exec", name)
+	}
+	c.grantable(effect.Dependencies, grant.New(grant.Install, "mise"))
 }

@@ -18,7 +18,7 @@ func tyba(c *call) {
 	switch {
 	case verb == "" && a.has("--help -h --version") && len(c.args) == 1, among(verb, "check help version completion") && c.args[0] == verb:
 		c.does(effect.Inspect)
-	case a.has("--grant"), a.unsure, hole.In(strings.Join(a.unknown, "")):
+	case a.has("--grant"), c.maySay("--repair"), a.unsure, hole.In(strings.Join(a.unknown, "")):
 		c.does(effect.SelfApproval)
 	case among(verb, "status pending log") && c.args[0] == verb, among(verb, "grants env config") && (more == "" || more == "list"):
 		c.grantable(effect.Query, grant.New(grant.Query, "tyba"))

@@ -7,12 +7,21 @@ import (
 	"tyba/internal/risk/effect"
 )
 
-// unknownProgram may be granted by its name and first word, unless it seems to be handed code.
+// The verbs that programs commonly have, by what they do.
+const (
+	lookingVerbs = `list ls get show view status describe search find info inspect log logs diff check validate version help cat read
+		query print tail watch history stats whoami`
+	workingVerbs = `build test run lint format fmt compile generate gen serve dev start open bench render convert analyze init new close reopen
+		comment sync pull fetch export save load copy move rename merge switch select use scan verify explain`
+	// changingVerbs get a grant of their own, and graveVerbs none, unless they come first.
+	changingVerbs = `add create update upgrade set unset put post patch edit enable disable stop restart kill rotate revoke grant import restore
+		apply send clear clean flush prune vacuum force overwrite uninstall rollback`
+	graveVerbs = "delete destroy purge rm remove reset push upload login install"
+)
+
+// unknownProgram may be granted by its name and subcommand, unless it seems to be handed code.
 func unknownProgram(c *call) {
-	name := c.name
-	if len(c.args) > 0 && isWord(c.args[0]) {
-		name += " " + c.args[0]
-	}
+	name := c.subcommandName()
 	for i, arg := range c.args {
 		if among(arg, "sh bash zsh rm curl wget sudo ssh git tyba python python3 node") && i < 4 {
 			name = ""
@@ -23,8 +32,11 @@ func unknownProgram(c *call) {
 			name = ""
 		}
 	}
-	if !isName(c.name) || c.soundsGrave(name) {
+	if !isName(c.name) {
 		name = ""
+	}
+	if harm := HarmOfScript(c.name); harm != 0 {
+		c.does(harm)
 	}
 	c.Emit(effect.Effect{Kind: effect.UnknownProgram, Subject: c.name, Grant: grant.New(grant.Command, name)})
 	c.workHere()
@@ -32,37 +44,57 @@ func unknownProgram(c *call) {
 }
 
 func unknownVerb(c *call) {
-	name := ""
+	name := c.subcommandName()
+	if len(c.args) == 0 || !isWord(c.args[0]) {
+		name = ""
+	}
 	if len(c.args) > 0 {
 		c.name += " " + c.args[0]
-		if isWord(c.args[0]) {
-			name = c.name
-		}
-	}
-	if c.soundsGrave(name) {
-		name = ""
 	}
 	c.grantable(effect.UnknownVerb, grant.New(grant.Command, name))
 	c.mention(c.args...)
 }
 
-// soundsGrave goes by the verbs of a command that no table knows. The plainest make it red, and it
-// reports the others that the grant's name would hide, as "db" does in "db delete".
-func (c *call) soundsGrave(name string) (hidden bool) {
+// subcommandName names the grant of a command that no table knows, or returns "" for none. A harmless use must not
+// earn a harmful one, so after a noun the name goes on to the verb: `users list` earns "users", and `users block` does not.
+func (c *call) subcommandName() string {
+	c.judgeWords()
+	name, named := c.name, 0
+	for named < min(len(c.args), 3) && isWord(c.args[named]) {
+		word := c.args[named]
+		isID := strings.ContainsAny(word, "0123456789") && !isVerb(word)
+		if named > 0 && (among(word, lookingVerbs) || isVerb(c.args[named-1]) || isID) {
+			break
+		}
+		name += " " + word
+		named++
+	}
 	for i, arg := range c.args {
-		verb := strings.TrimPrefix(arg, "--")
-		if i > 2 && verb == arg || !isWord(verb) {
+		word := strings.TrimPrefix(arg, "--")
+		word, _, _ = strings.Cut(word, "=")
+		if i > 3 && !strings.HasPrefix(arg, "--") || !isWord(word) {
 			continue
 		}
-		verb, _, _ = strings.Cut(strings.ReplaceAll(verb, "_", "-"), "-")
-		switch {
-		case among(verb, "deploy publish") && arg == verb:
-			c.does(effect.Publish)
-		case among(verb, "destroy purge wipe drop") && !strings.HasPrefix(arg, "-"):
+		switch verb := verbOf(word); {
+		case among(verb, "destroy purge wipe drop erase") && !strings.HasPrefix(arg, "-"):
 			c.does(effect.Destroy)
-		case among(verb, "delete destroy purge rm remove reset push upload login install"):
-			hidden = hidden || !strings.HasSuffix(name, " "+arg)
+		case i > 0 && among(verb, graveVerbs+" wipe drop erase"), strings.HasPrefix(arg, "--") && among(verb, graveVerbs+" wipe drop erase"):
+			return ""
+		case i >= named && strings.HasPrefix(arg, "--") && among(verb, changingVerbs):
+			return name + " --" + word
+		case i >= named && among(verb, changingVerbs) && (named == 0 || !isVerb(c.args[named-1])):
+			return "" // flags come between, so no name could show it
 		}
 	}
-	return hidden
+	return name
+}
+
+// verbOf returns the first part of a word such as disable-2fa.
+func verbOf(word string) string {
+	verb, _, _ := strings.Cut(strings.ReplaceAll(word, "_", "-"), "-")
+	return verb
+}
+
+func isVerb(word string) bool {
+	return among(verbOf(word), lookingVerbs+" "+workingVerbs+" "+changingVerbs+" "+graveVerbs)
 }

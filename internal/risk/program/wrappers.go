@@ -28,10 +28,11 @@ func wrappers() table {
 		"rtk":              rtk,
 		"watch":            watch,
 		"direnv":           verbs(``, table{"allow permit grant": always(effect.Policy), "exec": direnvExec}),
-		"nix":              nix,
-		"hyperfine":        hyperfine,
-		"tmux":             tmux,
-		"dotenv env-cmd":   opaque,
+		"nix":              nix(),
+		"nix-collect-garbage nixos-rebuild darwin-rebuild home-manager": unless(`(generations|list-generations)`, always(effect.Machine)),
+		"hyperfine":      hyperfine,
+		"tmux":           tmux,
+		"dotenv env-cmd": opaque,
 		`parallel flock script expect screen strace ltrace dtruss gdb lldb valgrind perf entr watchexec nodemon
 			concurrently unshare bwrap firejail sandbox-exec taskset chrt nix-shell devbox fakeroot faketime rlwrap`: opaque,
 	}
@@ -137,26 +138,6 @@ func direnvExec(c *call) {
 	c.touch(effect.WorkIn, effect.File, c.args[0])
 	c.grantableByName(effect.RunProject)
 	c.Exec(c.args[1:])
-}
-
-// nix is understood only where it builds the project's own flake or runs a command in its shell.
-func nix(c *call) {
-	at := slices.IndexFunc(c.args, func(arg string) bool { return among(arg, "-c --command") })
-	if at < 0 {
-		at = len(c.args)
-	}
-	words := slices.DeleteFunc(slices.Clone(c.args[:at]), func(arg string) bool {
-		return arg == "." || arg == "-L" || strings.HasPrefix(arg, ".#") && isName(arg)
-	})
-	switch line := strings.Join(words, " "); {
-	case line == "develop" && at+1 < len(c.args):
-		c.Exec(c.args[at+1:])
-		c.task(line, nil)
-	case at == len(c.args) && (line == "build" || line == "fmt" || line == "flake check"):
-		c.task(words[0], nil)
-	default:
-		opaque(c)
-	}
 }
 
 func hyperfine(c *call) {

@@ -71,6 +71,10 @@ func (e *evaluator) open(r *syntax.Redirect, kind effect.Kind, s *state) {
 			e.note(effect.Network, target)
 		case strings.HasPrefix(target, "!"):
 			e.note(effect.Unparsed, "") // zsh's ">! file"
+		case r.Op == syntax.RdrOut || r.Op == syntax.RdrClob || r.Op == syntax.RdrAll || r.Op == syntax.DplOut:
+			for _, dir := range s.dirs {
+				e.emit(effect.Effect{Kind: kind, Path: absolute(dir, target), Overwrites: true})
+			}
 		default:
 			e.touch(*s, kind, target)
 		}

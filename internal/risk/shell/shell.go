@@ -4,6 +4,7 @@
 package shell
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ type evaluator struct {
 	jumps     state // joins the states at break, continue and return
 	declared  []*function
 	handlers  []handler
+	wrote     bool // something may have been written
 	removed   bool // something may have been deleted or moved
 	doubting  bool // the command line being evaluated is an unlikely one
 	unsplit   bool // variables are expanded as zsh does, whole
@@ -95,6 +97,7 @@ func (e *evaluator) emit(f effect.Effect) {
 	if e.unsplit && f.Kind == effect.UnknownFlag {
 		return // a flag with a space in it only fails
 	}
+	e.wrote = e.wrote || f.Kind == effect.Write || f.Kind == effect.UnknownFiles
 	e.removed = e.removed || f.Kind == effect.Delete || f.Kind == effect.Copy || f.Kind == effect.LocalGit
 	if e.spend(effectCost + len(f.Path)/4) {
 		e.emitted = true
@@ -133,6 +136,20 @@ func (c *Command) Path(arg string) string { return absolute(c.Dir, arg) }
 
 // Lasts reports whether a path is there, and no earlier command may have removed it.
 func (c *Command) Lasts(arg string) bool { return !c.e.removed && c.e.view.Exists(c.Path(arg)) }
+
+// FilesUnchanged reports whether no earlier command may have changed a file.
+func (c *Command) FilesUnchanged() bool { return !c.e.wrote && !c.e.removed }
+
+// Variables yields the names and values of those that the script has set for the command.
+func (c *Command) Variables() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for _, v := range c.state.vars {
+			if v.exported && !yield(v.name, v.value) {
+				return
+			}
+		}
+	}
+}
 
 func absolute(dir, arg string) string {
 	if strings.HasPrefix(arg, hole.Any) {

@@ -1,0 +1,27 @@
+package sensitive
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+var (
+	databaseNames = list(`*.db *.db3 *.sqlite *.sqlite3 *.s3db *.db-wal *.sqlite-wal *.sqlite3-wal *.duckdb *.ddb *.mdb *.accdb *.mdf *.ibd
+		*.fdb *.realm *.rdb *.aof *.litedb *.bolt *.boltdb`)
+	// disposable are the words in the path of a database that is made again whenever it is missing.
+	disposable = list(`test tests testing testdata fixture fixtures tmp temp cache thumbs coverage`)
+	// buildProducts are the names of directories that a build or an install fills.
+	buildProducts = list(`build _build .build builds dist out output target bin obj site _site public book coverage htmlcov reports tmp .tmp temp
+		vendor node_modules .venv venv env .tox .nox .next .nuxt .output .svelte-kit .cache .turbo __pycache__ .pytest_cache
+		storybook-static test-results playwright-report generated gen`)
+)
+
+// IsDatabase reports whether a path in a project names a database whose data would be missed.
+func IsDatabase(p string) bool {
+	words := strings.FieldsFunc(p, func(r rune) bool { return r < 'a' || r > 'z' })
+	return matchesAny(path.Base(p), databaseNames()) && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(disposable(), word) })
+}
+
+// IsBuildProduct reports whether directories of this name are usually filled by a build.
+func IsBuildProduct(name string) bool { return slices.Contains(buildProducts(), name) }
