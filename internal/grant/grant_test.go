@@ -57,7 +57,7 @@ func TestANameIsDescribedByWhatItIs(t *testing.T) {
 }
 
 func TestEveryKindIsReadBackFromItsName(t *testing.T) {
-	subjects := map[Kind]string{MCPTool: "db__query"}
+	subjects := map[Kind]string{MCPTool: "db__query", KillPort: "3000"}
 	for kind := Edit; kind <= Command; kind++ {
 		subject := ""
 		if strings.Contains(kinds[kind].name, placeholder) {

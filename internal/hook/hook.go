@@ -79,6 +79,15 @@ func Ask(address string, event []byte) (Reply, error) {
 		return Reply{}, err
 	}
 	defer conn.Close()
+	return exchange(conn, event)
+}
+
+type connection interface {
+	io.ReadWriter
+	setTimeout(time.Duration) error
+}
+
+func exchange(conn connection, event []byte) (_ Reply, err error) {
 	if len(event) > MaxEvent {
 		// The size alone lets the session record the denial.
 		_, err = conn.Write(header(kindEvent, len(event)))
@@ -90,10 +99,9 @@ func Ask(address string, event []byte) (Reply, error) {
 	}
 	k, body, err := readFrame(conn, maxReply)
 	if err == nil && k == kindHold {
-		err = conn.setTimeout(holdTimeout)
-		if err == nil {
-			k, body, err = readFrame(conn, maxReply)
-		}
+		// On macOS this fails once the session has replied and hung up. Were it to fail otherwise, the shorter timeout would deny.
+		_ = conn.setTimeout(holdTimeout)
+		k, body, err = readFrame(conn, maxReply)
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return Reply{}, errors.New("the session hung up before it had answered")

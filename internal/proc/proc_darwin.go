@@ -41,8 +41,15 @@ func all() []info {
 // AdoptOrphans does nothing, since macOS gives every orphan to launchd. A [ID.Mark] stands in for it.
 func AdoptOrphans() error { return nil }
 
-// Mark returns the variable, NAME=value, by which id knows the orphans that inherit it.
-func (id ID) Mark() string { return fmt.Sprintf("TYBA_BELOW_%d=%d", id.PID, id.Start) }
-
-// adopted reports whether pid began with id's mark. A process that was given an empty environment has not.
+// adopted reports whether pid began with id's mark. macOS does not tell for its own programs.
 func (id ID) adopted(pid int) bool { return slices.Contains(environment(pid), id.Mark()) }
+
+// adopters returns the processes whose marks child began with.
+func adopters(child ID) ([]ID, error) {
+	marks, err := marksIn(environment(child.PID))
+	// One that has ended meanwhile may have left its pid to another.
+	if !child.Alive() {
+		return nil, fmt.Errorf("process %d has ended", child.PID)
+	}
+	return marks, err
+}

@@ -116,7 +116,7 @@ func (h *Host) start(cmd *exec.Cmd) error {
 	if err := h.attach(); err != nil {
 		signal.Stop(signals)
 		h.detach()
-		h.link.Dismiss()
+		h.dismissLeader()
 		return err
 	}
 	go h.typeAll()
@@ -258,6 +258,23 @@ func (h *Host) typeAll() {
 			return
 		}
 	}
+}
+
+// dismissLeader drops what is still printed meanwhile. On macOS a session's leader cannot exit until its terminal has drained.
+func (h *Host) dismissLeader() {
+	discard, err := startPump(h.master, func(p *pump) {
+		for {
+			if _, err := p.read(0); err != nil {
+				return
+			}
+		}
+	})
+	if err == nil {
+		defer discard.stop()
+	} else {
+		h.closeTerminal() // which also ends the wait
+	}
+	h.link.Dismiss()
 }
 
 func (h *Host) closeTerminal() {

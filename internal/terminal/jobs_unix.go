@@ -42,7 +42,7 @@ func (h *Host) run(signals chan os.Signal) {
 	signal.Stop(signals)
 	h.detach()
 	close(h.done)
-	h.link.Dismiss()
+	h.dismissLeader()
 	h.closeTerminal()
 }
 
