@@ -30,8 +30,10 @@ func Find(dir string) Project {
 }
 
 // Enclosing returns the repository that git would use in dir, bare ones included.
-func Enclosing(dir string) Project {
-	dir = resolve(dir)
+func Enclosing(dir string) Project { return Around(resolve(dir)) }
+
+// Around is [Enclosing] for a clean path that has no links in it.
+func Around(dir string) Project {
 	for root := dir; ; root = filepath.Dir(root) {
 		if gitDir := gitDirOf(root); gitDir != "" {
 			common := follow(filepath.Join(gitDir, "commondir"), "")
@@ -98,6 +100,9 @@ func (p Project) Worktrees() []string {
 func gitDirOf(root string) string {
 	dotGit := filepath.Join(root, ".git")
 	if exists(dotGit, "HEAD") {
+		if info, err := os.Lstat(dotGit); err == nil && info.IsDir() {
+			return dotGit
+		}
 		return resolve(dotGit)
 	}
 	if linked := follow(dotGit, "gitdir: "); linked != "" {

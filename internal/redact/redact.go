@@ -54,6 +54,13 @@ var secretField = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:` + secretName + `|authorization)$`)
 })
 
+var fieldHints = strings.Fields(secretHints + " authorization")
+
+func isSecretField(name string) bool {
+	lower := strings.ToLower(name)
+	return slices.ContainsFunc(fieldHints, func(hint string) bool { return strings.Contains(lower, hint) }) && secretField().MatchString(name)
+}
+
 // Text replaces the tokens, keys and passwords that it recognises.
 func Text(text string) string {
 	lower := strings.ToLower(text)
@@ -86,7 +93,7 @@ func walk(field string, value any) any {
 		if len(value) > maxValue {
 			return digest([]byte(value))
 		}
-		if secretField().MatchString(field) {
+		if isSecretField(field) {
 			return mark
 		}
 		return Text(value)

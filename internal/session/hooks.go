@@ -57,11 +57,43 @@ func answerHook(conn net.Conn, protocol agent.Protocol, g *gate.Gate) {
 }
 
 func respondWhileHolding(conn net.Conn, protocol agent.Protocol, g *gate.Gate, event []byte) hook.Reply {
-	ctx := channel.WhileOpen(conn)
-	var hold sync.Once
-	defer hold.Do(func() {}) // no hold may come after, or in the middle of, the reply
-	defer time.AfterFunc(holdAfter, func() { hold.Do(func() { _ = hook.WriteHold(conn) }) }).Stop()
+	ctx := &hookContext{Context: context.Background(), conn: conn}
+	defer ctx.release()
+	// A short command is judged at once, and most are green.
+	const slowToJudge = 4 << 10
+	if len(event) > slowToJudge {
+		ctx.Done()
+	}
 	return Respond(ctx, protocol, g, event)
+}
+
+// A hookContext ends when the hook goes away. It watches for that, and holds the hook, only once
+// somebody waits on it: waking threads for a goroutine and a timer would slow every green call.
+type hookContext struct {
+	context.Context
+	conn        net.Conn
+	watch, hold sync.Once
+	timer       *time.Timer
+	open        context.Context
+}
+
+func (c *hookContext) watched() context.Context {
+	c.watch.Do(func() {
+		c.open = channel.WhileOpen(c.conn)
+		c.timer = time.AfterFunc(holdAfter, func() { c.hold.Do(func() { _ = hook.WriteHold(c.conn) }) })
+	})
+	return c.open
+}
+
+func (c *hookContext) Done() <-chan struct{} { return c.watched().Done() }
+func (c *hookContext) Err() error            { return c.watched().Err() }
+
+// release keeps a hold from coming after, or in the middle of, the reply.
+func (c *hookContext) release() {
+	c.hold.Do(func() {})
+	if c.timer != nil {
+		c.timer.Stop()
+	}
 }
 
 // Respond decodes an event, hands it to the gate and encodes the reply. The hook has gone away when ctx ends.

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"path/filepath"
 	"strings"
 
 	"tyba/internal/project"
@@ -32,7 +33,7 @@ func (m *Map) Repository(dir string) project.Project {
 	if located == "" {
 		return project.Project{Root: dir}
 	}
-	found := project.Enclosing(located)
+	found := project.Around(filepath.Clean(located))
 	if behind, moved := strings.CutSuffix(located, dir); moved {
 		found.Root = strings.TrimPrefix(found.Root, behind)
 	}

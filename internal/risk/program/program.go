@@ -156,7 +156,10 @@ func (c *call) locate(word string) (foreign bool) {
 			return false
 		}
 	}
-	resolved := view.Resolve(file)
+	resolved := file
+	if byPath {
+		resolved = view.Resolve(file)
+	}
 	switch zone := view.Zone(resolved); {
 	case zone == place.Guarded:
 		c.name = "tyba"
