@@ -14,6 +14,8 @@ import (
 type connector struct {
 	app   *app
 	hosts []remote.Host
+	// detail is whole unless the command shows no request.
+	detail remote.Detail
 	// unreached has an error for each host that was missing from a snapshot.
 	unreached error
 }
@@ -42,15 +44,16 @@ func (c *connector) client(ctx context.Context) (api.Client, error) {
 	if err != nil || len(c.hosts) == 0 {
 		return local, err
 	}
-	client, err := remote.Open(ctx, local, c.hosts, isTerminal(c.app.err))
+	client, err := remote.Open(ctx, local, remote.Options{Hosts: c.hosts, Detail: c.detail, Prompts: isTerminal(c.app.err)})
 	if err == nil {
 		c.app.cleanups = append(c.app.cleanups, client.Close)
 	}
 	return client, err
 }
 
-// clientFor also reaches the host that an id such as devbox:7 names.
+// clientFor is for a command that acts on an id. It also reaches the host that one such as devbox:7 names.
 func (c *connector) clientFor(ctx context.Context, id string) (api.Client, error) {
+	c.detail = remote.Brief
 	if host, _ := remote.Split(id); host != "" {
 		if err := c.add(string(host)); err != nil {
 			return nil, usageError{err}

@@ -13,6 +13,7 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
+	"tyba/internal/remote"
 )
 
 func statusCommand(app *app) *cobra.Command {
@@ -27,6 +28,7 @@ func statusCommand(app *app) *cobra.Command {
 	addJSONFlag(cmd, &asJSON)
 	cmd.Flags().BoolVar(&short, "short", false, "print one line of counts for a status line, and nothing without sessions")
 	connect := addConnector(app, cmd)
+	connect.detail = remote.Brief
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if asJSON && short {
 			return usagef("give --json or --short, not both")

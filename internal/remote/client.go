@@ -35,25 +35,35 @@ type Client struct {
 	linkChanges latest.Value[struct{}]
 }
 
-// Open starts to connect to the hosts. With prompts, ssh may ask for a password
-// at the terminal, until the first call of [Client.Watch].
-func Open(ctx context.Context, local Local, hosts []Host, prompts bool) (*Client, error) {
-	return open(ctx, local, hosts, prompts, dialSSH)
+// Options say which hosts a client reaches, and how.
+type Options struct {
+	Hosts  []Host
+	Detail Detail
+	// Prompts lets ssh ask for a password at the terminal, until the first call of [Client.Watch].
+	Prompts bool
 }
 
-func open(ctx context.Context, local Local, hosts []Host, prompts bool, dial dialer) (*Client, error) {
+// Open starts to connect to the hosts.
+func Open(ctx context.Context, local Local, options Options) (*Client, error) {
+	return open(ctx, local, options, dialSSH)
+}
+
+func open(ctx context.Context, local Local, options Options, dial dialer) (*Client, error) {
 	// A host sees only ssh, so it is for this side to tell an agent from a person.
 	if _, err := local.Person(); err != nil {
 		return nil, err
 	}
-	c := &Client{local: local, terminal: terminal{lendable: prompts}}
+	c := &Client{local: local, terminal: terminal{lendable: options.Prompts}}
 	announce := func() { c.linkChanges.Set(struct{}{}) }
 	ctx, c.stop = context.WithCancel(ctx)
-	for _, host := range hosts {
+	for _, host := range options.Hosts {
 		if _, err := c.link(host); err == nil {
 			continue
 		}
-		l := &link{host: host, dial: dial, terminal: &c.terminal, changed: announce, tried: make(chan struct{})}
+		l := &link{
+			host: host, detail: cmp.Or(options.Detail, Whole), dial: dial, terminal: &c.terminal,
+			changed: announce, tried: make(chan struct{}), listed: make(chan struct{}),
+		}
 		l.status.problem = "connecting…"
 		c.links = append(c.links, l)
 		c.running.Go(func() { l.run(ctx) })
@@ -89,7 +99,7 @@ func (c *Client) do(ctx context.Context, host Host, next call) (reply, error) {
 func (c *Client) awaitLinks(ctx context.Context) {
 	for _, l := range c.links {
 		select {
-		case <-l.tried:
+		case <-l.listed:
 		case <-ctx.Done():
 		}
 	}

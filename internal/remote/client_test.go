@@ -37,7 +37,7 @@ func pipeTo(serve func(ctx context.Context, in io.Reader, out io.Writer)) dialer
 
 func linked(t *testing.T) (client *Client, near, far *registry.Registry) {
 	near, far = registrytest.Machine(t), registrytest.Machine(t)
-	client, err := open(t.Context(), near, []Host{"devbox", "devbox"}, false, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
+	client, err := open(t.Context(), near, Options{Hosts: []Host{"devbox", "devbox"}}, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
 		_ = Serve(ctx, far, in, out)
 	}))
 	must(t, err)
@@ -169,7 +169,7 @@ func (idle) Watch(ctx context.Context) (<-chan api.Snapshot, error) {
 func TestAQuietHostStaysConnected(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var logins int
-		client, err := open(t.Context(), idle{}, []Host{"devbox"}, false, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
+		client, err := open(t.Context(), idle{}, Options{Hosts: []Host{"devbox"}}, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
 			logins++
 			_ = Serve(ctx, idle{}, in, out)
 		}))
@@ -185,7 +185,7 @@ func TestASilentHostIsDroppedAndNoAnswerIsKeptForLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var logins int
 		var later strings.Builder
-		client, err := open(t.Context(), idle{}, []Host{"devbox"}, false, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
+		client, err := open(t.Context(), idle{}, Options{Hosts: []Host{"devbox"}}, pipeTo(func(ctx context.Context, in io.Reader, out io.Writer) {
 			logins++
 			_, _ = io.WriteString(out, greeting+requests(1, "ls")+`{"state":{"pending":[{"session":"s1","request":"0"}]}}`+"\n")
 			if logins > 1 {
@@ -209,7 +209,7 @@ func TestASilentHostIsDroppedAndNoAnswerIsKeptForLater(t *testing.T) {
 		}
 		awaitSnapshot(t, client, waiting(1))
 		synctest.Wait()
-		if client.Close(); later.Len() > 0 {
+		if client.Close(); strings.Contains(later.String(), string(opAnswer)) {
 			t.Errorf("the next connection carried %s", &later)
 		}
 	})

@@ -7,17 +7,22 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"tyba/internal/api"
 )
 
 const (
-	// loginTime is how long a host may take to send its first state, and promptTime how long when a person has to type.
+	// loginTime is how long a host may take to begin its first state, and promptTime how long when a person has to type.
 	loginTime  = 20 * time.Second
 	promptTime = 5 * time.Minute
 	// silence is how long a host may send nothing before the link counts as dropped.
 	silence = 3 * heartbeat
+	// callTime is how long a reply may take while the link is not busy with anything else.
+	callTime = time.Minute
+	// progress is how many bytes show that a link is busy. Heartbeats never add up to it in any of these times.
+	progress = 1 << 10
+	// slowestUpload is the bytes a second that a call is given to go out, since ssh's buffer hides how far it has got.
+	slowestUpload = 4 << 10
 	// pace is the least time between two states, so that a host cannot keep this machine busy drawing.
 	pace = 10 * time.Millisecond
 )
@@ -26,17 +31,18 @@ const (
 type conn struct {
 	outgoing chan call
 	closed   <-chan struct{}
+	input    *heard
 
 	mu      sync.Mutex
 	serial  uint64
 	waiting map[uint64]chan<- reply
 }
 
-// connect reaches a host and hands each of its states to show. It returns why the connection ended.
-func connect(ctx context.Context, dial dialer, host Host, prompts bool, show func(*conn, api.Snapshot)) error {
+// connect reaches the host and hands each of its states to show. It returns why the connection ended.
+func (l *link) connect(ctx context.Context, prompts bool, show func(*conn, event)) error {
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
-	s, err := dial(ctx, host, prompts)
+	s, err := l.dial(ctx, l.host, prompts)
 	if err != nil {
 		return err
 	}
@@ -47,11 +53,13 @@ func connect(ctx context.Context, dial dialer, host Host, prompts bool, show fun
 	watchdog := time.AfterFunc(timeout, func() { hangUp(errors.New("it does not respond")) })
 	defer watchdog.Stop()
 
-	c := &conn{outgoing: make(chan call), closed: ctx.Done(), waiting: map[uint64]chan<- reply{}}
-	go c.write(s.out)
-	input := &heard{Reader: s.in}
-	d := newDecoder(host, input)
-	for err = d.greet(); err == nil; {
+	input := &heard{Reader: s.in, watchdog: watchdog}
+	c := &conn{outgoing: make(chan call), closed: ctx.Done(), input: input, waiting: map[uint64]chan<- reply{}}
+	go c.write(s.out, call{Op: opDetail, Detail: l.detail})
+	d := newDecoder(l.host, input)
+	err = d.greet()
+	input.expect(progress, loginTime)
+	for err == nil {
 		var e event
 		e, err = d.next()
 		switch {
@@ -59,8 +67,8 @@ func connect(ctx context.Context, dial dialer, host Host, prompts bool, show fun
 		case e.reply != nil:
 			c.deliver(*e.reply)
 		case e.snapshot != nil:
-			input.watchdog = watchdog
-			show(c, *e.snapshot)
+			input.expect(1, silence)
+			show(c, e)
 			time.Sleep(pace)
 		}
 	}
@@ -73,26 +81,36 @@ func connect(ctx context.Context, dial dialer, host Host, prompts bool, show fun
 	return context.Cause(ctx)
 }
 
-// heard resets a watchdog at every read, so that a large request on a slow link is not taken for silence.
+// heard puts off a watchdog as bytes come in, so that a large request on a slow link is not taken for silence.
 type heard struct {
 	io.Reader
-	// watchdog is nil until the login is over.
+	total    atomic.Int64
 	watchdog *time.Timer
+	// Each step of so many bytes earns the host that much time. Before the hello none does.
+	step   int64
+	within time.Duration
+}
+
+func (h *heard) expect(step int64, within time.Duration) {
+	h.step, h.within = step, within
+	h.watchdog.Reset(within)
 }
 
 func (h *heard) Read(p []byte) (int, error) {
-	if h.watchdog != nil {
-		h.watchdog.Reset(silence)
+	n, err := h.Reader.Read(p)
+	after := h.total.Add(int64(n))
+	if h.step > 0 && after/h.step > (after-int64(n))/h.step {
+		h.watchdog.Reset(h.within)
 	}
-	return h.Reader.Read(p)
+	return n, err
 }
 
 // write takes calls one at a time, so that a host which does not read holds up nobody for longer than they choose.
-func (c *conn) write(w io.Writer) {
+func (c *conn) write(w io.Writer, next call) {
 	for out := json.NewEncoder(w); ; {
+		_ = out.Encode(next) // the reading side learns why the stream broke
 		select {
-		case next := <-c.outgoing:
-			_ = out.Encode(next) // the reading side learns why the stream broke
+		case next = <-c.outgoing:
 		case <-c.closed:
 			return
 		}
@@ -116,9 +134,21 @@ func (c *conn) do(ctx context.Context, next call) (reply, error) {
 	c.mu.Unlock()
 	defer c.deliver(reply{Serial: next.Serial}) // stops waiting, if nothing has come
 
-	for outgoing := c.outgoing; ; outgoing = nil {
+	upload := time.Duration(len(next.Text)+len(next.Answer.Message)) * time.Second / slowestUpload
+	overdue := time.NewTimer(callTime + upload)
+	defer overdue.Stop()
+	outgoing, received := c.outgoing, c.input.total.Load()
+	for {
 		select {
 		case outgoing <- next:
+			outgoing = nil
+		case <-overdue.C:
+			before := received
+			received = c.input.total.Load()
+			if received-before < progress {
+				return reply{}, errors.New("no reply came, so this may or may not have been done")
+			}
+			overdue.Reset(callTime) // the reply may be behind what is coming in
 		case r := <-replied:
 			return r, nil
 		case <-c.closed:

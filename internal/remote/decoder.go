@@ -28,10 +28,12 @@ type heldRequest struct {
 	weight int
 }
 
-// An event is what a message amounts to. Both fields are nil for one that only shows that the host is alive.
+// An event is what a message amounts to. It is empty for one that only shows that the host is alive.
 type event struct {
 	snapshot *api.Snapshot
-	reply    *reply
+	// partial is set if the snapshot lacks requests that are on their way.
+	partial bool
+	reply   *reply
 }
 
 var errTooLarge = fmt.Errorf("it sent a message of more than %d MiB", maxMessage>>20)
@@ -91,7 +93,7 @@ func (d *decoder) next() (event, error) {
 		return event{}, d.hold(*m.Request, weight)
 	case m.State != nil:
 		snapshot, err := d.snapshot(*m.State)
-		return event{snapshot: &snapshot}, err
+		return event{snapshot: &snapshot, partial: m.State.Partial}, err
 	case m.Reply != nil:
 		return event{reply: new(d.claim(*m.Reply))}, nil
 	}

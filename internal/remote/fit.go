@@ -42,6 +42,13 @@ func fitRequest(r api.Request) api.Request {
 	return r
 }
 
+// abridge leaves what [Brief] promises.
+func abridge(r api.Request) api.Request {
+	r.Summary = fitName(r.Summary)
+	r.Command, r.Diff, r.Arguments, r.Reasons, r.Findings, r.Stakes = "", "", "", nil, nil, nil
+	return r
+}
+
 func fitSessions(sessions []api.Session) []api.Session {
 	return fitEach(sessions, maxSessions, func(s api.Session) api.Session {
 		s.Agent, s.Branch, s.Status, s.Project = fitName(s.Agent), fitName(s.Branch), fitName(s.Status), fitNote(s.Project)

@@ -19,11 +19,12 @@ const (
 // A link keeps a host connected for as long as the client is open.
 type link struct {
 	host     Host
+	detail   Detail
 	dial     dialer
 	terminal *terminal
 	changed  func()
-	// tried is closed once the first attempt has succeeded or failed.
-	tried chan struct{}
+	// tried is closed once the first attempt has brought a state or failed, and listed once that state also lacks no request.
+	tried, listed chan struct{}
 
 	mu     sync.Mutex
 	status status
@@ -37,14 +38,13 @@ type status struct {
 }
 
 func (l *link) run(ctx context.Context) {
-	settle := sync.OnceFunc(func() { close(l.tried) })
-	defer settle()
+	defer l.settle(true)
 	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, longestPause) {
 		began := time.Now()
-		err := l.attempt(ctx, settle)
+		err := l.attempt(ctx)
 		// What the host showed is dropped, since none of it can be answered or known to be current.
 		l.set(status{problem: err.Error()})
-		settle()
+		l.settle(true)
 		if time.Since(began) > longestPause {
 			pause = firstPause
 		}
@@ -55,21 +55,31 @@ func (l *link) run(ctx context.Context) {
 	}
 }
 
-// attempt logs in without asking, and if that is refused, again with the terminal.
-func (l *link) attempt(ctx context.Context, settle func()) error {
-	giveBack := func() {}
-	show := func(c *conn, snapshot api.Snapshot) {
-		giveBack()
-		l.set(status{conn: c, Snapshot: snapshot})
-		settle()
+// settle is called by run's goroutine alone.
+func (l *link) settle(listed bool) {
+	if !isClosed(l.tried) {
+		close(l.tried)
 	}
-	err := connect(ctx, l.dial, l.host, false, show)
+	if listed && !isClosed(l.listed) {
+		close(l.listed)
+	}
+}
+
+// attempt logs in without asking, and if that is refused, again with the terminal.
+func (l *link) attempt(ctx context.Context) error {
+	giveBack := func() {}
+	show := func(c *conn, e event) {
+		giveBack()
+		l.set(status{conn: c, Snapshot: *e.snapshot})
+		l.settle(!e.partial)
+	}
+	err := l.connect(ctx, false, show)
 	if !errors.Is(err, errNeedsPerson) || isClosed(l.tried) || !l.terminal.borrow() {
 		return err
 	}
 	giveBack = sync.OnceFunc(l.terminal.giveBack)
 	defer giveBack()
-	return connect(ctx, l.dial, l.host, true, show)
+	return l.connect(ctx, true, show)
 }
 
 func isClosed(c <-chan struct{}) bool {
@@ -96,9 +106,6 @@ func (l *link) current() status {
 
 // do makes a call on the present connection. Without one it fails: nothing is kept for later.
 func (l *link) do(ctx context.Context, c call) (reply, error) {
-	const callTime = time.Minute
-	ctx, cancel := context.WithTimeout(ctx, callTime)
-	defer cancel()
 	select {
 	case <-l.tried:
 	case <-ctx.Done():

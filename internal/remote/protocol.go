@@ -43,6 +43,19 @@ const (
 	opHistory operation = "history"
 	opGrants  operation = "grants"
 	opRevoke  operation = "revoke"
+	// opDetail is the first call, and has no reply. An older host refuses it, and an older client never sends it.
+	opDetail operation = "detail"
+)
+
+// Detail is how much of each waiting request a client needs.
+type Detail string
+
+// The levels of detail.
+const (
+	// Whole is for whoever shows requests to a person.
+	Whole Detail = "whole"
+	// Brief is enough to count requests, or to answer one by its id. A host may still send more.
+	Brief Detail = "brief"
 )
 
 type call struct {
@@ -54,6 +67,7 @@ type call struct {
 	Text    string        `json:"text,omitempty"`
 	Filter  api.Filter    `json:"filter,omitzero"`
 	Grant   api.Grant     `json:"grant,omitzero"`
+	Detail  Detail        `json:"detail,omitempty"`
 }
 
 // A message has at most one of its fields.
@@ -67,6 +81,8 @@ type message struct {
 type state struct {
 	Sessions []api.Session `json:"sessions"`
 	Pending  []key         `json:"pending"`
+	// Partial is set while larger requests are on their way. Only a client that has sent [opDetail] gets such a state.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // A key names a request. Its id alone repeats among sessions that use different databases.

@@ -1,11 +1,13 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,12 +15,17 @@ import (
 	"tyba/internal/control"
 )
 
+// burst is how many bytes even a slow link carries in about a second.
+const burst = 16 << 10
+
 // A relay is the far end of a link. It decides nothing: its client is an ordinary
 // one, so sessions turn it away like any other that runs under an agent.
 type relay struct {
 	client api.Client
 	// sent has the weight of each request that the other side holds.
 	sent map[key]int
+	// detail waits for the other side to say what it needs, and is empty for one that is too old to.
+	detail func() Detail
 
 	mu   sync.Mutex
 	out  io.Writer
@@ -36,7 +43,9 @@ func Serve(ctx context.Context, client api.Client, in io.Reader, out io.Writer) 
 	r := &relay{client: client, out: out, fail: fail}
 	r.write(nil) // ends whatever a login script has printed
 	r.write(r.encode(hello{Version: control.Version}))
-	go func() { fail(r.takeCalls(ctx, in)) }()
+	details := make(chan Detail, 1)
+	r.detail = sync.OnceValue(func() Detail { return awaitDetail(details) })
+	go func() { fail(r.takeCalls(ctx, in, details)) }()
 
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
@@ -59,6 +68,22 @@ func Serve(ctx context.Context, client api.Client, in io.Reader, out io.Writer) 
 	return nil
 }
 
+func awaitDetail(details <-chan Detail) Detail {
+	const roundTrip = 2 * time.Second
+	select {
+	case detail := <-details:
+		return detail
+	case <-time.After(roundTrip):
+		return ""
+	}
+}
+
+// An unsent request is one that the other side does not hold yet, with its message.
+type unsent struct {
+	api.Request
+	line []byte
+}
+
 // report sends the oldest requests that fit within the limits. The rest follow as those are answered.
 func (r *relay) report(snapshot api.Snapshot) {
 	now := state{Sessions: fitSessions(snapshot.Sessions)}
@@ -73,31 +98,58 @@ func (r *relay) report(snapshot api.Snapshot) {
 	if len(kept) < len(r.sent) {
 		r.write(r.encode(message{State: &now})) // makes room before more is sent
 	}
+	var news []unsent
 	for _, request := range snapshot.Pending {
 		if _, ok := kept[keyOf(request)]; ok {
 			continue
 		}
-		line := r.encode(message{Request: new(fitRequest(request))})
+		request = fitRequest(request)
+		line := r.encode(message{Request: &request})
 		weight := weigh(line)
 		held += weight
 		if held > maxHeld || len(kept) == maxRequests {
 			break
 		}
-		r.write(line)
-		kept[keyOf(request)], now.Pending = weight, append(now.Pending, keyOf(request))
+		kept[keyOf(request)], news = weight, append(news, unsent{request, line})
 	}
 	r.sent = kept
+	r.send(now, news)
+}
+
+// send writes requests, the smallest first, and the state that lists them. Whatever is written
+// holds up every later reply, since ssh buffers megabytes, so nothing large goes out unless it is needed.
+func (r *relay) send(now state, news []unsent) {
+	slices.SortStableFunc(news, func(a, b unsent) int { return cmp.Compare(len(a.line), len(b.line)) })
+	var total int
+	for _, request := range news {
+		total += len(request.line)
+		switch {
+		case total > burst && r.detail() == Brief:
+			request.line = r.encode(message{Request: new(abridge(request.Request))})
+		case len(request.line) > burst && r.detail() == Whole:
+			r.write(r.encode(message{State: &state{Sessions: now.Sessions, Pending: now.Pending, Partial: true}}))
+		}
+		r.write(request.line)
+		now.Pending = append(now.Pending, keyOf(request.Request))
+	}
 	r.write(r.encode(message{State: &now}))
 }
 
-func (r *relay) takeCalls(ctx context.Context, in io.Reader) error {
+func (r *relay) takeCalls(ctx context.Context, in io.Reader, details chan<- Detail) error {
 	lines := newScanner(in)
 	for lines.Scan() {
 		var c call
 		if err := json.Unmarshal(lines.Bytes(), &c); err != nil {
 			return fmt.Errorf("read a call: %w", err)
 		}
-		go r.reply(ctx, c)
+		if c.Op != opDetail {
+			go r.reply(ctx, c)
+			continue
+		}
+		select {
+		case details <- c.Detail:
+		default: // it has said so already
+		}
 	}
 	return lines.Err()
 }
