@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"tyba/internal/api"
@@ -140,5 +141,35 @@ func TestAnAgentCannotAnswerAtEitherEndOfALink(t *testing.T) {
 	contains(t, near.read("far.txt"), "runs under the agent")
 	if far.awaitRequest("").ID != there.ID || near.awaitRequest("").ID != here.ID {
 		t.Error("an agent answered a request")
+	}
+}
+
+func TestAHostsDamagedHistoryIsNamed(t *testing.T) {
+	near, far, _ := twoMachines(t)
+	far.write(far.database(), strings.Repeat("my notes\n", 100))
+	near.run("status", "--host", "devbox").exits(1, "devbox is out of reach", "is damaged", "tyba doctor --repair")
+}
+
+// askAtLength makes a request of 690 kB wait in a demo, as its second.
+func (w *world) askAtLength() (hook *process) {
+	w.start("demo")
+	hook = w.hook(w.awaitRequest("").Session, bashEvent("touch large # "+strings.Repeat("x", 690_000)))
+	w.awaitRequest("touch large")
+	return hook
+}
+
+func TestALargeRequestCrossesTheLinkOnlyToBeShown(t *testing.T) {
+	near, far, _ := twoMachines(t)
+	hook := far.askAtLength()
+	far.write("../.bashrc", "exec > >(tee ~/sent)\n")
+
+	if pending := jsonLines[[]api.Request](near, "pending", "--json", "--host", "devbox")[0]; len(pending[1].Command) < 690_000 {
+		t.Errorf("it shows %d bytes", len(pending[1].Command))
+	}
+	contains(t, near.run("deny", "devbox:2", "-m", "too long").ok().stdout.String(), "denied on devbox: Bash: touch large")
+	hook.exits(2, "too long")
+	await(t, "the reply", func() bool { return strings.Contains(far.read("../sent"), `"reply"`) })
+	if sent := len(far.read("../sent")); sent > 16_000 {
+		t.Errorf("the host sent %d bytes for a denial", sent)
 	}
 }

@@ -98,3 +98,28 @@ func TestTheNextVersionClearsUpAfterACrash(t *testing.T) {
 	demo.id.Signal(os.Kill)
 	await(t, "the watchdog's sweep", func() bool { return !agent.Alive() && !w.exists(w.sessionDir(session.ID)) })
 }
+
+// releasedTyba returns the world with a binary of the first release, if TYBA_TEST_RELEASED names one.
+func (w *world) releasedTyba() *world {
+	released := *w
+	released.tyba = os.Getenv("TYBA_TEST_RELEASED")
+	if released.tyba == "" {
+		w.t.Skip("TYBA_TEST_RELEASED is not set")
+	}
+	return &released
+}
+
+func TestTheReleasedBinaryKeepsWorkingBesideThisOne(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	released := w.releasedTyba()
+	demo := released.start("demo")
+	await(t, "its request", func() bool { return len(released.pending()) == 1 })
+
+	w.approve(w.awaitRequest(""), "--always")
+	contains(t, released.run("grants").ok().stdout.String(), "edit")
+	session := w.awaitStatus(api.AwaitingApproval)
+	demo.id.Signal(os.Kill)
+	await(t, "its watchdog's sweep", func() bool { return !w.exists(w.sessionDir(session.ID)) })
+	contains(t, w.run("doctor", "--repair").ok().stdout.String(), "not damaged")
+}

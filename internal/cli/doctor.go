@@ -13,7 +13,7 @@ import (
 )
 
 func doctorCommand(app *app) *cobra.Command {
-	var asJSON bool
+	var asJSON, repair bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Prove the gate on the installed agents, and find what weakens it",
@@ -21,10 +21,16 @@ func doctorCommand(app *app) *cobra.Command {
 on disk that an allowed call runs, that a denied call does not, and that a call whose hook dies does not.
 It spends no tokens. Then look for what weakens the gate in your real set-up.
 
-The exit code is 1 if the gate does not hold, or could not be proven to.`,
+The exit code is 1 if the gate does not hold, or could not be proven to.
+
+With --repair, only check the history. If it is damaged, keep a copy of it, salvage what can be read and say
+what is lost. End your sessions first.`,
 		GroupID: groupManage,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if repair {
+				return repairHistory(cmd.Context(), app, asJSON)
+			}
 			dir, err := app.dir()
 			if err != nil {
 				return err
@@ -52,6 +58,7 @@ The exit code is 1 if the gate does not hold, or could not be proven to.`,
 		},
 	}
 	addJSONFlag(cmd, &asJSON)
+	cmd.Flags().BoolVar(&repair, "repair", false, "salvage a damaged history")
 	return cmd
 }
 

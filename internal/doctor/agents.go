@@ -13,6 +13,7 @@ import (
 	"tyba/internal/project"
 	"tyba/internal/proof"
 	"tyba/internal/registry"
+	"tyba/internal/store"
 )
 
 // Agent proves the gate on an agent, if it is installed, and looks for what weakens it in the program's surroundings.
@@ -77,6 +78,9 @@ func prove(ctx context.Context, subject proof.Subject) []Finding {
 func Problem(status Status, err error) Finding {
 	if refusal, ok := errors.AsType[*agent.Refusal](err); ok {
 		return Finding{Status: status, Message: refusal.Cause, Remedy: refusal.Remedy}
+	}
+	if failure, ok := errors.AsType[*store.Failure](err); ok {
+		return Finding{Status: status, Message: failure.Problem, Remedy: failure.Remedy}
 	}
 	return Finding{Status: status, Message: err.Error(), Remedy: "put that right, then run `tyba doctor` again"}
 }

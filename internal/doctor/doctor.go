@@ -13,6 +13,7 @@ import (
 	"tyba/internal/agent"
 	"tyba/internal/agent/agents"
 	"tyba/internal/config"
+	"tyba/internal/dirs"
 )
 
 // timeout is how long the checks may take, all at once.
@@ -101,7 +102,7 @@ func Checks(dir string, env []string) (checks []Check) {
 		checks = append(checks, Agent(a, agent.Program{Dir: dir, Env: env}))
 	}
 	settings, _, _ := config.Load() // one of the checks reports on it
-	return append(checks, Settings(dir), Files(), Jail(settings.Jail))
+	return append(checks, Settings(dir), Files(), History(dirs.Database()), Jail(settings.Jail))
 }
 
 // A Report is all findings, and whether none is a failure.

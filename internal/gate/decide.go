@@ -149,10 +149,6 @@ func (g *Gate) fault(notice lang.Phrase) outcome {
 	return deny(api.ByFault, "tyba: "+notice.String())
 }
 
-func (g *Gate) historyFault(err error) outcome {
-	return g.fault(lang.Say("calls are denied because the history cannot be written ({1}); free some disk space or repair the file, then start the session again", err.Error()))
-}
-
 func (g *Gate) describe(call tool.Call, verdict risk.Verdict) api.Call {
 	described := api.Call{
 		Session: g.Session, Tool: call.Name, Summary: verdict.Summary, Risk: verdict.Level(),

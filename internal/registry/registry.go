@@ -52,16 +52,25 @@ func (r *Registry) Person() (person.Verified, error) {
 // gated goes by both the database and the runtime directory, since a command can name another of either.
 func (r *Registry) gated() (map[proc.ID]api.SessionID, error) {
 	sessions, err := r.store.Sessions()
-	for _, e := range r.entries() {
+	return gatedAmong(append(sessions, announcedIn(r.dir)...)), err
+}
+
+// announcedIn returns the sessions that have an entry in a runtime directory.
+func announcedIn(dir string) (sessions []store.Session) {
+	for _, e := range entriesIn(dir) {
 		sessions = append(sessions, store.Session{ID: e.Session.ID, Gated: e.Session.Gated, Process: e.Process})
 	}
+	return sessions
+}
+
+func gatedAmong(sessions []store.Session) map[proc.ID]api.SessionID {
 	gated := map[proc.ID]api.SessionID{}
 	for _, session := range sessions {
 		if session.Gated {
 			gated[session.Process] = session.ID
 		}
 	}
-	return gated, err
+	return gated
 }
 
 // Snapshot implements [api.Client].
@@ -69,7 +78,7 @@ func (r *Registry) Snapshot(ctx context.Context) (api.Snapshot, error) {
 	var mu sync.Mutex
 	var asked sync.WaitGroup
 	b := board{}
-	for _, e := range r.entries() {
+	for _, e := range entriesIn(r.dir) {
 		asked.Go(func() {
 			if state, ok := r.peek(ctx, e); ok {
 				mu.Lock()
@@ -173,7 +182,7 @@ func (r *Registry) AddGrants(ctx context.Context, grants []api.Grant) error {
 
 func (r *Registry) regrant(ctx context.Context) {
 	var told sync.WaitGroup
-	for _, e := range r.entries() {
+	for _, e := range entriesIn(r.dir) {
 		told.Go(func() {
 			// A session that misses the news keeps its requests waiting, which is safe.
 			_ = r.call(e.Session.ID, func(c control.Client) error { return c.Regrant(ctx) })

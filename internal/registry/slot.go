@@ -47,6 +47,11 @@ func (p place) client() control.Client {
 	return control.Client{Session: api.SessionID(filepath.Base(string(p))), Address: p.control()}
 }
 
+func (p place) exists() bool {
+	_, err := os.Lstat(string(p))
+	return err == nil
+}
+
 func (p place) remove() error {
 	return errors.Join(os.RemoveAll(p.entry()), os.RemoveAll(string(p)))
 }
@@ -59,14 +64,14 @@ func (p place) read() (e entry, err error) {
 	return e, err
 }
 
-// entries returns the sessions that have announced themselves.
-func (r *Registry) entries() []entry {
-	files, _ := os.ReadDir(r.dir) // no directory, no sessions
+// entriesIn returns the sessions that have announced themselves.
+func entriesIn(dir string) []entry {
+	files, _ := os.ReadDir(dir) // no directory, no sessions
 	var entries []entry
 	for _, file := range files {
 		if id, ok := strings.CutSuffix(file.Name(), entrySuffix); ok {
 			// One that cannot be read has just been removed.
-			if e, err := placeOf(r.dir, api.SessionID(id)).read(); err == nil {
+			if e, err := placeOf(dir, api.SessionID(id)).read(); err == nil {
 				entries = append(entries, e)
 			}
 		}
@@ -113,6 +118,9 @@ func (r *Registry) Reserve(gated bool) (*Slot, error) {
 
 // Dir returns the session's private directory.
 func (s *Slot) Dir() string { return string(s.place) }
+
+// Lock returns the file that a watchdog inherits, so that no other host forgets the session before it has swept.
+func (s *Slot) Lock() *os.File { return s.registry.store.Lock(s.ID) }
 
 // HookAddress returns where the session's hook channel belongs.
 func (s *Slot) HookAddress() string { return s.place.hook() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 
 	"tyba/internal/channel"
 	"tyba/internal/hook"
@@ -15,8 +16,22 @@ import (
 // removes their files and records what they had pending as denied.
 func (r *Registry) Sweep(ctx context.Context) error {
 	sessions, err := r.store.Sessions()
+	alone := sync.OnceValue(r.store.Alone)
 	for _, session := range sessions {
-		if place := placeOf(session.Runtime, session.ID); isDead(ctx, session, place) {
+		place := placeOf(session.Runtime, session.ID)
+		switch r.store.Whereabouts(session.ID) {
+		case store.RunningElsewhere:
+			continue
+		case store.EndedElsewhere:
+			session.Process, session.Agent = proc.ID{}, proc.ID{} // those numbers are other processes here
+		case store.Unrecorded:
+			// Without files here it is another host's, unless a restart has taken them.
+			if !place.exists() && !alone() {
+				continue
+			}
+		case store.ThisHost:
+		}
+		if isDead(ctx, session, place) {
 			killRemains(session, place)
 			err = errors.Join(err, place.remove(), r.store.EndSession(session.ID))
 		}

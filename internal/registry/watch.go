@@ -77,7 +77,7 @@ func (w *watch) discover(ctx context.Context, files *fsnotify.Watcher) {
 // followAll gives the sessions that exist a moment to report, so that the first snapshot is whole.
 func (w *watch) followAll(ctx context.Context) {
 	var reports []<-chan struct{}
-	for _, e := range w.entries() {
+	for _, e := range entriesIn(w.dir) {
 		reports = append(reports, w.start(ctx, e))
 	}
 	moment, cancel := context.WithTimeout(ctx, time.Second)

@@ -72,6 +72,8 @@ func dialSSH(ctx context.Context, host Host, prompts bool) (stream, error) {
 func explainExit(code int, complaints string) error {
 	const usage, notFound, sshFailed = 2, 127, 255
 	complaints = strings.TrimSpace(complaints)
+	// tyba indents the hints that follow its message.
+	complaints = strings.ReplaceAll(complaints, "\n      ", "; ")
 	last := fitNote(complaints[strings.LastIndexByte(complaints, '\n')+1:])
 	switch {
 	case code == notFound:

@@ -16,8 +16,9 @@ var forwardedSignals = []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQU
 
 // startWatchdog leaves a process behind that sweeps up the agent if this one dies
 // without warning. It is a shell blocked on a pipe, which costs next to no memory.
-func startWatchdog(binary string) (dismiss func() error, err error) {
+func startWatchdog(binary string, lock *os.File) (dismiss func() error, err error) {
 	cmd := exec.Command("/bin/sh", "-c", `read -r _; exec "$@"`, "watchdog", binary, SweepVerb, strconv.Itoa(os.Getpid()))
+	cmd.ExtraFiles = []*os.File{lock}
 	// Out of reach of signals to the terminal's process group.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := cmd.StdinPipe(); err != nil {

@@ -16,7 +16,7 @@ var forwardedSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 
 // startWatchdog needs no process here: Windows ends the session's job along with it.
 // The next tyba command sweeps up the files.
-func startWatchdog(string) (dismiss func() error, err error) {
+func startWatchdog(string, *os.File) (dismiss func() error, err error) {
 	return func() error { return proc.KillDescendantsOnExit(false) }, proc.KillDescendantsOnExit(true)
 }
 

@@ -47,7 +47,7 @@ func (s *Session) start(console Console) (err error) {
 	if err := proc.AdoptOrphans(); err != nil {
 		return err
 	}
-	dismiss, err := startWatchdog(s.options.Binary)
+	dismiss, err := startWatchdog(s.options.Binary, s.slot.Lock())
 	if err != nil {
 		return fmt.Errorf("start the session's watchdog: %w", err)
 	}

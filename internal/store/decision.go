@@ -30,7 +30,7 @@ func (s *Store) Record(call api.Call, ruling api.Ruling) error {
 	}
 	_, err = s.record.Exec(time.Now().UnixMicro(), call.Session, keep(call.Tool), keep(call.Summary), call.Risk.String(), detail,
 		ruling.Outcome, keep(string(ruling.By)), keep(ruling.Message))
-	return err
+	return explain(s.path, err)
 }
 
 // Ask notes that a call waits, and gives it its id.

@@ -1,10 +1,10 @@
 package store
 
 import (
-	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
 	"strings"
 	"time"
@@ -69,24 +69,16 @@ func scanDecision(rows *sql.Rows) (d api.Decision, err error) {
 	if err := rows.Scan(&d.ID, &micros, &d.Session, &request, &d.Tool, &d.Summary, &level, &detail, &d.Outcome, &d.By, &d.Message); err != nil {
 		return d, err
 	}
-	d.Time, d.Request = time.UnixMicro(micros), api.RequestID(request.String)
-	err = errors.Join(d.Risk.UnmarshalText(level), json.Unmarshal(detail, &d.Detail))
+	d.Request = api.RequestID(request.String)
+	err = decode(&d, micros, level, detail)
 	return d, err
 }
 
-// pruneBatch is few enough decisions that deleting them keeps no session from recording its own.
-const pruneBatch = 2000
-
-// Prune deletes the decisions from before a time, the oldest first. It stops after the batch in which ctx ends.
-func (s *Store) Prune(ctx context.Context, before time.Time) error {
-	const pause = 20 * time.Millisecond // for the writes of running sessions
-	for ; ; time.Sleep(pause) {
-		result, err := s.db.Exec("DELETE FROM decisions WHERE id IN (SELECT id FROM decisions WHERE time < ? ORDER BY time LIMIT ?)", before.UnixMicro(), pruneBatch)
-		if err != nil {
-			return err
-		}
-		if deleted, err := result.RowsAffected(); err != nil || deleted < pruneBatch || ctx.Err() != nil {
-			return err
-		}
+// decode fills in what a decision's row holds in another form. It fails for a row that tyba cannot have written.
+func decode(d *api.Decision, micros int64, level, detail []byte) error {
+	d.Time = time.UnixMicro(micros)
+	if micros < 0 || d.Time.Year() > 9999 {
+		return fmt.Errorf("%d is no time", micros)
 	}
+	return errors.Join(d.Risk.UnmarshalText(level), json.Unmarshal(detail, &d.Detail))
 }

@@ -29,12 +29,10 @@ func (s *Store) Proof(binary string) (proof Proof, found bool, err error) {
 
 // SetProof remembers a proof.
 func (s *Store) SetProof(binary string, proof Proof) error {
-	_, err := s.db.Exec("REPLACE INTO proofs (binary, doubt, time) VALUES (?, ?, ?)", binary, proof.Doubt, proof.Time.UnixMicro())
-	return err
+	return s.exec("REPLACE INTO proofs (binary, doubt, time) VALUES (?, ?, ?)", binary, proof.Doubt, proof.Time.UnixMicro())
 }
 
 // ForgetProof makes the binary's next launch prove the gate again.
 func (s *Store) ForgetProof(binary string) error {
-	_, err := s.db.Exec("DELETE FROM proofs WHERE binary = ?", binary)
-	return err
+	return s.exec("DELETE FROM proofs WHERE binary = ?", binary)
 }
