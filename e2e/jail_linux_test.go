@@ -13,6 +13,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/needs"
+	"tyba/internal/scripted"
 )
 
 func needJail(t testing.TB) {
@@ -308,5 +309,22 @@ func BenchmarkJailedCommand(b *testing.B) {
 				w.run("jail", "--", "true").ok()
 			}
 		})
+	}
+}
+
+func TestAJailedSessionsDiffShowsTheJailsFile(t *testing.T) {
+	needJail(t)
+	needAgent(t, "claude")
+	t.Parallel()
+	w := newWorld(t)
+	w.write("../notes.txt", "on the host\n")
+	write := scripted.Tool("Write", map[string]string{"file_path": w.home + "/notes.txt", "content": "new\n"})
+	read := scripted.Tool("Read", map[string]string{"file_path": w.home + "/notes.txt"})
+	w.script(scripted.Turn{scripted.Shell("echo in the jail >~/notes.txt")}, scripted.Turn{read}, scripted.Turn{write})
+	w.start(batch("claude", "--jail")...)
+	w.approve(w.awaitRequest("echo"))
+	w.approve(w.awaitRequest("Read"))
+	if diff := w.awaitRequest("Write").Diff; !strings.Contains(diff, "-in the jail") || strings.Contains(diff, "host") {
+		t.Errorf("the diff is:\n%s", diff)
 	}
 }

@@ -5,6 +5,7 @@ package e2e
 import (
 	"database/sql"
 	"os"
+	"os/exec"
 	"runtime"
 	"testing"
 
@@ -99,13 +100,23 @@ func TestTheNextVersionClearsUpAfterACrash(t *testing.T) {
 	await(t, "the watchdog's sweep", func() bool { return !agent.Alive() && !w.exists(w.sessionDir(session.ID)) })
 }
 
-// releasedTyba returns the world with a binary of the first release, if TYBA_TEST_RELEASED names one.
+// releasedCommit is the release whose sessions must keep working beside this tyba.
+const releasedCommit = "d22e295"
+
+// releasedTyba returns the world with a binary that is built from that commit.
 func (w *world) releasedTyba() *world {
-	released := *w
-	released.tyba = os.Getenv("TYBA_TEST_RELEASED")
-	if released.tyba == "" {
-		w.t.Skip("TYBA_TEST_RELEASED is not set")
+	needs.Time(w.t)
+	source := w.t.TempDir()
+	if err := exec.Command("git", "-C", "..", "archive", "-o", source+"/tree.tar", releasedCommit).Run(); err != nil {
+		w.t.Skipf("this copy of the source lacks commit %s: %v", releasedCommit, err)
 	}
+	build := exec.Command("/bin/sh", "-c", "tar -xf tree.tar && CGO_ENABLED=0 go build -ldflags='-s -w' ./cmd/tyba")
+	build.Dir = source
+	if out, err := build.CombinedOutput(); err != nil {
+		w.t.Fatalf("%v: %s", err, out)
+	}
+	released := *w
+	released.tyba = source + "/tyba"
 	return &released
 }
 

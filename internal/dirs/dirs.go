@@ -39,7 +39,7 @@ func Own() []string { return []string{Runtime(), State(), Config()} }
 // someone else may have been there first, so an existing one is checked.
 func MakePrivate(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
+		return fmt.Errorf("%w\nif a logout has removed XDG_RUNTIME_DIR, log in again or unset it", err)
 	}
 	info, err := os.Lstat(dir)
 	if err != nil {

@@ -25,7 +25,7 @@ func (l *Launcher) console(p *Plan, s *session.Session) session.Console {
 		return hosted
 	}
 	answer := func(id api.RequestID, answer api.Answer) error {
-		return l.Registry.Answer(context.Background(), s.ID(), id, answer)
+		return l.Registry.AnswerOwn(context.Background(), s, id, answer)
 	}
 	hosted.NewCard = func(host *terminal.Host) session.Card {
 		return card.New(host, card.Options{Language: l.Language, Colours: colorprofile.Env(l.Env), Answer: answer})

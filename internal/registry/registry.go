@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"tyba/internal/api"
@@ -78,6 +79,9 @@ func (r *Registry) Snapshot(ctx context.Context) (api.Snapshot, error) {
 	var mu sync.Mutex
 	var asked sync.WaitGroup
 	b := board{}
+	for _, session := range r.unreachable() {
+		b[session.ID] = control.State{Session: describeUnreachable(session)}
+	}
 	for _, e := range entriesIn(r.dir) {
 		asked.Go(func() {
 			if state, ok := r.peek(ctx, e); ok {
@@ -103,7 +107,10 @@ func (r *Registry) peek(ctx context.Context, e entry) (control.State, bool) {
 	return e.suspended(), err == nil && e.Process.Alive()
 }
 
-var errSuspended = errors.New("is suspended\nbring it back with `fg` in its terminal")
+var (
+	errSuspended   = errors.New("is suspended\nbring it back with `fg` in its terminal")
+	errUnreachable = errors.New("cannot be reached, since its runtime directory was removed\nend it with `tyba stop`")
+)
 
 // call hands a session's client to do, if the session can respond.
 func (r *Registry) call(id api.SessionID, do func(control.Client) error) error {
@@ -111,6 +118,9 @@ func (r *Registry) call(id api.SessionID, do func(control.Client) error) error {
 		return fmt.Errorf("session %s: %w", id, control.ErrNoSession)
 	}
 	place := placeOf(r.dir, id)
+	if !place.announced() && slices.ContainsFunc(r.unreachable(), func(s store.Session) bool { return s.ID == id }) {
+		return fmt.Errorf("session %s %w", id, errUnreachable)
+	}
 	if e, err := place.read(); err == nil && e.Process.Suspended() {
 		return fmt.Errorf("session %s %w", id, errSuspended)
 	}
@@ -120,6 +130,19 @@ func (r *Registry) call(id api.SessionID, do func(control.Client) error) error {
 // Answer implements [api.Client].
 func (r *Registry) Answer(ctx context.Context, session api.SessionID, request api.RequestID, answer api.Answer) error {
 	err := r.call(session, func(c control.Client) error { return c.Answer(ctx, request, answer) })
+	return r.answered(ctx, request, answer, err)
+}
+
+// AnswerOwn is Answer for the session of this process, which needs no channel.
+func (r *Registry) AnswerOwn(ctx context.Context, own control.Backend, request api.RequestID, answer api.Answer) error {
+	by, err := r.Person()
+	if err != nil {
+		return err
+	}
+	return r.answered(ctx, request, answer, own.Answer(by, request, answer))
+}
+
+func (r *Registry) answered(ctx context.Context, request api.RequestID, answer api.Answer, err error) error {
 	switch {
 	case errors.Is(err, api.ErrNotPending), errors.Is(err, control.ErrNoSession):
 		return api.NotPending(ctx, r, request)
@@ -137,15 +160,17 @@ func (r *Registry) Send(ctx context.Context, session api.SessionID, text string)
 // Stop implements [api.Client].
 func (r *Registry) Stop(ctx context.Context, session api.SessionID) error {
 	err := r.call(session, func(c control.Client) error { return c.Stop(ctx) })
-	if !errors.Is(err, errSuspended) {
+	if !errors.Is(err, errSuspended) && !errors.Is(err, errUnreachable) {
 		return err
 	}
 	// It cannot act on the call, so it is ended from outside.
 	if _, err := r.Person(); err != nil {
 		return err
 	}
-	if e, err := placeOf(r.dir, session).read(); err == nil {
-		e.Process.KillTree()
+	for _, known := range append(announcedIn(r.dir), r.unreachable()...) {
+		if known.ID == session {
+			known.Process.KillTree()
+		}
 	}
 	return r.Sweep(ctx)
 }

@@ -11,73 +11,10 @@ import (
 	"time"
 
 	"tyba/internal/api"
-	"tyba/internal/channel"
 	"tyba/internal/control"
 	"tyba/internal/proc"
 	"tyba/internal/store"
 )
-
-// The runtime directory has two things for each session: a private directory
-// with its channels, and beside it an entry that appears once it takes calls.
-const entrySuffix = ".json"
-
-type entry struct {
-	Session api.Session `json:"session"`
-	Process proc.ID     `json:"process"`
-}
-
-// suspended returns the state of a session that cannot respond.
-func (e entry) suspended() control.State {
-	e.Session.Suspended = true
-	return control.State{Session: e.Session}
-}
-
-// A place is the path of a session's private directory.
-type place string
-
-func placeOf(runtime string, id api.SessionID) place {
-	return place(filepath.Join(runtime, string(id)))
-}
-
-func (p place) entry() string   { return string(p) + entrySuffix }
-func (p place) control() string { return channel.Address(string(p), "control") }
-func (p place) hook() string    { return channel.Address(string(p), "hook") }
-
-func (p place) client() control.Client {
-	return control.Client{Session: api.SessionID(filepath.Base(string(p))), Address: p.control()}
-}
-
-func (p place) exists() bool {
-	_, err := os.Lstat(string(p))
-	return err == nil
-}
-
-func (p place) remove() error {
-	return errors.Join(os.RemoveAll(p.entry()), os.RemoveAll(string(p)))
-}
-
-func (p place) read() (e entry, err error) {
-	data, err := os.ReadFile(p.entry())
-	if err == nil {
-		err = json.Unmarshal(data, &e)
-	}
-	return e, err
-}
-
-// entriesIn returns the sessions that have announced themselves.
-func entriesIn(dir string) []entry {
-	files, _ := os.ReadDir(dir) // no directory, no sessions
-	var entries []entry
-	for _, file := range files {
-		if id, ok := strings.CutSuffix(file.Name(), entrySuffix); ok {
-			// One that cannot be read has just been removed.
-			if e, err := placeOf(dir, api.SessionID(id)).read(); err == nil {
-				entries = append(entries, e)
-			}
-		}
-	}
-	return entries
-}
 
 // A Slot is this process's place among the sessions: an id, a private directory and a control channel.
 type Slot struct {
@@ -88,9 +25,17 @@ type Slot struct {
 	registry *Registry
 	place    place
 	started  time.Time
-	// stopServing does nothing until Serve has been called.
-	stopServing func() error
+	backend  control.Backend
+
+	// listeners open the channels by address, and stops close each one that was ever opened.
+	listeners map[string]Listener
+	stops     []func() error
+	// stopRestoring does nothing until Serve has been called.
+	stopRestoring func()
 }
+
+// A Listener opens a channel.
+type Listener func(address string) (stop func() error, err error)
 
 // Reserve records a new session and makes its directory.
 func (r *Registry) Reserve(gated bool) (*Slot, error) {
@@ -107,7 +52,10 @@ func (r *Registry) Reserve(gated bool) (*Slot, error) {
 		place := placeOf(r.dir, id)
 		err = os.Mkdir(string(place), 0o700)
 		if err == nil {
-			return &Slot{ID: id, Process: self, registry: r, place: place, started: time.Now(), stopServing: func() error { return nil }}, nil
+			return &Slot{
+				ID: id, Process: self, registry: r, place: place, started: time.Now(),
+				listeners: map[string]Listener{}, stopRestoring: func() {},
+			}, nil
 		}
 		// The name is taken if a session of another or a deleted database has it.
 		if endErr := r.store.EndSession(id); endErr != nil || !errors.Is(err, fs.ErrExist) {
@@ -134,15 +82,34 @@ func (s *Slot) Describe() api.Session {
 	return session
 }
 
+// Listen opens a channel in the session's directory until the slot is released. It comes before Serve.
+func (s *Slot) Listen(address string, listen Listener) error {
+	stop, err := listen(address)
+	if err == nil {
+		s.listeners[address] = listen
+		s.stops = append(s.stops, stop)
+	}
+	return err
+}
+
 // Serve opens the control channel and announces the session.
 func (s *Slot) Serve(backend control.Backend) error {
-	stop, err := control.Serve(s.place.control(), backend, s.registry.gated)
+	s.backend = backend
+	err := s.Listen(s.place.control(), func(address string) (func() error, error) {
+		return control.Serve(address, backend, s.registry.gated)
+	})
 	if err != nil {
 		return fmt.Errorf("open the control channel: %w", err)
 	}
-	s.stopServing = stop
+	if err := s.announce(); err != nil {
+		return err
+	}
+	s.stopRestoring = s.restoreWhenRemoved()
+	return nil
+}
 
-	state, _ := backend.State()
+func (s *Slot) announce() error {
+	state, _ := s.backend.State()
 	data, err := json.Marshal(entry{Session: state.Session, Process: s.Process})
 	if err != nil {
 		return err
@@ -155,10 +122,13 @@ func (s *Slot) Serve(backend control.Backend) error {
 	return os.Rename(draft, s.place.entry())
 }
 
-// Release sends watchers the last state, closes the channel and removes the session's files and grants.
+// Release sends watchers the last state, closes the channels and removes the session's files and grants.
 func (s *Slot) Release() error {
+	s.stopRestoring()
 	// First, since a session that is listed and does not respond is taken for suspended.
 	unlisted := os.RemoveAll(s.place.entry())
-	_ = s.stopServing()
+	for _, stop := range s.stops {
+		_ = stop()
+	}
 	return errors.Join(unlisted, s.place.remove(), s.registry.store.EndSession(s.ID))
 }

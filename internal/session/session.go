@@ -95,11 +95,12 @@ func (s *Session) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	closeHooks, err := ServeHooks(s.slot.HookAddress(), o.Agent, s.gate)
+	err := s.slot.Listen(s.slot.HookAddress(), func(address string) (func() error, error) {
+		return ServeHooks(address, o.Agent, s.gate)
+	})
 	if err != nil {
 		return fmt.Errorf("open the hook channel: %w", err)
 	}
-	s.cleanups = append(s.cleanups, closeHooks)
 
 	s.launch = agent.Launch{
 		Program: o.Program, Invocation: o.Invocation,
