@@ -20,11 +20,16 @@ func (w *world) pretend(agent, script string) {
 	w.env = append(w.env, "PATH="+dir+":"+binDir+":/usr/bin:/bin")
 }
 
+// greeting is the line with which a pretended agent reports its start.
+func (w *world) greeting() string {
+	return ` echo '{"hook_event_name":"SessionStart"}' | ` + w.plain().tyba + " _hook\n"
+}
+
 // newEnvWorld has secrets in its environment, and a Claude Code that only writes down what it is given.
 func newEnvWorld(t *testing.T) *world {
 	t.Parallel()
 	w := newWorld(t)
-	w.pretend("claude", `[ "$1" = --version ] && exec echo 9.0.0; env > given; echo the agent ran`)
+	w.pretend("claude", `[ "$1" = --version ] && exec echo 9.0.0; env > given; echo the agent ran;`+w.greeting())
 	w.env = append(w.env, "DATABASE_URL=hunter2", "STRIPE_KEY=hunter2", "STRIPE_URL=hunter2", "NODE_OPTIONS=hunter2")
 	return w
 }

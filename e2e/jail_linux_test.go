@@ -323,8 +323,8 @@ func TestAJailedSessionsDiffShowsTheJailsFile(t *testing.T) {
 	w.script(scripted.Turn{scripted.Shell("echo in the jail >~/notes.txt")}, scripted.Turn{read}, scripted.Turn{write})
 	w.start(batch("claude", "--jail")...)
 	w.approve(w.awaitRequest("echo"))
-	w.approve(w.awaitRequest("Read"))
-	if diff := w.awaitRequest("Write").Diff; !strings.Contains(diff, "-in the jail") || strings.Contains(diff, "host") {
+	w.approve(w.awaitRequest("notes.txt"))
+	if diff := w.awaitRequest("notes.txt").Diff; !strings.Contains(diff, "-in the jail") || strings.Contains(diff, "host") {
 		t.Errorf("the diff is:\n%s", diff)
 	}
 }

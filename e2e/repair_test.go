@@ -34,8 +34,8 @@ func (w *world) zeroRoot(name string) {
 
 func TestADamagedHistoryDeniesCallsUntilItIsRepaired(t *testing.T) {
 	w := newDoctorWorld(t, `[ "$1" = --version ] && exec echo 9.0.0
-		[ -e calls ] || exit 0
 		echo '{"hook_event_name":"SessionStart"}' | "$HOME/tyba" _hook
+		[ -e calls ] || exit 0
 		"$HOME/tyba" _hook <calls && mkdir ran
 		"$HOME/tyba" doctor --repair
 		until [ -e done ]; do /bin/sleep 0.05; done`)

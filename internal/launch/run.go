@@ -34,7 +34,12 @@ func (l *Launcher) Run(ctx context.Context, p *Plan) (code int, err error) {
 	defer l.narrate(ctx, p, s)()
 	defer l.prune(ctx)()
 	defer l.notify(ctx, p, s)()
-	return s.Run(console)
+	code, err = s.Run(console)
+	if code != 0 && errors.Is(err, session.ErrUnreported) {
+		l.Tell("%v", err) // the agent's own code says more than 1
+		return code, nil
+	}
+	return code, err
 }
 
 func (l *Launcher) open(ctx context.Context, p *Plan) (_ *session.Session, err error) {

@@ -8,6 +8,7 @@ package risk
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"tyba/internal/api"
 	"tyba/internal/grant"
@@ -73,7 +74,7 @@ func (c *Classifier) Classify(call tool.Call) Verdict {
 	}
 	u := c.evaluate(call, j)
 	// The user's own reason leads those of its colour.
-	findings := append(j.raised.list, j.findings.list...)
+	findings := slices.Concat(j.raised.list, j.findings.list)
 	verdict := Verdict{Summary: u.summary, Command: u.command, Findings: findings, losses: j.losses}
 	verdict.Findings = append(verdict.Findings, promptFindings(call.Prompt, verdict)...)
 	return verdict

@@ -12,6 +12,9 @@ import (
 	"tyba/internal/lang"
 )
 
+// ErrUnreported is in the error of a session whose agent may have worked ungated to its end.
+var ErrUnreported = errors.New("without ever reporting to tyba")
+
 // requireGreeting stops an agent that has not loaded the hooks. It gives up when ctx ends.
 func (s *Session) requireGreeting(ctx context.Context) {
 	invocation, title := s.options.Invocation, s.options.Agent.Title()
@@ -60,8 +63,9 @@ func (s *Session) explainSilence(code int) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s exited with code %d without ever reporting to tyba, and its hooks do not load: %w\n"+
-		"whatever it did was not gated and is not in the history; find the cause with `tyba doctor`", s.options.Agent.Title(), code, err)
+	return fmt.Errorf("%s exited with code %d %w, and its hooks do not load: %w\n"+
+		"whatever it did was not gated and is not in the history; find the cause with `tyba doctor`",
+		s.options.Agent.Title(), code, ErrUnreported, err)
 }
 
 func stdinIsPipe() bool {
