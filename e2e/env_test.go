@@ -84,18 +84,14 @@ func TestTheFirstInteractiveLaunch(t *testing.T) {
 	w.run("claude", "-p", "go").ok() // which does not count
 
 	first := w.sit(w.tyba, "claude")
-	first.Shows("Names or globs to pass")
-	first.enter("DATABASE_ULR")
-	first.Shows("none of the withheld names")
-	first.enter("DATABASE_URL, *_KEY")
-	first.Shows("Store the grants above?")
+	first.Shows("Allow ordinary work in this project?")
+	contains(t, first.Screen(), "turns off in Claude Code", "withheld", "tyba env allow", "tyba grants import")
 	first.enter("y")
 	first.Shows("the agent ran")
 	first.ExitCode()
-	contains(t, first.Output(), "STRIPE_URL", "turns off in Claude Code", "agent view")
 	lacks(t, first.Output(), "hunter2")
-	w.given("DATABASE_URL", "STRIPE_KEY")
-	contains(t, w.run("grants").ok().stdout.String(), "go test")
+	w.given()
+	contains(t, w.run("grants").ok().stdout.String(), "ordinary work")
 
 	w.env = append(w.env, "NEWCOMER=hunter2")
 	start := time.Now()
@@ -104,8 +100,8 @@ func TestTheFirstInteractiveLaunch(t *testing.T) {
 		t.Error("it left no time to read the news")
 	}
 	second.ExitCode()
-	contains(t, second.Output(), "also withheld from Claude Code:", "NEWCOMER")
+	contains(t, second.Output(), "withheld from Claude Code: NEWCOMER")
 	lacks(t, second.Output(), "STRIPE_URL", "turns off")
-	w.given("DATABASE_URL", "STRIPE_KEY")
+	w.given()
 	lacks(t, w.run("claude", "-p", "go").ok().stderr.String(), "withheld")
 }

@@ -111,6 +111,7 @@ func TestInboxGrantsAndRevokes(t *testing.T) {
 	edit := w.awaitRequest("greet.sh")
 	in.Shows(`+echo "Hello, $name!"`)
 	in.answer(edit, "p")
+	in.Shows("Granted in this project: edit. Waiting requests released: 0.")
 	in.Shows("RED")
 	in.Shows("deny with a message")
 	if strings.Contains(in.Screen(), "always") {

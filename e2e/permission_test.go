@@ -43,14 +43,14 @@ func TestCodexLeavesItsSandboxOnlyWhenAPersonSaysSo(t *testing.T) {
 		return scripted.Turn{scripted.Tool("exec_command", input)}
 	}
 	w.script(escalated("unjustified", ""), escalated("justified", "it writes next door"), scripted.Turn{scripted.Shell("rm -f README.md")})
-	session := w.start("codex", "-c", "sandbox_workspace_write.exclude_slash_tmp=true", "exec", "--sandbox", "workspace-write", "go")
+	session := w.start("--grant", "run unjustified.sh", "codex", "-c", "sandbox_workspace_write.exclude_slash_tmp=true", "exec", "--sandbox", "workspace-write", "go")
 
-	w.approve(w.awaitRequest("unjustified"))
 	leaving := w.awaitRequest("unjustified")
 	contains(t, strings.Join(leaving.Reasons, "; "), "sandbox")
 	w.deny(leaving)
-	w.approve(w.awaitRequest("sh justified"))
-	w.approve(w.awaitRequest("sh justified"))
+	only := w.awaitRequest("sh justified")
+	contains(t, only.Caveat.String(), "sandbox")
+	w.approve(only)
 	w.approve(w.awaitRequest("rm -f"))
 
 	if session.ok(); w.exists("../unjustified") || !w.exists("../justified") || w.exists("README.md") {

@@ -21,6 +21,7 @@ import (
 	"tyba/internal/channel"
 	"tyba/internal/proc"
 	"tyba/internal/registry"
+	"tyba/internal/testkit"
 )
 
 var (
@@ -185,7 +186,7 @@ func (s *soak) disturb(requests []api.Request) {
 func (s *soak) answer(r api.Request) func(*registry.Registry) {
 	call, outcome := s.calls[r.Summary], []api.Outcome{api.Allow, api.Deny}[s.random.IntN(2)]
 	return func(client *registry.Registry) {
-		if client.Answer(s.t.Context(), r.Session, r.ID, api.Answer{Allow: outcome == api.Allow, Via: "cli"}) == nil {
+		if testkit.ErrorOf(client.Answer(s.t.Context(), r.Session, r.ID, api.Answer{Allow: outcome == api.Allow, Via: "cli"})) == nil {
 			call.mu.Lock()
 			defer call.mu.Unlock()
 			call.won = append(call.won, outcome)

@@ -15,6 +15,7 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/hook"
 	"tyba/internal/registry"
+	"tyba/internal/testkit"
 )
 
 // samples are times of the same thing.
@@ -100,7 +101,7 @@ func BenchmarkRequest(b *testing.B) {
 		must(b, cmd.Start())
 		request := next()
 		there, start = append(there, time.Since(start)), time.Now()
-		must(b, client.Answer(b.Context(), id, request.ID, api.Answer{Allow: true}))
+		must(b, testkit.ErrorOf(client.Answer(b.Context(), id, request.ID, api.Answer{Allow: true})))
 		must(b, cmd.Wait())
 		back = append(back, time.Since(start))
 	}
@@ -193,7 +194,7 @@ func BenchmarkLargeWrite(b *testing.B) {
 			var took samples
 			for b.Loop() {
 				start, call := time.Now(), w.hook(id, event)
-				must(b, client.Answer(b.Context(), id, next().ID, api.Answer{Allow: true}))
+				must(b, testkit.ErrorOf(client.Answer(b.Context(), id, next().ID, api.Answer{Allow: true})))
 				call.ok()
 				took = append(took, time.Since(start))
 			}

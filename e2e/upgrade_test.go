@@ -127,10 +127,12 @@ func TestTheReleasedBinaryKeepsWorkingBesideThisOne(t *testing.T) {
 	demo := released.start("demo")
 	await(t, "its request", func() bool { return len(released.pending()) == 1 })
 
-	w.approve(w.awaitRequest(""), "--always")
-	contains(t, released.run("grants").ok().stdout.String(), "edit")
+	// This migrates the database under the session, which goes on to store a grant, record the call and ask again.
+	contains(t, w.run("approve", string(w.awaitRequest("").ID), "--always").ok().stdout.String(), "edit")
 	session := w.awaitStatus(api.AwaitingApproval)
+	contains(t, w.run("grants").ok().stdout.String(), "edit")
+	released.run("grants").exits(1, "upgrade tyba")
 	demo.id.Signal(os.Kill)
-	await(t, "its watchdog's sweep", func() bool { return !w.exists(w.sessionDir(session.ID)) })
+	await(t, "the sweep", func() bool { return len(w.sessions()) == 0 && !w.exists(w.sessionDir(session.ID)) })
 	contains(t, w.run("doctor", "--repair").ok().stdout.String(), "not damaged")
 }

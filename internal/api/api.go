@@ -28,7 +28,8 @@ type Client interface {
 	Watch(ctx context.Context) (<-chan Snapshot, error)
 
 	// Answer settles a request. The first answer wins, and the error of a second says what that was.
-	Answer(ctx context.Context, session SessionID, request RequestID, answer Answer) error
+	// It returns how many other requests the answer's grants have released.
+	Answer(ctx context.Context, session SessionID, request RequestID, answer Answer) (released int, err error)
 	// Send types a prompt into a session.
 	Send(ctx context.Context, session SessionID, text string) error
 	// Stop ends the whole process tree of a session's agent.
@@ -36,7 +37,7 @@ type Client interface {
 
 	// History returns a page of decisions.
 	History(ctx context.Context, filter Filter) ([]Decision, error)
-	// Grants returns every stored grant.
+	// Grants returns every stored grant, and those that the user's settings list.
 	Grants(ctx context.Context) ([]Grant, error)
 	// Revoke removes a grant, with effect at once.
 	Revoke(ctx context.Context, grant Grant) error

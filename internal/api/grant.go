@@ -33,6 +33,11 @@ type Grant struct {
 	// Owner is the session's id or the project's key. It is empty for the user.
 	Owner   string    `json:"owner"`
 	Created time.Time `json:"created"`
+	// Configured is set for one that the user's settings list, and that is not stored.
+	Configured bool `json:"configured,omitempty"`
+	// Uses counts the calls that it has helped to pass.
+	Uses     int       `json:"uses"`
+	LastUsed time.Time `json:"last_used,omitzero"`
 	// Host is empty for this machine.
 	Host string `json:"host,omitempty"`
 }
@@ -44,7 +49,10 @@ func (g Grant) Includes(other Grant) bool {
 
 // Reach names, in English, what the grant is for.
 func (g Grant) Reach() string {
-	if g.Scope == ScopeUser {
+	switch {
+	case g.Configured:
+		return "every project, by config.toml"
+	case g.Scope == ScopeUser:
 		return "every project"
 	}
 	return string(g.Scope) + " " + g.Owner
@@ -63,6 +71,15 @@ func (h Holder) Grants(scope Scope, names ...grant.Grant) []Grant {
 	grants := make([]Grant, len(names))
 	for i, name := range names {
 		grants[i] = Grant{Name: name, Scope: scope, Owner: owner}
+	}
+	return grants
+}
+
+// ConfiguredGrants returns the names that the user's settings list as grants.
+func ConfiguredGrants(names []grant.Grant) []Grant {
+	grants := Holder{}.Grants(ScopeUser, names...)
+	for i := range grants {
+		grants[i].Configured = true
 	}
 	return grants
 }

@@ -54,6 +54,8 @@ type Finding struct {
 	Grant grant.Grant `json:"grant,omitzero"`
 	// Member is a narrower grant that allows it too, where Grant is a family: "git add" beside "git local".
 	Member grant.Grant `json:"-"`
+	// Wider is the broad grant or the standing permission that allows it too.
+	Wider grant.Grant `json:"wider,omitzero"`
 	// Grave marks a red that destroys, reveals a secret or touches a protected branch.
 	Grave bool `json:"grave,omitempty"`
 }

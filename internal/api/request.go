@@ -39,6 +39,12 @@ type Request struct {
 	Stakes []lang.Phrase `json:"stakes,omitempty"`
 	// Grants is what "always" would store. Without any, "always" is not on offer.
 	Grants []grant.Grant `json:"grants"`
+	// Broad is what an answer with [Answer.Broad] would store in their place, if any broad grants would let the call pass.
+	Broad []grant.Grant `json:"broad,omitempty"`
+	// Permissions are the standing permissions that would cover all that is red in it. No answer stores them.
+	Permissions []grant.Grant `json:"permissions,omitempty"`
+	// Caveat says what else an approval allows.
+	Caveat lang.Phrase `json:"caveat,omitzero"`
 	// Grave asks front ends for a second deliberate step before they allow.
 	Grave bool `json:"grave"`
 }
@@ -46,11 +52,24 @@ type Request struct {
 // Is reports whether both are the same request. Sessions with different databases can give out the same id.
 func (r Request) Is(other Request) bool { return r.ID == other.ID && r.Session == other.Session }
 
+// Stores returns the grants that an answer would store.
+func (r Request) Stores(answer Answer) []grant.Grant {
+	switch {
+	case !answer.Allow || answer.Always == "":
+		return nil
+	case answer.Broad:
+		return r.Broad
+	}
+	return r.Grants
+}
+
 // An Answer settles a request. The zero value denies.
 type Answer struct {
 	Allow bool `json:"allow"`
 	// Always stores the request's grants with that scope. It needs Allow.
 	Always Scope `json:"always,omitempty"`
+	// Broad makes Always store the request's broad grants instead.
+	Broad bool `json:"broad,omitempty"`
 	// Message reaches the agent with a denial.
 	Message string `json:"message,omitempty"`
 	// Via names the front end for the history: "cli", "card", "inbox" or "web".

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -14,14 +15,16 @@ import (
 
 func approveCommand(app *app) *cobra.Command {
 	var always string
+	var broad bool
 	cmd := answerCommand(app, "approve ID", "Allow a pending request", func() (answer api.Answer, err error) {
-		answer.Allow = true
-		if always != "" {
-			answer.Always, err = api.ParseScope(always)
+		answer.Allow, answer.Broad = true, broad
+		if always != "" || broad {
+			answer.Always, err = api.ParseScope(cmp.Or(always, string(api.ScopeProject)))
 		}
 		return answer, err
 	})
-	cmd.Example = "  tyba approve 7\n  tyba approve 7 --always\n  tyba approve 7 --always=session"
+	cmd.Example = "  tyba approve 7\n  tyba approve 7 --always\n  tyba approve 7 --always=session\n  tyba approve 7 --broad"
+	cmd.Flags().BoolVar(&broad, "broad", false, `like --always, but store the grants "project" or "scripts" that cover it`)
 	cmd.Flags().StringVar(&always, "always", "", "also store its grants, with the `scope` session, project or user")
 	cmd.Flags().Lookup("always").NoOptDefVal = string(api.ScopeProject)
 	_ = cmd.RegisterFlagCompletionFunc("always", completeScopes)
@@ -56,16 +59,21 @@ func answerCommand(app *app, use, short string, readAnswer func() (api.Answer, e
 		if err != nil {
 			return err
 		}
-		if err := client.Answer(cmd.Context(), request.Session, request.ID, answer); err != nil {
+		// A session of an older tyba would take it for a plain "always".
+		if answer.Broad && len(request.Broad) == 0 {
+			return fmt.Errorf("no broad grant covers request %s", request.ID)
+		}
+		released, err := client.Answer(cmd.Context(), request.Session, request.ID, answer)
+		if err != nil {
 			return err
 		}
-		fmt.Fprintln(app.out, describeAnswer(request, answer))
+		fmt.Fprintln(app.out, describeAnswer(request, answer, released))
 		return nil
 	}
 	return cmd
 }
 
-func describeAnswer(r api.Request, answer api.Answer) string {
+func describeAnswer(r api.Request, answer api.Answer, released int) string {
 	call := display.Clip(describe.CallLine(r.Tool, r.Summary), 200)
 	if r.Host != "" {
 		call = "on " + r.Host + ": " + call
@@ -74,7 +82,8 @@ func describeAnswer(r api.Request, answer api.Answer) string {
 	case !answer.Allow:
 		return "denied " + call
 	case answer.Always != "":
-		return fmt.Sprintf("allowed %s\ngranted for the %s: %s", call, answer.Always, display.Line(grant.Join(r.Grants)))
+		stored := display.Line(grant.Join(r.Stores(answer)))
+		return fmt.Sprintf("allowed %s\ngranted for the %s: %s\nwaiting requests released: %d", call, answer.Always, stored, released)
 	}
 	return "allowed " + call
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"tyba/internal/config"
+	"tyba/internal/consent"
 	"tyba/internal/dirs"
+	"tyba/internal/grant"
 	"tyba/internal/jail"
 	"tyba/internal/lang"
 	"tyba/internal/launch"
@@ -59,6 +61,7 @@ func (a *app) openRegistry() (*registry.Registry, error) {
 		return nil, err
 	}
 	a.cleanups = append(a.cleanups, func() { _ = local.Close() })
+	local.Configured = sync.OnceValue(a.configuredGrants)
 	if err := errors.Join(local.Sweep(context.Background()), jail.Sweep(dirs.Jails())); err != nil {
 		a.Tell("could not clear up after a session that died: %v", err)
 	}
@@ -85,7 +88,39 @@ func (a *app) classifier() (*risk.Classifier, project.Project, error) {
 	if err := cmp.Or(err, dirErr); err != nil {
 		return nil, project.Project{}, err
 	}
-	return risk.New(settings.RiskOptions(dir, a.env)), project.Find(dir), nil
+	here := project.Find(dir)
+	return risk.New(settings.RiskOptions(dir, a.env, a.restrictions(here))), here, nil
+}
+
+// restrictions returns those of the repository that are in force. It makes no database where there is none.
+func (a *app) restrictions(here project.Project) config.Restrictions {
+	if _, err := os.Stat(dirs.Database()); err != nil {
+		return config.Restrictions{}
+	}
+	local, err := a.registry()
+	var file consent.File
+	if err == nil {
+		file, err = consent.Read(local.Store(), here)
+	}
+	if err != nil {
+		a.Tell("the repository's rules are left out: %v", err)
+	}
+	return file.Decided().Restrictions
+}
+
+// configuredGrants is for lists, so it also names those that a launch would reject.
+func (a *app) configuredGrants() (grants []grant.Grant) {
+	settings, _ := a.settings()
+	if len(settings.Grants) == 0 {
+		return nil
+	}
+	dir, _ := a.dir()
+	classifier := risk.New(settings.RiskOptions(dir, a.env, config.Restrictions{}))
+	for _, name := range settings.Grants {
+		g, _ := classifier.ParseGrant(name)
+		grants = append(grants, cmp.Or(g, grant.Parse(name)))
+	}
+	return grants
 }
 
 func (a *app) newLauncher() (*launch.Launcher, error) {

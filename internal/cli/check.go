@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,17 +27,19 @@ import (
 
 func checkCommand(app *app) *cobra.Command {
 	var asJSON, asLines bool
+	var typed []string
 	cmd := &cobra.Command{
-		Use:     "check [--json] COMMAND | check --jsonl",
+		Use:     "check [--grant NAME]… [--json] COMMAND | check [--grant NAME]… --jsonl",
 		Short:   "Say how a command would be judged here, without running it",
 		GroupID: groupManage,
 		Long: `Classify a shell command for the current directory and explain it part by part.
-The command is not run, and stored grants are not applied. The exit code is 0 whatever the colour.
+The command is not run. The grants of --grant and of your settings are applied, and stored ones are not.
+The exit code is 0 whatever the colour.
 
 With --jsonl, each line of standard input is {"command"} or {"tool_name", "tool_input"},
-with an optional "cwd", and each is answered by a line of {"risk", "reasons", "grants"}.`,
+with an optional "cwd", and each is answered by a line of {"risk", "reasons", "grants", "passes"}.`,
 		Example: `  tyba check 'go test ./... && git push'
-  tyba check --json 'rm -rf build'
+  tyba check --grant project --json 'rm -rf build'
   echo '{"tool_name":"Read","tool_input":{"file_path":".env"}}' | tyba check --jsonl`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			command := commandLine(args)
@@ -50,23 +53,31 @@ with an optional "cwd", and each is answered by a line of {"risk", "reasons", "g
 			if err != nil {
 				return err
 			}
+			settings, _ := app.settings() // the classifier has them
+			configured, settingsErr := settings.ParseGrants(classifier)
+			held, err := classifier.ParseGrants(typed)
+			if err := cmp.Or(settingsErr, err); err != nil {
+				return err
+			}
+			held = append(held, configured...)
 			if asLines {
-				return checkLines(app.streams, classifier)
+				return checkLines(app.streams, classifier, held)
 			}
 			verdict := classifier.Classify(tool.Command(command))
 			ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
 			defer cancel()
 			stakes := classifier.Stakes(ctx, verdict)
 			if !asJSON {
-				return printVerdict(app, verdict, stakes)
+				return printVerdict(app, verdict, held, stakes)
 			}
-			answer := answerFor(verdict)
+			answer := answerFor(verdict, held)
 			answer.Stakes, answer.Parts = lang.English(stakes), partsOf(verdict)
 			return printJSON(app.out, answer)
 		},
 	}
 	addJSONFlag(cmd, &asJSON)
 	cmd.Flags().BoolVar(&asLines, "jsonl", false, "classify a call for each line of standard input")
+	cmd.Flags().StringArrayVar(&typed, "grant", nil, "judge as a session that holds the grant `NAME` (repeatable)")
 	cmd.Flags().SetInterspersed(false)
 	return cmd
 }
@@ -83,18 +94,26 @@ type checkAnswer struct {
 	Risk    api.Level     `json:"risk"`
 	Reasons []string      `json:"reasons"`
 	Grants  []grant.Grant `json:"grants"`
-	Stakes  []string      `json:"stakes,omitempty"`
-	Parts   []checkPart   `json:"parts,omitempty"`
+	Passes  bool          `json:"passes"`
+	// Broad and Permissions are as in a request.
+	Broad       []grant.Grant `json:"broad,omitempty"`
+	Permissions []grant.Grant `json:"permissions,omitempty"`
+	Stakes      []string      `json:"stakes,omitempty"`
+	Parts       []checkPart   `json:"parts,omitempty"`
 	// Error says why a line of input was no call.
 	Error string `json:"error,omitempty"`
 }
 
-func answerFor(verdict risk.Verdict) checkAnswer {
-	return checkAnswer{Risk: verdict.Level(), Reasons: lang.English(verdict.Reasons()), Grants: append([]grant.Grant{}, verdict.Grants()...)}
+func answerFor(verdict risk.Verdict, held []grant.Grant) checkAnswer {
+	rest, _ := verdict.Given(held)
+	return checkAnswer{
+		Risk: verdict.Level(), Reasons: lang.English(verdict.Reasons()), Passes: rest.Level() == api.Green,
+		Grants: append([]grant.Grant{}, rest.Grants()...), Broad: rest.Broad(), Permissions: rest.Permissions(),
+	}
 }
 
 // checkLines answers each line as it arrives. A bad one is answered too, so that answers stay in step with calls.
-func checkLines(s streams, classifier *risk.Classifier) error {
+func checkLines(s streams, classifier *risk.Classifier, held []grant.Grant) error {
 	const maxLine = 64 << 20
 	lines := bufio.NewScanner(transform.NewReader(s.in, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	lines.Buffer(nil, maxLine)
@@ -112,7 +131,7 @@ func checkLines(s streams, classifier *risk.Classifier) error {
 			answer = checkAnswer{Risk: api.Refused, Reasons: []string{problem}, Grants: []grant.Grant{}, Error: problem}
 			failure = exitCode(exitFailed)
 		} else {
-			answer = answerFor(classifier.Classify(call))
+			answer = answerFor(classifier.Classify(call), held)
 		}
 		done()
 		if err := printJSON(s.out, answer); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/display"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/risk"
 	"tyba/internal/tui/look"
@@ -44,7 +45,7 @@ func partsOf(verdict risk.Verdict) (parts []checkPart) {
 }
 
 // printVerdict writes a verdict for a person: its colour, each part with its reasons, and what "always" would do.
-func printVerdict(app *app, verdict risk.Verdict, stakes []lang.Phrase) error {
+func printVerdict(app *app, verdict risk.Verdict, held []grant.Grant, stakes []lang.Phrase) error {
 	coloured := isTerminal(app.out) && app.getenv("NO_COLOR") == ""
 	tint := func(level api.Level, format string) string {
 		if coloured {
@@ -52,15 +53,9 @@ func printVerdict(app *app, verdict risk.Verdict, stakes []lang.Phrase) error {
 		}
 		return fmt.Sprintf(format, level)
 	}
-	outcomes := [...]string{
-		api.Green: "runs at once", api.Yellow: "asks, unless granted", api.Red: "always asks", api.Refused: "is denied without asking",
-	}
-	outcome := outcomes[verdict.Level()]
-	if verdict.Level() == api.Yellow && len(verdict.Grants()) == 0 {
-		outcome = "asks every time, since no grant covers it"
-	}
+	rest, used := verdict.Given(held)
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s\n\n", tint(verdict.Level(), "%s"), outcome)
+	fmt.Fprintf(&text, "%s: %s\n\n", tint(verdict.Level(), "%s"), display.Line(outcomeOf(rest, used)))
 	for _, part := range partsOf(verdict) {
 		fmt.Fprintf(&text, "  %s %s\n", tint(part.Risk, "%-7s"), display.Line(display.Clip(part.Text, 200)))
 		for _, reason := range part.Reasons {
@@ -73,12 +68,36 @@ func printVerdict(app *app, verdict risk.Verdict, stakes []lang.Phrase) error {
 	for _, stake := range stakes {
 		fmt.Fprintf(&text, "  %s\n", display.Line(stake.String()))
 	}
-	if len(verdict.Grants()) > 0 {
-		text.WriteString("\n“Always” would grant:\n")
+	list := func(heading string, grants []grant.Grant) {
+		if len(grants) > 0 {
+			fmt.Fprintf(&text, "\n%s\n", display.Line(heading))
+		}
+		for _, g := range grants {
+			fmt.Fprintf(&text, "  %s\n", display.Line(fmt.Sprintf("%s: %s", g, g.Describe())))
+		}
 	}
-	for _, g := range verdict.Grants() {
-		fmt.Fprintf(&text, "  %s\n", display.Line(fmt.Sprintf("%s: %s", g, g.Describe())))
-	}
+	list("“Always” would grant:", rest.Grants())
+	list("A broad grant covers it:", rest.Broad())
+	list("A standing permission covers what is red: "+grant.AddCommand(rest.Permissions()...), rest.Permissions())
 	_, err := io.WriteString(app.out, text.String())
 	return err
+}
+
+// outcomeOf says what happens to a call, of whose verdict the grants that were used have left rest.
+func outcomeOf(rest risk.Verdict, used []grant.Grant) string {
+	switch level := rest.Level(); {
+	case level == api.Green && len(used) > 0:
+		return "passes, by " + grant.Join(used)
+	case level == api.Green:
+		return "runs at once"
+	case level == api.Refused:
+		return "is denied without asking"
+	case level == api.Red && len(rest.Permissions()) > 0:
+		return "asks, unless you give a standing permission"
+	case level == api.Red:
+		return "always asks"
+	case len(rest.Lacking()) == 0:
+		return "asks every time, since no grant covers it"
+	}
+	return "asks, unless granted"
 }

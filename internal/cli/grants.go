@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -17,13 +18,14 @@ import (
 	"tyba/internal/project"
 	"tyba/internal/registry"
 	"tyba/internal/risk"
+	"tyba/internal/shellquote"
 )
 
 func grantsCommand(app *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "grants",
-		Short:   `List what "always" has remembered`,
+		Short:   "List the grants that you hold, and how often each was used",
 		GroupID: groupManage,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -39,9 +41,13 @@ func grantsCommand(app *app) *cobra.Command {
 			}
 			var rows [][]string
 			for _, g := range grants {
-				rows = append(rows, []string{g.Name.String(), g.Reach(), g.Name.Describe().String()})
+				last := "-"
+				if g.Uses > 0 {
+					last = g.LastUsed.Format("2006-01-02 15:04")
+				}
+				rows = append(rows, []string{g.Name.String(), g.Reach(), strconv.Itoa(g.Uses), last, g.Name.Describe().String()})
 			}
-			return printTable(app.out, []string{"GRANT", "FOR", "ALLOWS"}, rows)
+			return printTable(app.out, []string{"GRANT", "FOR", "USES", "LAST USED", "ALLOWS"}, rows)
 		},
 	}
 	addJSONFlag(cmd, &asJSON)
@@ -54,7 +60,7 @@ func storedGrants(app *app) ([]api.Grant, error) {
 	if err != nil {
 		return nil, err
 	}
-	return local.Store().Grants()
+	return local.Grants(context.Background())
 }
 
 // grantFlags say whose grants a command means.
@@ -93,7 +99,7 @@ func grantsAddCommand(app *app) *cobra.Command {
 		Use:     "add NAME…",
 		Short:   "Grant something ahead of time, with effect at once",
 		Long:    "Grant something ahead of time, with effect at once. `tyba check COMMAND` names the grants that a command needs.",
-		Example: "  tyba grants add edit 'go test'\n  tyba grants add --scope user 'npm run lint'",
+		Example: "  tyba grants add project scripts\n  tyba grants add 'push feat/*' pr\n  tyba grants add --scope user 'npm run lint'",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			scope, holder, classifier, err := flags.resolve(app, cmd)
@@ -109,11 +115,18 @@ func grantsAddCommand(app *app) *cobra.Command {
 				return err
 			}
 			grants := holder.Grants(cmp.Or(scope, api.ScopeProject), names...)
-			if err := local.AddGrants(cmd.Context(), grants); err != nil {
+			released, err := local.AddGrants(cmd.Context(), grants)
+			if err != nil {
 				return err
 			}
 			for _, g := range grants {
 				app.printLine("granted %s for %s: %s", g.Name, g.Reach(), g.Name.Describe())
+				if program, unfamiliar := classifier.Unfamiliar(g.Name); unfamiliar {
+					app.Tell("warning: tyba knows no program %q, and none is installed\nif that is a slip: tyba grants revoke %s", program, shellquote.Join(g.Name.String()))
+				}
+			}
+			if released > 0 {
+				app.printLine("waiting requests released: %d", released)
 			}
 			return nil
 		},
@@ -185,7 +198,8 @@ func revoke(ctx context.Context, app *app, local *registry.Registry, spellings [
 	if len(grants) == 0 {
 		return fmt.Errorf("no grant %q applies here\n`tyba grants` lists them; name another project's with --project", spellings[0])
 	}
-	for _, g := range grants {
+	// One that the settings list cannot be revoked, which must not save the others.
+	for _, g := range slices.Backward(grants) {
 		if err := local.Revoke(ctx, g); err != nil {
 			return err
 		}

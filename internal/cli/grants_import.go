@@ -14,7 +14,8 @@ func grantsImportCommand(app *app) *cobra.Command {
 		Use:   "import",
 		Short: "Turn what you have allowed in Claude Code and Codex into grants",
 		Long: `Turn Claude Code's permissions.allow and Codex's prefix rules, yours and this project's, into grants.
-Rules for red calls or arbitrary code are listed and dropped. The agents' files are only read.`,
+Your own rules for pushes, pull requests and requests to a host become standing permissions.
+Rules for other red calls or arbitrary code are listed and dropped. The agents' files are only read.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			launcher, err := app.launcher()

@@ -11,6 +11,7 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/dirs"
+	"tyba/internal/gate"
 	"tyba/internal/launch"
 	"tyba/internal/proc"
 	"tyba/internal/session"
@@ -81,6 +82,7 @@ func (a *app) launch(ctx context.Context, chosen agent.Agent, args []string) (in
 func addLaunchFlags(set *pflag.FlagSet, flags *launch.Flags) {
 	set.DurationVar(&flags.Wait, "wait", 0, "deny what nobody answers within this `time`, such as 10m (default 24h)")
 	set.StringArrayVar(&flags.Grants, "grant", nil, "hold the grant `NAME` for this session (repeatable)")
+	set.BoolVar(&flags.FailOnDenial, "fail-on-denial", false, "exit with 3 if the agent succeeds although a call was denied")
 	set.BoolVar(&flags.NoCard, "no-card", false, "leave the terminal to the agent; answer from the inbox")
 	set.BoolVar(&flags.Jail, "jail", false, "confine the agent with bubblewrap (Linux)")
 }
@@ -104,8 +106,8 @@ func checkLaunchFlags(cmd *cobra.Command, flags *launch.Flags) (err error) {
 		})
 	case flags.Wait < 0:
 		err = usagef("--wait cannot be negative")
-	case given.Changed("wait"):
-		flags.Wait = max(flags.Wait, time.Nanosecond) // to a session, zero means no limit
+	case given.Changed("wait") && flags.Wait == 0:
+		flags.Wait = gate.NoWait
 	}
 	return err
 }

@@ -1,9 +1,8 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -15,17 +14,19 @@ func trustCommand(app *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Consent to this repository's .tyba/config.toml",
-		Long: `Show what this repository's .tyba/config.toml would do, and consent to it. It can choose the default agent
-and pass variables to agents, and nothing else. Consent is for these exact bytes: any edit asks again.`,
+		Long: `Show what this repository's .tyba/config.toml would do, and consent to it. It can add rules that tighten,
+choose the default agent and pass variables to agents, and nothing else. Consent is for these exact bytes: any edit asks again.`,
 		GroupID: groupManage,
 		Args:    cobra.NoArgs,
 		RunE: app.changing(func(c change) error {
 			file, err := consent.Read(c.db, c.here)
-			if errors.Is(err, fs.ErrNotExist) {
-				return fmt.Errorf("there is nothing to trust: %s has no .tyba/config.toml", c.here.Root)
-			}
-			if err != nil {
+			switch err = cmp.Or(err, file.Problem); {
+			case err != nil:
 				return err
+			case file.State == consent.Missing && file.KeepsOldRules():
+				return fmt.Errorf("there is nothing to trust: %s is gone\nthe rules that you last trusted stay in force until `tyba untrust`", file.Path)
+			case file.State == consent.Missing:
+				return fmt.Errorf("there is nothing to trust: %s has no .tyba/config.toml", c.here.Root)
 			}
 			app.tellAll(file.Warnings)
 			fmt.Fprint(app.out, file.Describe(app.env))

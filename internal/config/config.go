@@ -1,4 +1,4 @@
-// Package config reads the user's settings and a repository's. All of them are optional, and none can lower red or remove the gate.
+// Package config reads the user's settings and a repository's. All of them are optional, and none can remove the gate.
 package config
 
 import (
@@ -21,12 +21,15 @@ type Config struct {
 	// Language is "en", "pt-BR" or "es". Empty follows the locale.
 	Language string `toml:"language" json:"language"`
 	// Jail puts every agent in the jail.
-	Jail      bool      `toml:"jail" json:"jail"`
+	Jail bool `toml:"jail" json:"jail"`
+	// Grants are held in every project.
+	Grants    []string  `toml:"grants" json:"grants"`
 	JailPaths JailPaths `toml:"jail_paths" json:"jail_paths"`
 	Agent     Agent     `toml:"agent" json:"agent"`
 	Risk      Risk      `toml:"risk" json:"risk"`
 	Notify    Notify    `toml:"notifications" json:"notifications"`
 	History   History   `toml:"history" json:"history"`
+	Rules     []Rule    `toml:"rules,omitempty" json:"rules"`
 }
 
 // Agent says which agent `tyba run` starts, and what agents are given.
@@ -84,6 +87,7 @@ func Load() (config Config, warnings []string, err error) {
 // defaults has no nil list, which JSON would show as null.
 func defaults() Config {
 	return Config{
+		Grants: []string{}, Rules: []Rule{},
 		JailPaths: JailPaths{Read: []string{}, Write: []string{}},
 		Agent:     Agent{Default: agents.All()[0].Name(), Env: Env{Allow: []environ.Pattern{}}},
 		Risk:      Risk{ProtectedBranches: []string{"main", "master"}, SecretPaths: []string{}, Red: []string{}, Refused: []string{}},
@@ -129,7 +133,8 @@ func (c Config) check() error {
 	if days := c.History.RetentionDays; days < 0 || days > century {
 		return fmt.Errorf("history.retention_days cannot be %d: give 1 to %d days, or 0 to keep everything", days, century)
 	}
-	return c.Risk.check()
+	restrictions := Restrictions{Risk: c.Risk, Rules: c.Rules}
+	return cmp.Or(restrictions.dropFaulty()...)
 }
 
 // agentName returns the command of the agent that is named by its command or its title, in any spelling.

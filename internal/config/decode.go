@@ -60,6 +60,8 @@ func describeError(bad *toml.DecodeError, character rune) string {
 	found, goType := mismatch[1], mismatch[2]
 	wanted := "a table"
 	switch {
+	case strings.HasSuffix(goType, "config.Rule"):
+		wanted = "tables that each begin with [[rules]]"
 	case strings.HasPrefix(goType, "[]") || goType == "slice":
 		wanted = `a list such as ["a", "b"]`
 	case goType == "bool":

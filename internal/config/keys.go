@@ -32,6 +32,9 @@ func foldName(name string) string {
 func checkMisplaced(key []string, value any, known map[string]string) error {
 	switch value := value.(type) {
 	case map[string]any:
+		if _, isRule := value["verdict"]; isRule && key[0] != "rules" {
+			return fmt.Errorf("%.100q would have no effect: begin each rule with [[rules]]", strings.Join(key, "."))
+		}
 		for _, name := range slices.Sorted(maps.Keys(value)) {
 			if err := checkMisplaced(append(slices.Clip(key), name), value[name], known); err != nil {
 				return err

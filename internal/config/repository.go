@@ -20,15 +20,23 @@ type Repository struct {
 	// Hash is the SHA-256, in hex, of the one reading of the file that all the rest comes from.
 	Hash string
 	Text string
-	// Agent is all that the file can decide.
-	Agent Agent
+	Decisions
 	// Warnings are about what in the file has no effect.
 	Warnings []string
 }
 
+// Decisions are all that a repository's file can decide.
+type Decisions struct {
+	Agent        Agent
+	Restrictions Restrictions
+}
+
+// RepositoryPath returns where the file of the work tree at root is.
+func RepositoryPath(root string) string { return filepath.Join(root, ".tyba", "config.toml") }
+
 // ReadRepository reads the file of the work tree at root. Without one the error is [fs.ErrNotExist].
 func ReadRepository(root string) (Repository, error) {
-	path := filepath.Join(root, ".tyba", "config.toml")
+	path := RepositoryPath(root)
 	data, err := safefile.ReadNoLink(path, maxRepositoryFile)
 	if err != nil {
 		return Repository{}, err
@@ -37,8 +45,17 @@ func ReadRepository(root string) (Repository, error) {
 	if err != nil {
 		return Repository{}, fmt.Errorf("%s: %w", path, err)
 	}
+	r, err := ParseRepository(path, text)
+	r.Hash = fmt.Sprintf("%x", sha256.Sum256(data))
+	return r, err
+}
+
+// ParseRepository reads the text of such a file. Path is for messages.
+func ParseRepository(path string, text []byte) (Repository, error) {
 	var file struct {
-		Agent Agent `toml:"agent"`
+		Agent Agent  `toml:"agent"`
+		Risk  Risk   `toml:"risk"`
+		Rules []Rule `toml:"rules"`
 	}
 	warnings, err := decode(path, text, &file)
 	if err != nil {
@@ -47,7 +64,13 @@ func ReadRepository(root string) (Repository, error) {
 	if err := file.Agent.tidy(); err != nil {
 		return Repository{}, fmt.Errorf("%s: %w", path, err)
 	}
-	r := Repository{Path: path, Hash: fmt.Sprintf("%x", sha256.Sum256(data)), Text: string(text), Agent: file.Agent, Warnings: warnings}
+	r := Repository{Path: path, Text: string(text), Warnings: warnings}
+	r.Agent, r.Restrictions = file.Agent, Restrictions{Risk: file.Risk, Rules: file.Rules}
+	// An error would leave the user without the other rules, in a file that is not theirs to mend.
+	faults := r.Restrictions.dropFaulty()
+	for _, fault := range faults[:min(len(faults), maxWarnings)] {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: an entry is ignored: %v", path, fault))
+	}
 	r.dropSensitive()
 	return r, nil
 }
@@ -68,4 +91,6 @@ func (r *Repository) dropSensitive() {
 }
 
 // Decides reports whether the file would change anything.
-func (r Repository) Decides() bool { return r.Agent.Default != "" || len(r.Agent.Env.Allow) > 0 }
+func (r Repository) Decides() bool {
+	return r.Agent.Default != "" || len(r.Agent.Env.Allow) > 0 || !r.Restrictions.IsEmpty()
+}

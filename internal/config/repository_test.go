@@ -52,12 +52,12 @@ func TestRepositoryFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-func TestARepositoryDecidesTwoThingsOnly(t *testing.T) {
-	got, err := ReadRepository(workTree(t, holding("jail = false\n[risk]\nred = []\n[agent.env]\nallow = ['LD_*', 'A', 'NODE_OPTIONS']")))
+func TestARepositoryLoosensLittle(t *testing.T) {
+	got, err := ReadRepository(workTree(t, holding("jail = false\ngrants = ['pr']\n[agent.env]\nallow = ['LD_*', 'A', 'NODE_OPTIONS']")))
 	if want := (Agent{Env: Env{Allow: []environ.Pattern{"A"}}}); err != nil || !reflect.DeepEqual(got.Agent, want) {
 		t.Errorf("got %+v, %v", got.Agent, err)
 	}
-	for _, want := range []string{`line 1: the unknown key "jail"`, `line 2: the unknown key "risk"`, "ignored: LD_*, NODE_OPTIONS"} {
+	for _, want := range []string{`line 1: the unknown key "jail"`, `line 2: the unknown key "grants"`, "ignored: LD_*, NODE_OPTIONS"} {
 		if !strings.Contains(strings.Join(got.Warnings, "\n"), want) {
 			t.Errorf("no %q in %q", want, got.Warnings)
 		}

@@ -1,107 +1,145 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"tyba/internal/agent/agents"
 	"tyba/internal/dirs"
+	"tyba/internal/grant"
 	"tyba/internal/risk"
-
-	"github.com/bmatcuk/doublestar/v4"
-	"mvdan.cc/sh/v3/shell"
 )
 
 // Risk adds to the policy.
 type Risk struct {
 	ProtectedBranches []string `toml:"protected_branches" json:"protected_branches"`
 	SecretPaths       []string `toml:"secret_paths" json:"secret_paths"`
-	// Red and Refused are command prefixes.
+	// Red and Refused are command prefixes, or names of tools.
 	Red     []string `toml:"red" json:"red"`
 	Refused []string `toml:"refused" json:"refused"`
 }
 
-// check rejects an entry that would silently protect nothing.
-func (r Risk) check() error {
-	branch := entryKind{isBranch, typographic, `give one branch an entry, without its remote, such as "main" or "release/*"`}
-	path := entryKind{isPath, invisible, "give a path or a glob, with no variable; write ~ for your home directory"}
-	command := entryKind{isCommand, typographicUnquoted,
-		`give a program and its first arguments, such as "terraform apply", with no variable, pipe or redirection`}
-	return cmp.Or(
-		branch.check("risk.protected_branches", r.ProtectedBranches),
-		path.check("risk.secret_paths", r.SecretPaths),
-		command.check("risk.red", r.Red),
-		command.check("risk.refused", r.Refused),
-	)
+// A Rule raises one kind of call, which exactly one of its first three fields names.
+type Rule struct {
+	Command string `toml:"command,omitempty" json:"command,omitempty"`
+	Tool    string `toml:"tool,omitempty" json:"tool,omitempty"`
+	Path    string `toml:"path,omitempty" json:"path,omitempty"`
+	// Verdict is "red" or "refused".
+	Verdict string `toml:"verdict" json:"verdict"`
+	Message string `toml:"message,omitempty" json:"message,omitempty"`
 }
 
-// An entryKind says what the entries of a list must look like.
-type entryKind struct {
-	wellFormed func(entry string) bool
-	// stray returns a character that the user cannot have meant, or "".
-	stray  func(entry string) string
-	remedy string
+const (
+	verdictRed     = "red"
+	verdictRefused = "refused"
+	// maxMessage is in characters, and more than fits on a request.
+	maxMessage = 1000
+)
+
+func (r Rule) check(key string) error {
+	named := slices.DeleteFunc([]string{r.Command, r.Tool, r.Path}, func(field string) bool { return field == "" })
+	switch {
+	case len(named) != 1:
+		return fmt.Errorf("%s needs exactly one of command, tool and path", key)
+	case r.Verdict != verdictRed && r.Verdict != verdictRefused:
+		return fmt.Errorf(`%s has the verdict %.100q: a rule only tightens, so write "red" or "refused"`, key, r.Verdict)
+	case utf8.RuneCountInString(r.Message) > maxMessage:
+		return fmt.Errorf("%s has a message of over %d characters", key, maxMessage)
+	case r.Tool != "":
+		return toolEntry.check(key+", tool", r.Tool)
+	case r.Path != "":
+		return pathEntry.check(key+", path", r.Path)
+	}
+	return commandEntry.check(key+", command", r.Command)
 }
 
-func (k entryKind) check(key string, entries []string) error {
-	for _, entry := range entries {
-		switch stray := []rune(k.stray(entry)); {
-		case strings.ContainsRune(entry, utf8.RuneError):
-			return fmt.Errorf("%s: %.100q has an unreadable character: save the file as UTF-8", key, entry)
-		case len(stray) > 0:
-			return fmt.Errorf("%s: %.100q would match nothing: it has %#U, so type it again in plain characters", key, entry, stray[0])
-		case strings.TrimSpace(entry) == "" || !k.wellFormed(entry):
-			return fmt.Errorf("%s: %.100q would match nothing: %s", key, entry, k.remedy)
+// Restrictions are the settings that only tighten, which a repository can have too.
+type Restrictions struct {
+	Risk  Risk
+	Rules []Rule
+}
+
+// IsEmpty reports whether they restrict nothing.
+func (r Restrictions) IsEmpty() bool {
+	return len(r.Rules)+len(r.Risk.ProtectedBranches)+len(r.Risk.SecretPaths)+len(r.Risk.Red)+len(r.Risk.Refused) == 0
+}
+
+// dropFaulty leaves out the entries that would silently protect nothing, and says what is wrong with each.
+func (r *Restrictions) dropFaulty() (faults []error) {
+	isFaulty := func(err error) bool {
+		if err != nil {
+			faults = append(faults, err)
+		}
+		return err != nil
+	}
+	filter := func(entries *[]string, key string, kind entryKind) {
+		*entries = slices.DeleteFunc(slices.Clone(*entries), func(entry string) bool { return isFaulty(kind.check(key, entry)) })
+	}
+	filter(&r.Risk.ProtectedBranches, "risk.protected_branches", branchEntry)
+	filter(&r.Risk.SecretPaths, "risk.secret_paths", pathEntry)
+	filter(&r.Risk.Red, "risk.red", commandEntry)
+	filter(&r.Risk.Refused, "risk.refused", commandEntry)
+	var rules []Rule
+	for i, rule := range r.Rules {
+		if !isFaulty(rule.check(fmt.Sprintf("rule %d", i+1))) {
+			rules = append(rules, rule)
 		}
 	}
-	return nil
+	r.Rules = rules
+	return faults
 }
 
-// invisible finds a character that text picks up when it is copied, such as a space of no width.
-func invisible(entry string) string {
-	return regexp.MustCompile(`[^\P{Cf}\x{200C}\x{200D}]`).FindString(entry)
+// AllRules returns the rules, with the short forms under [risk] spelled out.
+func (r Restrictions) AllRules() []Rule {
+	var rules []Rule
+	spellOut := func(entries []string, verdict string) {
+		for _, entry := range entries {
+			rules = append(rules, Rule{Command: entry, Verdict: verdict})
+			// A few programs have a capital too, so such a name counts as both.
+			if regexp.MustCompile(`^(mcp__|[A-Z])`).MatchString(entry) && isTool(entry) {
+				rules = append(rules, Rule{Tool: entry, Verdict: verdict})
+			}
+		}
+	}
+	spellOut(r.Risk.Red, verdictRed)
+	spellOut(r.Risk.Refused, verdictRefused)
+	return append(rules, r.Rules...)
 }
 
-// typographic also finds the spaces, dashes and quotes that web pages and word processors put in place of plain ones.
-func typographic(entry string) string {
-	return regexp.MustCompile(`[^\P{Zs} ]|[^\P{Pd}-]|[\p{Cf}\p{Pi}\p{Pf}−…]`).FindString(entry)
+func (r Restrictions) forClassifier(fromRepository bool) (rules []risk.Rule) {
+	for _, rule := range r.AllRules() {
+		rules = append(rules, risk.Rule{
+			Command: rule.Command, Tool: rule.Tool, Path: rule.Path,
+			Refuses: rule.Verdict == verdictRefused, Message: strings.TrimSpace(rule.Message), FromRepository: fromRepository,
+		})
+	}
+	return rules
 }
 
-// typographicUnquoted passes over quoted words, since the names of files do have such characters.
-func typographicUnquoted(entry string) string {
-	return cmp.Or(invisible(entry), typographic(regexp.MustCompile(`"[^"]*"|'[^']*'`).ReplaceAllString(entry, "")))
-}
-
-func isBranch(glob string) bool {
-	// What git allows in no branch's name, and the ways to write one that no push would match.
-	impossible := regexp.MustCompile(`[\s,{~:]|\.\.|//|^[-/.]|[/.]$|^(refs|remotes|heads|origin|upstream)/|^HEAD$`)
-	_, err := path.Match(glob, "")
-	return err == nil && !impossible.MatchString(glob)
-}
-
-func isPath(glob string) bool {
-	return doublestar.ValidatePathPattern(glob) && glob == strings.TrimSpace(glob) && !regexp.MustCompile(`^([$%]|~[^/])`).MatchString(glob)
-}
-
-func isCommand(prefix string) bool {
-	words, err := shell.Fields(prefix, func(string) string { return "" })
-	return err == nil && len(words) > 0 && !strings.Contains(words[0], "=") && !strings.Contains(prefix, "$")
-}
-
-// RiskOptions describe the directory dir to the classifier, for an agent with this environment.
-func (c Config) RiskOptions(dir string, env []string) risk.Options {
+// RiskOptions describe the directory dir to the classifier, for an agent with this environment. A repository's restrictions add to the user's.
+func (c Config) RiskOptions(dir string, env []string, repository Restrictions) risk.Options {
 	guarded := dirs.Own()
 	if binary, err := dirs.Binary(); err == nil {
 		guarded = append(guarded, binary)
 	}
+	own := Restrictions{Risk: c.Risk, Rules: c.Rules}
 	return risk.Options{
 		Dir: dir, Env: env, Guarded: guarded, Writable: c.JailPaths.Write,
 		Agents: agents.Places(env), DecodeCall: agents.DecodeCall,
-		ProtectedBranches: c.Risk.ProtectedBranches, SecretPaths: c.Risk.SecretPaths,
-		RedCommands: c.Risk.Red, RefusedCommands: c.Risk.Refused,
+		ProtectedBranches: append(slices.Clip(c.Risk.ProtectedBranches), repository.Risk.ProtectedBranches...),
+		SecretPaths:       slices.Concat(c.Risk.SecretPaths, repository.Risk.SecretPaths),
+		Rules:             slices.Concat(own.forClassifier(false), repository.forClassifier(true)),
 	}
+}
+
+// ParseGrants checks the grants that the settings list.
+func (c Config) ParseGrants(classifier *risk.Classifier) ([]grant.Grant, error) {
+	grants, err := classifier.ParseGrants(c.Grants)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", Path(), err)
+	}
+	return grants, nil
 }

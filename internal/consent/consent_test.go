@@ -43,7 +43,7 @@ func (f fixture) expect(p project.Project, text string, want State) *File {
 	if err != nil || file.State != want {
 		f.Fatalf("%q is %s (%v), want %s", text, file.State, err, want)
 	}
-	if counts := len(file.Decided().Env.Allow) > 0; counts != (want == Trusted) {
+	if counts := len(file.Decided().Agent.Env.Allow) > 0; counts != (want == Trusted) {
 		f.Fatalf("a file that is %s counts: %v", want, counts)
 	}
 	return &file

@@ -2,9 +2,11 @@ package consent
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tyba/internal/agent/agents"
+	"tyba/internal/config"
 	"tyba/internal/display"
 	"tyba/internal/environ"
 )
@@ -36,8 +38,16 @@ func (f File) Describe(env []string) string {
 }
 
 func (f File) effects(env []string) (effects []string) {
-	if !f.Decides() {
+	if !f.Matters() {
 		return []string{"change nothing"}
+	}
+	effects = describeRestrictions(f.Restrictions)
+	if f.KeepsOldRules() {
+		for _, old := range describeRestrictions(f.Decided().Restrictions) {
+			if !slices.Contains(effects, old) {
+				effects = append(effects, "no longer "+old)
+			}
+		}
 	}
 	if f.Agent.Default != "" {
 		effects = append(effects, "make `tyba run` start "+agents.Named(f.Agent.Default).Title())
@@ -53,4 +63,25 @@ func (f File) effects(env []string) (effects []string) {
 		effects = append(effects, "in this terminal, that adds:\n"+environ.Wrap(added))
 	}
 	return effects
+}
+
+func describeRestrictions(r config.Restrictions) (lines []string) {
+	add := func(format, subject string) { lines = append(lines, fmt.Sprintf(format, display.Line(subject))) }
+	for _, branch := range r.Risk.ProtectedBranches {
+		add("protect the branch %s", branch)
+	}
+	for _, glob := range r.Risk.SecretPaths {
+		add("treat %s as a secret", glob)
+	}
+	for _, rule := range r.AllRules() {
+		subject := rule.Command + rule.Tool
+		if rule.Path != "" {
+			subject = "changes to " + rule.Path
+		}
+		if rule.Message != "" {
+			subject += ", telling the agent: " + rule.Message
+		}
+		add(map[string]string{"red": "always ask about %s", "refused": "refuse %s"}[rule.Verdict], subject)
+	}
+	return slices.Compact(lines)
 }

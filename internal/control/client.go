@@ -24,9 +24,9 @@ type Client struct {
 }
 
 // Answer settles a request.
-func (c Client) Answer(ctx context.Context, request api.RequestID, answer api.Answer) error {
+func (c Client) Answer(ctx context.Context, request api.RequestID, answer api.Answer) (released int, err error) {
 	if len(answer.Message) > api.MaxText {
-		return errors.New("the message is longer than the limit of 1 MiB")
+		return 0, errors.New("the message is longer than the limit of 1 MiB")
 	}
 	return c.do(ctx, call{Op: opAnswer, Request: request, Answer: answer})
 }
@@ -36,14 +36,20 @@ func (c Client) Send(ctx context.Context, text string) error {
 	if len(text) > api.MaxText {
 		return errors.New("the prompt is longer than the limit of 1 MiB")
 	}
-	return c.do(ctx, call{Op: opSend, Text: text})
+	_, err := c.do(ctx, call{Op: opSend, Text: text})
+	return err
 }
 
 // Stop ends the agent.
-func (c Client) Stop(ctx context.Context) error { return c.do(ctx, call{Op: opStop}) }
+func (c Client) Stop(ctx context.Context) error {
+	_, err := c.do(ctx, call{Op: opStop})
+	return err
+}
 
 // Regrant tells the session that grants have been stored.
-func (c Client) Regrant(ctx context.Context) error { return c.do(ctx, call{Op: opRegrant}) }
+func (c Client) Regrant(ctx context.Context) (released int, err error) {
+	return c.do(ctx, call{Op: opRegrant})
+}
 
 // Watch yields the session's state now and after every change, until it hangs up or ctx ends.
 func (c Client) Watch(ctx context.Context) iter.Seq[State] {
@@ -80,24 +86,24 @@ func (c Client) Peek(ctx context.Context) (state State, ok bool) {
 }
 
 // do makes a call that has a result.
-func (c Client) do(ctx context.Context, request call) error {
+func (c Client) do(ctx context.Context, request call) (released int, err error) {
 	ctx, hangUp := context.WithTimeout(ctx, callTimeout)
 	defer hangUp()
 	in, err := c.open(ctx, request)
 	if err != nil {
-		return fmt.Errorf("session %s: %w", c.Session, err)
+		return 0, fmt.Errorf("session %s: %w", c.Session, err)
 	}
 	var r result
 	err = in.Decode(&r)
 	switch {
 	case err != nil:
-		return fmt.Errorf("session %s gave no result: %w", c.Session, err)
+		return 0, fmt.Errorf("session %s gave no result: %w", c.Session, err)
 	case r.NotPending:
-		return api.ErrNotPending
+		return 0, api.ErrNotPending
 	case r.Error != "":
-		return errors.New(r.Error)
+		return 0, errors.New(r.Error)
 	}
-	return nil
+	return r.Released, nil
 }
 
 // open connects, sends a call and returns the reader of what comes back. The connection closes when ctx ends.

@@ -47,6 +47,8 @@ type call struct {
 type result struct {
 	Error      string `json:"error,omitempty"`
 	NotPending bool   `json:"not_pending,omitempty"`
+	// Released counts the requests that new grants have let pass.
+	Released int `json:"released,omitempty"`
 }
 
 // An update is what has changed since the last one on its connection.

@@ -20,9 +20,9 @@ import (
 type Backend interface {
 	// State returns the present state, and a channel that is closed at the next change.
 	State() (State, <-chan struct{})
-	Answer(person.Verified, api.RequestID, api.Answer) error
+	Answer(person.Verified, api.RequestID, api.Answer) (released int, err error)
 	// Regrant releases the pending requests that stored grants now cover.
-	Regrant()
+	Regrant() (released int)
 	Send(text string) error
 	// Stop returns when the agent's processes are gone.
 	Stop() error
@@ -66,8 +66,9 @@ func (s *server) handle(conn net.Conn, peer int) {
 		s.watch(conn, peer)
 		return
 	}
-	var r result
-	if err := s.perform(c, peer); err != nil {
+	released, err := s.perform(c, peer)
+	r := result{Released: released}
+	if err != nil {
 		r = result{Error: err.Error(), NotPending: errors.Is(err, api.ErrNotPending)}
 	}
 	_ = out.Encode(r) // a client that has left needs no result
@@ -84,24 +85,23 @@ func receiveCall(conn net.Conn) (c call, err error) {
 	return c, err
 }
 
-func (s *server) perform(c call, peer int) error {
+func (s *server) perform(c call, peer int) (released int, err error) {
 	if c.Op == opRegrant {
-		s.backend.Regrant() // anybody may ask for what is stored to be applied
-		return nil
+		return s.backend.Regrant(), nil // anybody may ask for what is stored to be applied
 	}
 	by, err := person.ProcessOf(peer).Verify(s.gated)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	switch c.Op {
 	case opAnswer:
 		return s.backend.Answer(by, c.Request, c.Answer)
 	case opSend:
-		return s.backend.Send(c.Text)
+		return 0, s.backend.Send(c.Text)
 	case opStop:
-		return s.backend.Stop()
+		return 0, s.backend.Stop()
 	}
-	return fmt.Errorf("the session was started by an older tyba, which cannot %q", c.Op)
+	return 0, fmt.Errorf("the session was started by an older tyba, which cannot %q", c.Op)
 }
 
 // watch streams changes at the client's own pace, so a stalled one holds up nobody else.

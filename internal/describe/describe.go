@@ -84,19 +84,6 @@ func Decider(l lang.Language, by api.Decider) string {
 	return string(by)
 }
 
-// Reach says where a grant applies.
-func Reach(l lang.Language, grant api.Grant) string {
-	switch {
-	case grant.Scope == api.ScopeSession:
-		return l.Say("in session {1}", grant.Owner)
-	case grant.Scope == api.ScopeProject:
-		return l.Say("in project {1}", Place(grant.Host, grant.Owner))
-	case grant.Host != "":
-		return grant.Host + ": " + l.Say("everywhere")
-	}
-	return l.Say("everywhere")
-}
-
 // Checkout names a directory and its branch, if it has one.
 func Checkout(l lang.Language, host, path, branch string) string {
 	if branch == "" {

@@ -85,6 +85,7 @@ const (
 	Reason NoteKind = "reason" // why the call waits
 	Stake  NoteKind = "stake"  // what would be lost
 	Grant  NoteKind = "grant"  // what "always" would allow
+	Broad  NoteKind = "broad"  // the same for a broad grant, which [BroadOffer] says in short
 )
 
 // A Note is one line under a call. Only reasons have a level.
@@ -115,15 +116,19 @@ func Notes(l lang.Language, r api.Request) []Note {
 	for _, stake := range r.Stakes {
 		add(Stake, 0, l.Say("At stake: {1}", l.Render(stake)))
 	}
+	if !r.Caveat.IsZero() {
+		add(Reason, api.Yellow, l.Render(r.Caveat))
+	}
 	for _, g := range r.Grants {
 		add(Grant, 0, Allows(l, g))
 	}
+	for _, g := range r.Broad {
+		add(Broad, 0, l.Say("The grant “{1}” allows: {2}", g.String(), l.Render(g.Describe())))
+	}
+	if len(r.Permissions) > 0 {
+		add(Grant, 0, l.Say("To let such calls pass unasked: {1}", grant.AddCommand(r.Permissions...)))
+	}
 	return notes
-}
-
-// Allows says what holding a grant lets through.
-func Allows(l lang.Language, g grant.Grant) string {
-	return l.Say("“Always” allows: {1}", l.Render(g.Describe()))
 }
 
 // Explain returns the lines that say why a request asks, what is at stake and what "always" would grant.
@@ -132,11 +137,20 @@ func Explain(r api.Request) []string {
 	for _, reason := range r.Reasons {
 		lines = append(lines, "- "+display.Line(reason))
 	}
+	if !r.Caveat.IsZero() {
+		lines = append(lines, "- "+display.Line(r.Caveat.String()))
+	}
 	for _, stake := range r.Stakes {
 		lines = append(lines, "at stake: "+display.Line(stake.String()))
 	}
 	if len(r.Grants) > 0 {
 		lines = append(lines, "--always would grant: "+display.Line(grant.Join(r.Grants)))
+	}
+	if len(r.Broad) > 0 {
+		lines = append(lines, "--broad would grant: "+display.Line(grant.Join(r.Broad)))
+	}
+	if len(r.Permissions) > 0 {
+		lines = append(lines, "to let such calls pass unasked: "+display.Line(grant.AddCommand(r.Permissions...)))
 	}
 	return lines
 }

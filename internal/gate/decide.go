@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"tyba/internal/api"
 	"tyba/internal/lang"
@@ -31,6 +30,8 @@ type outcome struct {
 	// grants are stored with the ruling, on behalf of grantor.
 	grants  []api.Grant
 	grantor person.Verified
+	// used are the grants that let the call pass.
+	used []api.Grant
 }
 
 func (o outcome) allows() bool { return o.Outcome == api.Allow }
@@ -89,19 +90,18 @@ func (g *Gate) resolve(ctx context.Context, d *decision) outcome {
 	case d.verdict.Level() == api.Green:
 		return allow(byRules(d.verdict))
 	case d.verdict.Level() == api.Refused:
-		reasons := strings.Join(lang.English(d.verdict.Reasons()), "; ")
-		return deny(byRules(d.verdict), "tyba never allows this call: "+reasons+". Do not try it another way.")
+		return deny(byRules(d.verdict), refusal(d.verdict))
 	}
 	if earlier, ok := g.ledger.approvalFor(d.call, d.verdict.Level()); ok {
 		return outcome{Ruling: earlier, approved: true}
 	}
-	held, err := g.History.Held(g.holder())
+	held, err := g.held()
 	if err != nil {
 		return g.historyFault(err)
 	}
-	rest, used := d.verdict.Given(held)
+	rest, granted := applyGrants(d.verdict, held)
 	if rest.Level() == api.Green {
-		return allow(api.ByGrant(used))
+		return granted
 	}
 	return g.ask(ctx, d, rest)
 }
@@ -139,6 +139,12 @@ func (g *Gate) finish(d *decision) tool.Decision {
 	if err != nil {
 		d.outcome = g.historyFault(err)
 	}
+	if len(d.outcome.used) > 0 {
+		_ = g.History.CountUses(d.outcome.used) // the decision is recorded, and a count is not worth a denial
+	}
+	if !d.outcome.allows() {
+		g.update(func(s *State) { s.Denied = true })
+	}
 	g.ledger.add(d)
 	return tool.Decision{Allow: d.outcome.allows(), Approved: d.outcome.approved, Reason: d.outcome.Message}
 }
@@ -169,8 +175,4 @@ func byRules(verdict risk.Verdict) api.Decider {
 		}
 	}
 	return api.ByRule(rules...)
-}
-
-func (g *Gate) holder() api.Holder {
-	return api.Holder{Session: g.Session, Project: g.Project.Key()}
 }

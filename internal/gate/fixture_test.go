@@ -122,7 +122,7 @@ func (f fixture) holdWhile(ctx context.Context, event hookjson.Event) held {
 func (f fixture) answer(h held, answer api.Answer) hook.Reply {
 	f.t.Helper()
 	answer.Via = "cli"
-	testkit.Must(f.t, f.Answer(persontest.Verified(), h.ID, answer))
+	testkit.Must(f.t, testkit.ErrorOf(f.Answer(persontest.Verified(), h.ID, answer)))
 	return f.reply(h.replies)
 }
 

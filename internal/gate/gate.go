@@ -9,6 +9,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/display"
+	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/latest"
 	"tyba/internal/project"
@@ -24,6 +25,9 @@ type Classifier interface {
 	Locate(dir, path string) string
 }
 
+// NoWait is the [Config.Wait] of a session in which nobody is asked.
+const NoWait time.Duration = -1
+
 // Config is what a gate works with.
 type Config struct {
 	Session    api.SessionID
@@ -31,6 +35,8 @@ type Config struct {
 	Project    project.Project
 	Classifier Classifier
 	History    *store.Store
+	// Configured are the grants that the user's settings list.
+	Configured []grant.Grant
 	// Wait is how long a request may wait. Zero is no limit.
 	Wait time.Duration
 	// BeforeAllow, if set, runs before any call is allowed, whoever allowed it. An error denies the call.
@@ -62,6 +68,10 @@ type State struct {
 	Reported bool
 	// Notices are what a person should know of faults, each once, oldest first.
 	Notices []lang.Phrase
+	// Denied is set once any call has been.
+	Denied bool
+	// Lacking are grants that would have passed calls which nobody answered.
+	Lacking []grant.Grant
 	// Cause is why the agent has failed.
 	Cause lang.Phrase
 

@@ -43,7 +43,7 @@ func TestTheFirstAnswerWins(t *testing.T) {
 	for i := range 20 {
 		answers.Go(func() {
 			allow := i%2 == 0
-			if err := f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: allow, Always: api.ScopeUser}); err == nil {
+			if err := testkit.ErrorOf(f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: allow, Always: api.ScopeUser})); err == nil {
 				if winners.Add(1); allow {
 					allowed.Add(1)
 				}
@@ -70,7 +70,7 @@ func TestAGrantReleasesWhatItCoversAndNothingElse(t *testing.T) {
 	f.expect(f.reply(alike.replies), api.Allow, "grant:go test")
 	f.expect(f.handle(preToolUse(yellow)), api.Allow, "grant:go test")
 
-	if err := f.Answer(persontest.Verified(), other.ID, api.Answer{Allow: true, Always: api.ScopeSession}); err == nil {
+	if err := testkit.ErrorOf(f.Answer(persontest.Verified(), other.ID, api.Answer{Allow: true, Always: api.ScopeSession})); err == nil {
 		t.Error("a red call was granted")
 	}
 	if pending := f.state().Pending; len(pending) != 1 || pending[0].ID != other.ID {
@@ -93,7 +93,7 @@ func TestWhatNobodyAnswersIsDenied(t *testing.T) {
 		h := f.holdWhile(ctx, preToolUse(yellow))
 		leave()
 		f.expect(f.reply(h.replies), api.Deny, api.ByWithdrawal)
-		if err := f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: true}); !errors.Is(err, api.ErrNotPending) {
+		if err := testkit.ErrorOf(f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: true})); !errors.Is(err, api.ErrNotPending) {
 			t.Errorf("a late answer: %v", err)
 		}
 	})
@@ -159,7 +159,7 @@ func TestFaultsDenyAndAreToldToThePerson(t *testing.T) {
 		f := newFixture(t)
 		h := f.hold(preToolUse(yellow))
 		testkit.Must(t, f.History.Close())
-		if err := f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: true}); err == nil || f.reply(h.replies).Pass {
+		if err := testkit.ErrorOf(f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: true})); err == nil || f.reply(h.replies).Pass {
 			t.Errorf("an approval that was not recorded reached the agent: %v", err)
 		}
 		for _, command := range []string{green, yellow} {

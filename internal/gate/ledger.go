@@ -30,7 +30,7 @@ type entry struct {
 	ruling api.Ruling
 	// approved is set when a person allowed the call, and spent once that has answered a prompt or the call has run.
 	approved, spent bool
-	// reds are those that the person approved.
+	// reds are those that the person approved, or has a standing permission for.
 	reds []red
 	// running is set until the call is reported to have run, which for a denied one is never.
 	running bool
@@ -48,7 +48,7 @@ func (l *ledger) add(d *decision) {
 	if d.call.Prompt.Kind != 0 {
 		e.id, e.spent, e.running = "", true, false
 	}
-	if e.approved {
+	if d.outcome.allows() {
 		e.reds = redsOf(d.verdict)
 	}
 	l.mu.Lock()
@@ -75,8 +75,7 @@ func (l *ledger) approvalFor(call tool.Call, level api.Level) (api.Ruling, bool)
 			return e.ruling, e.approved && e.level >= level
 		case call.Prompt.Kind != 0 && e.approved && !e.spent && e.turn == call.Turn && e.digest == call.Digest:
 			e.spent = true
-			// Leaving the sandbox was hidden from whoever approved the call, so only a red approval covers it.
-			return e.ruling, call.Prompt.Kind != tool.Escalation || e.level == api.Red
+			return e.ruling, true
 		}
 	}
 	return api.Ruling{}, false

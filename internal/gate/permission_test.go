@@ -54,19 +54,32 @@ func TestTheAgentsOwnRulesAskEvenForGreenOrGrantedCalls(t *testing.T) {
 	}
 }
 
-func TestLeavingTheSandboxIsARequestOfItsOwn(t *testing.T) {
+func TestLeavingTheSandboxIsNeverASecondQuestion(t *testing.T) {
 	f := newFixture(t, asCodex)
 	f.handle(preToolUse(green))
 	contains(t, strings.Join(f.hold(permission(green)).Reasons, "; "), "sandbox")
 
 	inside := f.hold(preToolUse(yellow))
+	contains(t, inside.Caveat.String(), "outside Codex's sandbox")
 	f.answer(inside, api.Answer{Allow: true, Always: api.ScopeProject})
+	f.expect(f.handle(permission(yellow)), api.Allow, "person:cli")
+
+	// A narrow grant holds only inside, so the next such call has its one question there.
+	f.expect(f.handle(preToolUse(yellow)), api.Allow, "grant:go test")
 	outside := f.hold(permission(yellow))
-	if len(outside.Grants) == 0 || slices.Equal(outside.Grants, inside.Grants) {
-		t.Fatalf("inside it grants %v, outside %v", inside.Grants, outside.Grants)
+	if len(outside.Grants) == 0 || slices.Equal(outside.Grants, inside.Grants) || len(outside.Broad) != 1 {
+		t.Fatalf("inside it grants %v, outside %v or %v", inside.Grants, outside.Grants, outside.Broad)
 	}
 	f.answer(outside, api.Answer{Allow: true, Always: api.ScopeProject})
 	f.expect(f.handle(permission(yellow)), api.Allow, "grant:")
+}
+
+func TestWiderGrantsCoverLeavingTheSandboxForWhatTheyAllow(t *testing.T) {
+	f := newFixture(t, asCodex, holding("project", "connect example.com", "frobnicate"))
+	for _, command := range []string{green, yellow, red} {
+		f.expect(f.handle(permission(command)), api.Allow, "grant:")
+	}
+	f.hold(permission(yellow + " && frobnicate"))
 }
 
 func TestARedApprovalCoversLeavingTheSandbox(t *testing.T) {

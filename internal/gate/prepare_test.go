@@ -11,6 +11,7 @@ import (
 	"tyba/internal/gate"
 	"tyba/internal/person/persontest"
 	"tyba/internal/risk"
+	"tyba/internal/testkit"
 	"tyba/internal/tool"
 )
 
@@ -63,7 +64,7 @@ func TestAStepThatFailsDeniesAndStoresNoGrant(t *testing.T) {
 			f := newFixture(t, beforeAllow(step))
 			f.expect(f.handle(preToolUse(green)), api.Deny, api.ByFault)
 			h := f.hold(preToolUse(yellow))
-			contains(t, fmt.Sprint(f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: true, Always: api.ScopeUser})), "no room")
+			contains(t, fmt.Sprint(testkit.ErrorOf(f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: true, Always: api.ScopeUser}))), "no room")
 			f.expect(f.reply(h.replies), api.Deny, api.ByFault)
 			if grants, err := f.History.Grants(); err != nil || len(grants) > 0 || len(f.state().Pending) > 0 {
 				t.Errorf("grants %v (%v), pending %v", grants, err, f.state().Pending)
@@ -81,7 +82,7 @@ func TestClosingTheGateEndsTheStepAndDenies(t *testing.T) {
 	}))
 	h := f.hold(preToolUse(yellow))
 	answered := make(chan error)
-	go func() { answered <- f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: true}) }()
+	go func() { answered <- testkit.ErrorOf(f.Answer(persontest.Verified(), h.ID, api.Answer{Allow: true})) }()
 	<-started
 	f.Close()
 	f.expect(f.reply(h.replies), api.Deny, api.BySessionEnd)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -75,10 +74,14 @@ func (g *Gate) ask(ctx context.Context, d *decision, rest risk.Verdict) outcome 
 		return g.historyFault(err)
 	}
 	d.request = r
+	if g.Wait == NoWait {
+		return g.unanswered(rest)
+	}
 	g.update(func(s *State) { s.requests = append(slices.Clip(s.requests), r) })
 	// A grant may have come while the request was being prepared.
-	if out, ok := r.granted(g.held()); ok {
-		r.offer(out)
+	held, _ := g.held()
+	if rest, granted := applyGrants(r.verdict, held); rest.Level() == api.Green {
+		r.offer(granted)
 	}
 	var timeout <-chan time.Time
 	if g.Wait > 0 {
@@ -88,7 +91,7 @@ func (g *Gate) ask(ctx context.Context, d *decision, rest risk.Verdict) outcome 
 	case out := <-r.offered:
 		return out
 	case <-timeout:
-		r.offer(deny(api.ByTimeout, fmt.Sprintf("Nobody answered in tyba within %v, so the call was denied.", g.Wait)))
+		r.offer(g.unanswered(rest))
 	case <-g.open.Done():
 		r.offer(sessionEnded())
 	case <-ctx.Done():
@@ -115,6 +118,7 @@ func (g *Gate) present(ctx context.Context, call tool.Call, rest risk.Verdict) a
 		Command: rest.Command, Diff: preview.Diff(call, g.Classifier.Locate),
 		Risk: rest.Level(), Reasons: lang.English(rest.Reasons()), Findings: rest.Decisive(),
 		Stakes: g.Classifier.Stakes(ctx, rest), Grants: append([]grant.Grant{}, rest.Grants()...),
+		Broad: rest.Broad(), Permissions: rest.Permissions(), Caveat: call.Escalates,
 		Grave: slices.ContainsFunc(rest.Findings, func(f api.Finding) bool { return f.Grave }),
 	}
 	if r.Command == "" && r.Diff == "" {
@@ -137,60 +141,43 @@ func (g *Gate) requests() []*request {
 	return state.requests
 }
 
-// Answer settles a request as a person says, and returns once that is recorded.
-func (g *Gate) Answer(by person.Verified, id api.RequestID, answer api.Answer) error {
+// Answer settles a request as a person says. Once that is recorded, it returns how many of the session's other requests its grants have released.
+func (g *Gate) Answer(by person.Verified, id api.RequestID, answer api.Answer) (released int, err error) {
 	if err := by.Err(); err != nil {
-		return err
+		return 0, err
 	}
 	requests := g.requests()
 	at := slices.IndexFunc(requests, func(r *request) bool { return r.ID == id })
 	if at < 0 {
-		return api.ErrNotPending
+		return 0, api.ErrNotPending
 	}
 	r, decider := requests[at], api.ByPerson(answer.Via)
 	if !answer.Allow {
-		message := "The user denied this call in tyba."
-		if text := strings.TrimSpace(answer.Message); text != "" {
-			message = "The user denied this call in tyba, saying: " + text
-		}
-		return r.settle(deny(decider, message))
+		return 0, r.settle(deny(decider, personsDenial(r.verdict, answer.Message)))
 	}
 	out := allow(decider)
 	out.approved = true
 	if answer.Always == "" {
-		return r.settle(out)
+		return 0, r.settle(out)
 	}
-	if _, err := api.ParseScope(string(answer.Always)); err != nil {
-		return err
-	}
-	if len(r.Grants) == 0 {
-		return fmt.Errorf("request %s can only be allowed once: red calls, arbitrary code and the agent's own rules are never granted", id)
+	if err := r.checkAlways(answer); err != nil {
+		return 0, err
 	}
 	out.grantor = by
-	out.grants = g.holder().Grants(answer.Always, r.Grants...)
-	defer g.Regrant()
-	return r.settle(out)
+	out.grants = g.holder().Grants(answer.Always, r.Stores(answer)...)
+	err = r.settle(out)
+	return g.Regrant(), err
 }
 
-// Regrant allows the pending requests that the stored grants now cover.
-func (g *Gate) Regrant() {
-	held := g.held()
-	for _, r := range g.requests() {
-		if out, ok := r.granted(held); ok {
-			_ = r.settle(out) // an answer may have come first
-		}
+func (r *request) checkAlways(answer api.Answer) error {
+	_, err := api.ParseScope(string(answer.Always))
+	switch {
+	case err != nil || len(r.Stores(answer)) > 0:
+		return err
+	case answer.Broad:
+		return fmt.Errorf("no broad grant covers request %s", r.ID)
 	}
-}
-
-// held returns no grants if they cannot be read, so requests go on waiting for a person.
-func (g *Gate) held() []grant.Grant {
-	held, _ := g.History.Held(g.holder())
-	return held
-}
-
-func (r *request) granted(held []grant.Grant) (outcome, bool) {
-	rest, used := r.verdict.Given(held)
-	return allow(api.ByGrant(used)), rest.Level() == api.Green
+	return fmt.Errorf("request %s can only be allowed once: red calls, arbitrary code and the agent's own rules are never granted", r.ID)
 }
 
 // EndConversation denies what a conversation has pending.

@@ -79,3 +79,9 @@ func (p Program) Records(ctx context.Context, dir, separator string, args ...str
 	out, err := p.Run(ctx, dir, args...)
 	return slices.DeleteFunc(strings.Split(out, separator), func(record string) bool { return record == "" }), err
 }
+
+// IgnoresAll reports whether git ignores every file at or below a path of the work tree in dir, and tracks none.
+func (p Program) IgnoresAll(ctx context.Context, dir, path string) (bool, error) {
+	kept, err := p.Run(ctx, dir, "ls-files", "--cached", "--others", "--exclude-standard", "--", ":(literal,icase)"+path)
+	return kept == "" && err == nil, err
+}

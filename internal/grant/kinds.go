@@ -6,6 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tyba/internal/git"
 	"tyba/internal/lang"
 	"tyba/internal/paths"
 )
@@ -15,7 +16,14 @@ type Kind int
 
 // The kinds, in the order in which [Parse] tries them. The zero value is none.
 const (
-	Edit Kind = iota + 1
+	Project Kind = iota + 1
+	Scripts
+	Push
+	PullRequests
+	Connect
+	Clean
+	LocalPort
+	Edit
 	EditTemp
 	EditCI
 	Delete
@@ -62,6 +70,8 @@ type row struct {
 	allows lang.Phrase
 	// program is set if the name begins with a program's.
 	program bool
+	// marked is set if the first release would take the name for a program's. See [Grant.Stored].
+	marked bool
 	// accepts limits the subjects. Nil accepts any.
 	accepts func(subject string) bool
 	// covers says which other grants one with this subject includes. Nil is none.
@@ -69,6 +79,27 @@ type row struct {
 }
 
 var kinds = [...]row{
+	Project: {
+		name: "project", marked: true,
+		allows: lang.Say("ordinary work: edits, local git, fetching, installing listed dependencies, and the project's builds, tests and scripts"),
+	},
+	Scripts: {
+		name: "scripts", marked: true,
+		allows: lang.Say("inline and temporary scripts whose text shows no processes, network use or mass deletion"),
+	},
+	Push: {
+		name: "push {1}", marked: true, allows: lang.Say("plain pushes of the branches {1}, except protected ones", placeholder),
+		covers: func(glob string, needed Grant) bool {
+			return needed.kind == Push && git.MatchesBranch(glob, needed.subject)
+		},
+	},
+	PullRequests: {name: "pr", marked: true, allows: lang.Say("opening, editing and commenting on this repository's pull requests and issues")},
+	Connect: {
+		name: "connect {1}", marked: true, allows: lang.Say("HTTP requests to {1} that send no secret", placeholder),
+		covers: hosts(Connect, Fetch),
+	},
+	Clean:     {name: "clean", marked: true, allows: lang.Say("deleting build products and caches that git ignores")},
+	LocalPort: {name: "localhost:{1}", marked: true, allows: lang.Say("any request to port {1} of this machine", placeholder), accepts: isNumber},
 	Edit: {
 		name: "edit", allows: lang.Say("creating and changing files in the project, and any change in the temp directory"),
 		covers: func(_ string, needed Grant) bool { return needed.kind == EditTemp },
@@ -116,9 +147,7 @@ var kinds = [...]row{
 	ReadVariable: {name: "env {1}", allows: lang.Say("reading the variable {1}", placeholder)},
 	Fetch: {
 		name: "fetch {1}", allows: lang.Say("fetching web pages from {1}", placeholder),
-		covers: func(host string, needed Grant) bool {
-			return needed.kind == Fetch && strings.HasPrefix(host, "*.") && strings.HasSuffix(needed.subject, host[1:])
-		},
+		covers: hosts(Fetch),
 	},
 	Tool: {
 		name: "tool {1}", allows: lang.Say("the agent's tool {1}", placeholder),
@@ -154,9 +183,9 @@ var kinds = [...]row{
 // The programs whose subcommands share a grant, as globs in which a slash stands for a space. For any
 // other program "NAME read" or "NAME add" is just that command. A test keeps the classifier in step.
 const (
-	queried = `gh glab docker packages tyba asdf mise cargo rustup bundle gem composer pip pyenv rbenv nodenv volta n nvm fnm
+	queried = `gh glab packages asdf mise cargo rustup bundle gem composer pip pyenv rbenv nodenv volta n nvm fnm
 		{npm,pnpm,yarn,bun}{,/cache,/env,/global,/store} {uv,poetry,pdm,pipenv,hatch,rye,pixi}{,/cache,/self} {conda,mamba,micromamba}{,/env}
-		pip/cache uv/pip{,/cache} cargo/{install,uninstall,binstall} brew/services kubectl/config
+		pip/cache uv/pip{,/cache} cargo/{install,uninstall,binstall} docker tyba brew/services kubectl{,/config} oc helm aws gcloud gsutil az doctl hcloud fly flyctl heroku argocd flux
 		psql pgcli mysql mariadb mycli sqlite3 redis-cli valkey-cli pg_ctl supervisorctl pm2 tmux jar
 		colima minikube kind k3d limactl vagrant dpkg pacman ldconfig mount timedatectl hostnamectl diskutil zpool zfs tmutil`
 	packageManagers = `npm pnpm yarn bun deno cargo bundle pod composer pip uv uv/pip poetry pdm pipenv hatch rye pixi`
@@ -188,6 +217,14 @@ func oneOf(globs string) func(program string) bool {
 func below(covered ...Kind) func(dir string, needed Grant) bool {
 	return func(dir string, needed Grant) bool {
 		return slices.Contains(covered, needed.kind) && paths.Under(needed.subject, dir)
+	}
+}
+
+// hosts covers the grants of these kinds for the subject's host, or after "*." for the hosts below it.
+func hosts(covered ...Kind) func(pattern string, needed Grant) bool {
+	return func(pattern string, needed Grant) bool {
+		isBelow := strings.HasPrefix(pattern, "*.") && strings.HasSuffix(needed.subject, pattern[1:])
+		return slices.Contains(covered, needed.kind) && (isBelow || needed.subject == pattern)
 	}
 }
 

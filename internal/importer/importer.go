@@ -61,6 +61,12 @@ func NewPlan(options risk.Options, held []api.Grant) (plan Plan) {
 }
 
 func grantsFor(classifier *risk.Classifier, p agent.Permission) ([]grant.Grant, error) {
+	if g, found := classifier.PermissionForPrefix(p.Prefix); found {
+		if p.ForProject && !classifier.Ignores(p.File) {
+			return nil, fmt.Errorf("a repository gives no standing permission; you can, with `%s`", grant.AddCommand(g))
+		}
+		return []grant.Grant{g}, nil
+	}
 	switch {
 	case p.Exact:
 		return classifier.GrantsForCommand(p.Prefix)
@@ -83,6 +89,9 @@ func (p Plan) String() string {
 			line("From %s, for %s:", source.File, g.Reach())
 		}
 		line("  %s → %s: %s", source.Text, g.Name, g.Name.Describe())
+		if g.Name.IsStanding() {
+			line("    (a standing permission: those red calls will pass unasked, even where the rule is narrower)")
+		}
 	}
 	if len(p.dropped) > 0 {
 		line("Dropped, so tyba will ask:")

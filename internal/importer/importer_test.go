@@ -14,7 +14,7 @@ import (
 func TestRulesOnToolsNeverGrow(t *testing.T) {
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	testkit.Must(t, err)
-	options := config.Config{}.RiskOptions(filepath.Join(home, "app"), []string{"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home})
+	options := config.Config{}.RiskOptions(filepath.Join(home, "app"), []string{"HOME=" + home, "CLAUDE_CONFIG_DIR=" + home}, config.Restrictions{})
 	for rule, want := range map[string]string{
 		"WebFetch(domain:go.dev)": "fetch go.dev",
 		"WebFetch()":              "host by host",

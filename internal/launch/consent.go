@@ -2,8 +2,7 @@ package launch
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
+	"context"
 
 	"tyba/internal/agent"
 	"tyba/internal/agent/agents"
@@ -22,28 +21,36 @@ func (l *Launcher) DefaultAgent(args []string) (agent.Agent, error) {
 		invocation, err := choice(file.Agent).Parse(args)
 		return err == nil && !invocation.Batch && l.Terminal
 	})
-	return choice(decided), err
+	return choice(decided.Agent), err
+}
+
+func (l *Launcher) readRepository(_ context.Context, p *Plan) error {
+	decided, err := l.settle(p.Project, func(consent.File) bool { return p.Interactive })
+	p.Restrictions = decided.Restrictions
+	return err
 }
 
 // settle returns what a project's config file decides. It asks about one that
 // is new or has changed if the launch is interactive, and gives notice of one that it ignores.
-func (l *Launcher) settle(here project.Project, interactive func(consent.File) bool) (config.Agent, error) {
+func (l *Launcher) settle(here project.Project, interactive func(consent.File) bool) (config.Decisions, error) {
 	if decided, ok := l.settled[here.Root]; ok {
 		return decided, nil
 	}
-	// A file that is missing or broken comes back as the zero file, which decides nothing.
 	file, err := consent.Read(l.Registry.Store(), here)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		l.Tell("%v\nthe repository's config is ignored", err)
+	if err != nil {
+		return config.Decisions{}, err
+	}
+	if file.State == consent.Broken {
+		l.Tell("%v\nthe repository's config is ignored", file.Problem)
 	}
 	for _, warning := range file.Warnings {
 		l.Tell("%s", warning)
 	}
-	undecided := file.Decides() && (file.State == consent.New || file.State == consent.Changed)
+	undecided := file.Matters() && (file.State == consent.New || file.State == consent.Changed)
 	if by, present := l.person(undecided && interactive(file)); present {
 		l.Show(file.Describe(l.Env))
 		if err := file.Answer(l.Registry.Store(), by, l.Confirm(consent.Question)); err != nil {
-			return config.Agent{}, err
+			return config.Decisions{}, err
 		}
 	}
 	why := map[consent.State]string{
@@ -51,9 +58,12 @@ func (l *Launcher) settle(here project.Project, interactive func(consent.File) b
 		consent.Changed:  "it has changed since you trusted it",
 		consent.Declined: "you declined to trust it",
 	}[file.State]
-	if why != "" && file.Decides() {
+	if why != "" && file.Matters() {
 		l.Tell("%s is ignored, because %s\n`tyba trust` shows what it would do", file.Path, why)
 	}
-	l.settled = map[string]config.Agent{here.Root: file.Decided()}
+	if file.KeepsOldRules() {
+		l.Tell("the rules of the last trusted .tyba/config.toml stay in force; `tyba untrust` drops them")
+	}
+	l.settled = map[string]config.Decisions{here.Root: file.Decided()}
 	return file.Decided(), nil
 }

@@ -24,7 +24,7 @@ func (l *Launcher) console(p *Plan, s *session.Session) session.Console {
 		l.Tell("this session has no card, so answer its requests in the inbox: `tyba`\nthe card was %v", err)
 		return hosted
 	}
-	answer := func(id api.RequestID, answer api.Answer) error {
+	answer := func(id api.RequestID, answer api.Answer) (released int, err error) {
 		return l.Registry.AnswerOwn(context.Background(), s, id, answer)
 	}
 	hosted.NewCard = func(host *terminal.Host) session.Card {

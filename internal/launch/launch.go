@@ -20,8 +20,7 @@ type Prompter interface {
 	// Tell gives a message, whose further lines are hints. Show prints text as it is.
 	Tell(format string, args ...any)
 	Show(text string)
-	// Ask returns the line that is typed, and Confirm whether it was a yes.
-	Ask(question string) (string, error)
+	// Confirm returns whether the line that is typed is a yes.
 	Confirm(question string) bool
 	// Pause leaves time to read. It takes no key, so that what is typed ahead still reaches the agent.
 	Pause(time.Duration)
@@ -33,6 +32,8 @@ type Flags struct {
 	Wait         time.Duration
 	Grants       []string
 	NoCard, Jail bool
+	// FailOnDenial makes a session fail whose agent succeeded although a call was denied.
+	FailOnDenial bool
 }
 
 // A Launcher starts one session.
@@ -51,7 +52,7 @@ type Launcher struct {
 	Terminal bool
 
 	// settled is what a work tree's config file decides, by its root, so that it is not asked about twice.
-	settled map[string]config.Agent
+	settled map[string]config.Decisions
 	// announced is when the person was last told what they must not miss.
 	announced time.Time
 }

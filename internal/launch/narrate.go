@@ -12,7 +12,9 @@ import (
 	"tyba/internal/describe"
 	"tyba/internal/display"
 	"tyba/internal/gate"
+	"tyba/internal/grant"
 	"tyba/internal/session"
+	"tyba/internal/shellquote"
 )
 
 // A narrator tells a session's news, each piece once.
@@ -33,6 +35,9 @@ func (l *Launcher) narrate(ctx context.Context, p *Plan, s *session.Session) (fi
 		return func() {
 			stop()
 			l.listDenials(s.ID())
+			if state, _ := s.Gate().State(); len(state.Lacking) > 0 {
+				l.Tell("a run that is to make such calls needs: %s", display.Line(grantFlags(state.Lacking)))
+			}
 		}
 	}
 	return func() {
@@ -82,4 +87,12 @@ func (l *Launcher) listDenials(id api.SessionID) {
 		lines = append(lines, fmt.Sprintf("and more: `tyba log --session %s`", id))
 	}
 	l.Tell("%s", strings.Join(lines, "\n"))
+}
+
+func grantFlags(grants []grant.Grant) string {
+	var words []string
+	for _, g := range grants {
+		words = append(words, "--grant", g.String())
+	}
+	return shellquote.Join(words...)
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"tyba/internal/config"
 	"tyba/internal/paths"
 	"tyba/internal/person"
 	"tyba/internal/project"
@@ -18,6 +19,8 @@ type Plan struct {
 	WorkDir string
 	AddDirs []string
 	Project project.Project
+	// Restrictions are the repository's.
+	Restrictions config.Restrictions
 	// Interactive is set when the agent will have a screen and a person at it.
 	Interactive bool
 }
@@ -36,7 +39,7 @@ func (l *Launcher) Locate(c Command) *Plan {
 // Plan takes the steps before a launch, in order. An error means that there must be no launch.
 func (l *Launcher) Plan(ctx context.Context, c Command) (*Plan, error) {
 	p := l.Locate(c)
-	for _, step := range []func(context.Context, *Plan) error{l.prove, l.sayTurnedOff, l.chooseVariables, l.offerImport} {
+	for _, step := range []func(context.Context, *Plan) error{l.prove, l.readRepository, l.sayTurnedOff, l.chooseVariables, l.welcome} {
 		if err := step(ctx, p); err != nil {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ package launch
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,18 +34,13 @@ func (u *user) Tell(format string, args ...any) { u.Show(fmt.Sprintf(format+"\n"
 func (u *user) Show(text string)                { u.heard.WriteString(text) }
 func (u *user) Pause(time.Duration)             { u.paused = true }
 
-func (u *user) Ask(question string) (string, error) {
+func (u *user) Confirm(question string) bool {
 	u.Show("ASKED " + question + "\n")
 	if len(u.answers) == 0 {
-		return "", io.EOF
+		return false
 	}
 	answer := u.answers[0]
 	u.answers = u.answers[1:]
-	return answer, nil
-}
-
-func (u *user) Confirm(question string) bool {
-	answer, _ := u.Ask(question)
 	return answer == "y"
 }
 
@@ -121,14 +115,69 @@ func TestTheFirstLaunchAsksOnce(t *testing.T) {
 	batch := m.plan(m.command("-p", "go"))
 	batch.expect("", 0, "could not be proven", "withheld from Claude Code: DATABASE_URL, STRIPE_KEY")
 
-	first := m.plan(m.command(), "DATABASE_ULR", "*_URL", "y")
-	first.expect("DATABASE_URL", 3, "turns off in Claude Code", "none of the withheld names", "→ go test", "grants imported: 1")
-	if batch.paused || !first.paused {
-		t.Errorf("it paused in a batch run: %t, and on screen: %t", batch.paused, first.paused)
+	first := m.plan(m.command(), "")
+	first.expect("", 1, "turns off in Claude Code", "withheld from Claude Code: DATABASE_URL, STRIPE_KEY", "tyba env allow", "tyba grants import")
+	if lines := strings.Count(first.heard.String(), "\n"); lines > 22 || batch.paused || first.paused || m.held() != "" {
+		t.Errorf("%d lines, grants %q, and it paused in a batch run: %t, and on screen: %t", lines, m.held(), batch.paused, first.paused)
 	}
 
 	m.env = append(m.env, "NEWCOMER=hunter2")
-	m.plan(m.command()).expect("DATABASE_URL", 0, "also withheld from Claude Code:\nNEWCOMER\n")
+	later := m.plan(m.command(), "y")
+	if later.expect("", 0, "withheld from Claude Code: NEWCOMER\n"); !later.paused {
+		t.Error("there was no time to read that")
+	}
+}
+
+func (m *machine) held() string {
+	grants, err := m.registry.Grants(m.Context())
+	testkit.Must(m, err)
+	var names []string
+	for _, g := range grants {
+		names = append(names, g.Name.String()+" for "+string(g.Scope))
+	}
+	return strings.Join(names, ", ")
+}
+
+func TestTheFirstLaunchCanAllowOrdinaryWork(t *testing.T) {
+	m := newMachine(t)
+	m.plan(m.command(), "y").expect("", 1, "with your rights")
+	if held := m.held(); held != "project for project" {
+		t.Errorf("it stored %q", held)
+	}
+}
+
+func TestWhoeverHoldsTheGrantIsNotOfferedIt(t *testing.T) {
+	m := newMachine(t)
+	l, u := m.launcher("y")
+	l.Settings.Grants = []string{"project"}
+	p, err := l.Plan(t.Context(), m.command())
+	testkit.Must(t, err)
+	launched{p, u, t}.expect("", 0)
+}
+
+func TestTheLastTrustedRulesStayUntilThePersonTrustsOthers(t *testing.T) {
+	m := newMachine(t)
+	m.plan(m.command(), "")
+	const file, rule = "project/.tyba/config.toml", "[[rules]]\ncommand = 'pip install'\nverdict = 'refused'\n"
+	inForce := func(l launched, want int, heard ...string) {
+		t.Helper()
+		if l.expect("", strings.Count(l.heard.String(), "ASKED"), heard...); len(l.Restrictions.Rules) != want {
+			t.Errorf("the rules are %v after:\n%s", l.Restrictions.Rules, &l.heard)
+		}
+	}
+	m.write(file, rule)
+	inForce(m.plan(m.command("-p", "go")), 0, "you have not trusted it")
+	inForce(m.plan(m.command(), "y"), 1, "- refuse pip install")
+
+	m.write(file, "[[rules")
+	inForce(m.plan(m.command(), "y"), 1, "is ignored", "stay in force")
+	testkit.Must(t, os.Remove(filepath.Join(m.home, file)))
+	inForce(m.plan(m.command(), "y"), 1, "stay in force")
+	m.write(file, "# no rules")
+	inForce(m.plan(m.command("-p", "go")), 1, "it has changed", "stay in force")
+	inForce(m.plan(m.command(), "n"), 1, "- no longer refuse pip install", "stay in force")
+	m.write(file, "# none at all")
+	inForce(m.plan(m.command(), "y"), 0)
 }
 
 func TestARepositorysFileCountsOnlyWithConsent(t *testing.T) {

@@ -19,6 +19,9 @@ import (
 	"tyba/internal/session"
 )
 
+// exitDenied is the exit code for --fail-on-denial.
+const exitDenied = 3
+
 // Run runs a session to its end, and returns the agent's exit code.
 func (l *Launcher) Run(ctx context.Context, p *Plan) (code int, err error) {
 	s, err := l.open(ctx, p)
@@ -39,6 +42,9 @@ func (l *Launcher) Run(ctx context.Context, p *Plan) (code int, err error) {
 		l.Tell("%v", err) // the agent's own code says more than 1
 		return code, nil
 	}
+	if state, _ := s.Gate().State(); code == 0 && err == nil && l.Flags.FailOnDenial && state.Denied {
+		return exitDenied, nil
+	}
 	return code, err
 }
 
@@ -47,7 +53,7 @@ func (l *Launcher) open(ctx context.Context, p *Plan) (_ *session.Session, err e
 		Agent: p.Agent, Program: p.Program, Invocation: p.Invocation, Project: p.Project,
 		Registry: l.Registry, Binary: l.Binary, Wait: l.Flags.Wait, Waiting: l.Language.Render(lang.Waiting()),
 	}
-	judged := l.Settings.RiskOptions(p.WorkDir, p.Program.Env)
+	judged := l.Settings.RiskOptions(p.WorkDir, p.Program.Env, p.Restrictions)
 	judged.AddDirs = p.AddDirs
 	if l.Flags.Jail || l.Settings.Jail {
 		if options.Jail, err = l.newJail(ctx, p); err != nil {
@@ -61,6 +67,9 @@ func (l *Launcher) open(ctx context.Context, p *Plan) (_ *session.Session, err e
 	classifier := risk.New(judged)
 	options.Classifier = classifier
 	if options.Grants, err = classifier.ParseGrants(l.Flags.Grants); err != nil {
+		return nil, err
+	}
+	if options.Configured, err = l.Settings.ParseGrants(classifier); err != nil {
 		return nil, err
 	}
 	// Until the agent is there to take an interrupt, it ends the launch and leaves nothing behind.

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,19 +13,20 @@ import (
 	"tyba/internal/consent"
 	"tyba/internal/environ"
 	"tyba/internal/project"
+	"tyba/internal/risk/envvar"
 	"tyba/internal/store"
 )
 
 // addedRules are what any agent is given in a project beyond the base list.
-func (l *Launcher) addedRules(here project.Project, interactive bool) (environ.Policy, error) {
-	repository, err := l.settle(here, func(consent.File) bool { return interactive })
+func (l *Launcher) addedRules(here project.Project) (environ.Policy, error) {
+	repository, err := l.settle(here, func(consent.File) bool { return false })
 	everywhere, userErr := l.Registry.Store().Variables(store.EveryProject)
 	inProject, projectErr := l.Registry.Store().Variables(here.Key())
 	return environ.Policy{
 		{Why: "your config.toml", Patterns: l.Settings.Agent.Env.Allow},
 		{Why: "you allowed it in every project", Patterns: everywhere},
 		{Why: "you allowed it in this project", Patterns: inProject},
-		environ.FromRepository("the trusted .tyba/config.toml", repository.Env.Allow),
+		environ.FromRepository("the trusted .tyba/config.toml", repository.Agent.Env.Allow),
 	}, errors.Join(err, userErr, projectErr)
 }
 
@@ -39,7 +41,7 @@ func policyFor(c Command, added environ.Policy) environ.Policy {
 
 // chooseVariables narrows the program's environment to what the agent is given, and never silently.
 func (l *Launcher) chooseVariables(_ context.Context, p *Plan) error {
-	added, err := l.addedRules(p.Project, p.Interactive)
+	added, err := l.addedRules(p.Project)
 	if err != nil {
 		return err
 	}
@@ -50,52 +52,29 @@ func (l *Launcher) chooseVariables(_ context.Context, p *Plan) error {
 	if err != nil || len(news) == 0 {
 		return err
 	}
-	by, present := l.person(p.Interactive)
-	if !present {
-		l.Tell("variables withheld from %s: %s (see `tyba env`)", p.Agent.Title(), firstFew(news))
+	const notice = "variables withheld from %s: %s\n`tyba env allow NAME` passes one, and `tyba env` lists them all"
+	if _, present := l.person(p.Interactive); !present {
+		l.Tell(notice, p.Agent.Title(), firstFew(news, 12))
 		return nil
 	}
-	first, err := l.isFirst(p)
-	if err != nil {
-		return err
-	}
-	if !first {
-		l.announce("also withheld from %s:\n%s\n`tyba env allow NAME` passes one", p.Agent.Title(), environ.Wrap(news))
-		return db.MarkShown(store.ShownWithheld, key, news...)
-	}
-	chosen := l.askVariables(p.Agent, withheld)
-	p.Program.Env, _ = append(policy, environ.Rule{Patterns: chosen}).Filter(l.Env)
-	return errors.Join(db.AllowVariables(by, key, chosen), db.MarkShown(store.ShownWithheld, key, withheld...))
+	l.announce(notice, p.Agent.Title(), firstFew(news, 3))
+	return db.MarkShown(store.ShownWithheld, key, news...)
 }
 
-func firstFew(names []string) string {
-	const most = 12
+// firstFew begins with the names that look like credentials, which are the likeliest to be missed.
+func firstFew(names []string, most int) string {
+	names = slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	if len(names) <= most {
 		return environ.Join(names)
 	}
 	return fmt.Sprintf("%s and %d more", environ.Join(names[:most]), len(names)-most)
 }
 
-// askVariables asks which of the withheld variables to pass, until the answer makes sense.
-func (l *Launcher) askVariables(a agent.Agent, withheld []string) []environ.Pattern {
-	l.Tell("%s gets only the variables that ordinary work needs. Withheld:\n%s\n"+
-		"`tyba env` lists them later, and `tyba env allow NAME` passes one", a.Title(), environ.Wrap(withheld))
-	for {
-		answer, err := l.Ask("Names or globs to pass in this project (Enter for none):")
-		if err != nil || slices.Contains([]string{"n", "no", "none"}, strings.ToLower(answer)) {
-			return nil
-		}
-		chosen, err := environ.ParsePatterns(strings.Fields(strings.ReplaceAll(answer, ",", " ")))
-		for _, pattern := range chosen {
-			if !slices.ContainsFunc(withheld, pattern.Matches) {
-				err = fmt.Errorf("%s is none of the withheld names", pattern)
-			}
-		}
-		if err == nil {
-			return chosen
-		}
-		l.Tell("%v", err)
+func rank(name string) int {
+	if envvar.Secret(name) {
+		return 0
 	}
+	return 1
 }
 
 // A Variable says which agents get a variable, and why. It has no value.
@@ -116,7 +95,7 @@ func (l *Launcher) Variables() (variables []Variable, added environ.Policy, err 
 		}
 		variables = append(variables, v)
 	}
-	added, err = l.addedRules(here, false)
+	added, err = l.addedRules(here)
 	for _, a := range agents.All() {
 		policy := policyFor(Command{Agent: a, Program: agent.Program{Dir: here.Root, Env: l.Env}}, added)
 		for i, v := range variables {

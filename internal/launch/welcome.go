@@ -1,18 +1,18 @@
 package launch
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
+	"time"
 
+	"tyba/internal/api"
+	"tyba/internal/config"
+	"tyba/internal/grant"
 	"tyba/internal/importer"
 	"tyba/internal/store"
 )
-
-// isFirst reports whether the project has had no interactive launch yet.
-func (l *Launcher) isFirst(p *Plan) (bool, error) {
-	unshown, err := l.Registry.Store().Unshown(store.ShownWelcome, p.Project.Key(), "")
-	return len(unshown) > 0, err
-}
 
 // sayTurnedOff tells a person, once, of each feature that the agent loses under tyba.
 func (l *Launcher) sayTurnedOff(_ context.Context, p *Plan) error {
@@ -28,28 +28,48 @@ func (l *Launcher) sayTurnedOff(_ context.Context, p *Plan) error {
 	return db.MarkShown(store.ShownFeatures, p.Agent.Name(), features...)
 }
 
-// offerImport ends a project's first interactive launch.
-func (l *Launcher) offerImport(ctx context.Context, p *Plan) error {
-	first, err := l.isFirst(p)
-	if err != nil || !first {
+// welcome ends a project's first interactive launch with its one choice.
+func (l *Launcher) welcome(ctx context.Context, p *Plan) error {
+	db, holder := l.Registry.Store(), api.Holder{Project: p.Project.Key()}
+	unshown, err := db.Unshown(store.ShownWelcome, holder.Project, "")
+	if err != nil || len(unshown) == 0 {
 		return err
 	}
 	if _, present := l.person(p.Interactive); !present {
 		return nil
 	}
-	plan, err := l.PlanImport(p.WorkDir)
-	if err != nil {
+	plan, planErr := l.PlanImport(p.WorkDir)
+	held, err := db.Held(holder)
+	if err := cmp.Or(planErr, err); err != nil {
 		return err
 	}
 	if len(plan.Grants) > 0 {
-		l.Show(plan.String())
-		if !l.Confirm(importer.Question) {
-			l.Tell("`tyba grants import` can do it later")
-		} else if err := l.Import(ctx, plan); err != nil {
+		l.announce("`tyba grants import` can take over what your agents' own settings allow (grants: %d)", len(plan.Grants))
+	}
+	ordinary := grant.New(grant.Project)
+	isHeld := slices.Contains(slices.Concat(l.Flags.Grants, l.Settings.Grants), ordinary.String()) ||
+		slices.ContainsFunc(held, func(g api.Grant) bool { return g.Name == ordinary })
+	if !isHeld && l.offerOrdinaryWork() {
+		if _, err := l.Registry.AddGrants(ctx, holder.Grants(api.ScopeProject, ordinary)); err != nil {
 			return err
 		}
 	}
-	return l.Registry.Store().MarkShown(store.ShownWelcome, p.Project.Key(), "")
+	return db.MarkShown(store.ShownWelcome, holder.Project, "")
+}
+
+func (l *Launcher) offerOrdinaryWork() (accepted bool) {
+	l.Show(`
+Reading this project never asks. Pushing, the network, secrets and destroying
+work always do. What about the rest?
+
+  Enter  Ask about everything. Each question offers "always".
+  y      Allow ordinary work here: edits, local git, listed dependencies, and
+         the project's builds, tests and scripts. These run what the agent
+         writes, with your rights. To take it back: tyba grants revoke project
+
+`)
+	l.announced = time.Time{} // the question leaves time to read
+	return l.Confirm("Allow ordinary work in this project?")
 }
 
 // PlanImport returns what importing the agents' rules for dir would do. Only a person may see that.
@@ -58,7 +78,7 @@ func (l *Launcher) PlanImport(dir string) (importer.Plan, error) {
 		return importer.Plan{}, err
 	}
 	held, err := l.Registry.Store().Grants()
-	plan := importer.NewPlan(l.Settings.RiskOptions(dir, l.Env), held)
+	plan := importer.NewPlan(l.Settings.RiskOptions(dir, l.Env, config.Restrictions{}), held)
 	for _, warning := range plan.Warnings {
 		l.Tell("%s", warning)
 	}
@@ -67,7 +87,7 @@ func (l *Launcher) PlanImport(dir string) (importer.Plan, error) {
 
 // Import stores a plan's grants.
 func (l *Launcher) Import(ctx context.Context, plan importer.Plan) error {
-	err := l.Registry.AddGrants(ctx, plan.Grants)
+	_, err := l.Registry.AddGrants(ctx, plan.Grants)
 	if err == nil {
 		l.Tell("grants imported: %d", len(plan.Grants))
 	}

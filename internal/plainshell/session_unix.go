@@ -98,9 +98,11 @@ func (p *plain) publish(session api.Session) { p.shown.Set(control.State{Session
 
 func (p *plain) State() (control.State, <-chan struct{}) { return p.shown.Get() }
 
-func (p *plain) Answer(person.Verified, api.RequestID, api.Answer) error { return api.ErrNotPending }
+func (p *plain) Answer(person.Verified, api.RequestID, api.Answer) (int, error) {
+	return 0, api.ErrNotPending
+}
 
-func (p *plain) Regrant() {}
+func (p *plain) Regrant() int { return 0 }
 
 func (p *plain) Send(text string) error { return p.watcher.Prompt(text) }
 

@@ -38,12 +38,16 @@ const (
 	secretValue = `(?:"[^"$\n][^"\n]*"|'[^'\n]+'|[^\s"'$=&;|<>][^\s"'&;|]*)`
 )
 
-var rules = []rule{
+// tokenRules recognise a credential by its own shape, and contextRules by what stands before it.
+var tokenRules = []rule{
 	newRule("-----begin", `(?s)()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)`),
 	newRule("ghp_ gho_ ghu_ ghs_ ghr_ _pat_ glpat- npm_ pypi- hf_", `()\b(?:gh[pousr]_|github_pat_|glpat-|pypi-)[\w-]{20,}|\b(?:npm|hf)_[A-Za-z0-9]{30,}`),
 	newRule("sk- k_live_ k_test_ xox aiza", `()\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|xox[a-z]-[\w-]{10,}|AIza[\w-]{35})`),
 	newRule("akia asia", `()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`),
 	newRule("eyj", `()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+`),
+}
+
+var contextRules = []rule{
 	newRule("authorization bearer", `(?i)(\bauthorization["']?:\s*["']?(?:basic |token |bearer )?|\bbearer )[\w.~+/=-]{8,}`),
 	newRule("://", `(://[^\s/:@]*:)[^\s/@]+(?P<rest>@)`),
 	newRule("curl", `(\bcurl\b[^|;&\n]* (?:-u|--user)[ =]?["']?[^\s:"']+:)[^\s"']+`),
@@ -62,9 +66,14 @@ func isSecretField(name string) bool {
 }
 
 // Text replaces the tokens, keys and passwords that it recognises.
-func Text(text string) string {
+func Text(text string) string { return replace(text, tokenRules, contextRules) }
+
+// HasToken reports whether text holds a token or a key, as opposed to prose about one.
+func HasToken(text string) bool { return replace(text, tokenRules) != text }
+
+func replace(text string, rules ...[]rule) string {
 	lower := strings.ToLower(text)
-	for _, rule := range rules {
+	for _, rule := range slices.Concat(rules...) {
 		if slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 			text = rule.expression().ReplaceAllString(text, "${1}"+mark+"${rest}")
 		}

@@ -13,6 +13,7 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/control"
 	"tyba/internal/dirs"
+	"tyba/internal/grant"
 	"tyba/internal/person"
 	"tyba/internal/proc"
 	"tyba/internal/store"
@@ -20,6 +21,9 @@ import (
 
 // A Registry is the [api.Client] for the sessions in one runtime directory.
 type Registry struct {
+	// Configured, if set, returns the grants that the user's settings list.
+	Configured func() []grant.Grant
+
 	dir   string
 	store *store.Store
 }
@@ -128,28 +132,32 @@ func (r *Registry) call(id api.SessionID, do func(control.Client) error) error {
 }
 
 // Answer implements [api.Client].
-func (r *Registry) Answer(ctx context.Context, session api.SessionID, request api.RequestID, answer api.Answer) error {
-	err := r.call(session, func(c control.Client) error { return c.Answer(ctx, request, answer) })
-	return r.answered(ctx, request, answer, err)
+func (r *Registry) Answer(ctx context.Context, session api.SessionID, request api.RequestID, answer api.Answer) (released int, err error) {
+	err = r.call(session, func(c control.Client) error {
+		released, err = c.Answer(ctx, request, answer)
+		return err
+	})
+	return r.answered(ctx, request, answer, released, err)
 }
 
 // AnswerOwn is Answer for the session of this process, which needs no channel.
-func (r *Registry) AnswerOwn(ctx context.Context, own control.Backend, request api.RequestID, answer api.Answer) error {
+func (r *Registry) AnswerOwn(ctx context.Context, own control.Backend, request api.RequestID, answer api.Answer) (released int, err error) {
 	by, err := r.Person()
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return r.answered(ctx, request, answer, own.Answer(by, request, answer))
+	released, err = own.Answer(by, request, answer)
+	return r.answered(ctx, request, answer, released, err)
 }
 
-func (r *Registry) answered(ctx context.Context, request api.RequestID, answer api.Answer, err error) error {
+func (r *Registry) answered(ctx context.Context, request api.RequestID, answer api.Answer, released int, err error) (int, error) {
 	switch {
 	case errors.Is(err, api.ErrNotPending), errors.Is(err, control.ErrNoSession):
-		return api.NotPending(ctx, r, request)
+		return 0, api.NotPending(ctx, r, request)
 	case err == nil && answer.Allow && answer.Always != "" && answer.Always != api.ScopeSession:
-		r.regrant(ctx)
+		released += r.regrant(ctx)
 	}
-	return err
+	return released, err
 }
 
 // Send implements [api.Client].
@@ -178,40 +186,4 @@ func (r *Registry) Stop(ctx context.Context, session api.SessionID) error {
 // History implements [api.Client].
 func (r *Registry) History(_ context.Context, filter api.Filter) ([]api.Decision, error) {
 	return r.store.History(filter)
-}
-
-// Grants implements [api.Client].
-func (r *Registry) Grants(context.Context) ([]api.Grant, error) { return r.store.Grants() }
-
-// Revoke implements [api.Client].
-func (r *Registry) Revoke(_ context.Context, g api.Grant) error {
-	by, err := r.Person()
-	if err != nil {
-		return err
-	}
-	return r.store.Revoke(by, g)
-}
-
-// AddGrants stores grants and releases the pending requests that they cover.
-func (r *Registry) AddGrants(ctx context.Context, grants []api.Grant) error {
-	by, err := r.Person()
-	if err != nil {
-		return err
-	}
-	if err := r.store.AddGrants(by, grants); err != nil {
-		return err
-	}
-	r.regrant(ctx)
-	return nil
-}
-
-func (r *Registry) regrant(ctx context.Context) {
-	var told sync.WaitGroup
-	for _, e := range entriesIn(r.dir) {
-		told.Go(func() {
-			// A session that misses the news keeps its requests waiting, which is safe.
-			_ = r.call(e.Session.ID, func(c control.Client) error { return c.Regrant(ctx) })
-		})
-	}
-	told.Wait()
 }

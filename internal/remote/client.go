@@ -162,17 +162,17 @@ func (c *Client) Watch(ctx context.Context) (<-chan api.Snapshot, error) {
 }
 
 // Answer implements [api.Client].
-func (c *Client) Answer(ctx context.Context, session api.SessionID, request api.RequestID, answer api.Answer) error {
+func (c *Client) Answer(ctx context.Context, session api.SessionID, request api.RequestID, answer api.Answer) (released int, err error) {
 	host, theirSession := Split(session)
 	requestHost, theirRequest := Split(request)
 	switch {
 	case host != requestHost:
-		return fmt.Errorf("request %s is not of session %s", request, session)
+		return 0, fmt.Errorf("request %s is not of session %s", request, session)
 	case host == "":
 		return c.local.Answer(ctx, session, request, answer)
 	}
-	_, err := c.do(ctx, host, call{Op: opAnswer, Session: theirSession, Request: theirRequest, Answer: answer})
-	return err
+	result, err := c.do(ctx, host, call{Op: opAnswer, Session: theirSession, Request: theirRequest, Answer: answer})
+	return result.Released, err
 }
 
 // Send implements [api.Client].

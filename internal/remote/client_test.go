@@ -76,14 +76,14 @@ func TestCallsReachTheMachineThatTheIDNames(t *testing.T) {
 	}
 	ctx, allow := t.Context(), api.Answer{Allow: true, Always: api.ScopeSession, Via: "web"}
 
-	if client.Answer(ctx, "s1", "devbox:1", allow) == nil || client.Answer(ctx, "devbox:s1", "1", allow) == nil || client.Answer(ctx, "lab:s1", "lab:1", allow) == nil {
+	if testkit.ErrorOf(client.Answer(ctx, "s1", "devbox:1", allow)) == nil || testkit.ErrorOf(client.Answer(ctx, "devbox:s1", "1", allow)) == nil || testkit.ErrorOf(client.Answer(ctx, "lab:s1", "lab:1", allow)) == nil {
 		t.Error("an answer was taken for a request of another machine than its session's")
 	}
-	must(t, client.Answer(ctx, "devbox:s1", "devbox:1", allow))
+	must(t, testkit.ErrorOf(client.Answer(ctx, "devbox:s1", "devbox:1", allow)))
 	if got, _ := there.Answered("1"); got != (api.Answer{Allow: true, Always: api.ScopeSession, Via: "web/ssh"}) {
 		t.Errorf("the host got %+v", got)
 	}
-	if err := client.Answer(ctx, "devbox:s1", "devbox:1", allow); !errors.Is(err, api.ErrNotPending) {
+	if err := testkit.ErrorOf(client.Answer(ctx, "devbox:s1", "devbox:1", allow)); !errors.Is(err, api.ErrNotPending) {
 		t.Errorf("a second answer: %v", err)
 	}
 	longest := strings.Repeat("\x01", api.MaxText)
@@ -195,7 +195,9 @@ func TestASilentHostIsDroppedAndNoAnswerIsKeptForLater(t *testing.T) {
 		}))
 		must(t, err)
 		awaitSnapshot(t, client, waiting(1))
-		answer := func() error { return client.Answer(t.Context(), "devbox:s1", "devbox:0", api.Answer{Allow: true}) }
+		answer := func() error {
+			return testkit.ErrorOf(client.Answer(t.Context(), "devbox:s1", "devbox:0", api.Answer{Allow: true}))
+		}
 
 		if err := answer(); err == nil || !strings.Contains(err.Error(), "may or may not") {
 			t.Errorf("an answer that got no reply: %v", err)

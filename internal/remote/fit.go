@@ -29,12 +29,10 @@ func fitRequest(r api.Request) api.Request {
 	r.Summary, r.Cwd, r.Project = fitLine(r.Summary), fitLine(r.Cwd), fitLine(r.Project)
 	r.Command, r.Diff, r.Arguments = fitBody(r.Command), fitBody(r.Diff), fitBody(r.Arguments)
 	r.Reasons, r.Stakes = fitEach(r.Reasons, maxNotes, fitNote), fitEach(r.Stakes, maxNotes, fitPhrase)
-	if len(r.Grants) > maxNotes {
-		r.Grants = nil // "always" is not offered for more than can be shown
-	}
-	r.Grants = fitEach(r.Grants, maxNotes, fitGrantName)
+	r.Grants, r.Broad, r.Permissions, r.Caveat = fitOffer(r.Grants), fitOffer(r.Broad), fitOffer(r.Permissions), fitPhrase(r.Caveat)
 	r.Findings = fitEach(r.Findings, maxNotes, func(f api.Finding) api.Finding {
 		f.Level, f.Rule, f.Reason, f.Grant = max(f.Level, api.Green), fitName(f.Rule), fitPhrase(f.Reason), fitGrantName(f.Grant)
+		f.Wider = fitGrantName(f.Wider)
 		f.Span.End = min(max(f.Span.End, 0), len(r.Command))
 		f.Span.Start = min(max(f.Span.Start, 0), f.Span.End)
 		return f
@@ -69,7 +67,18 @@ func fitDecision(d api.Decision) api.Decision {
 
 func fitGrant(g api.Grant) api.Grant {
 	g.Name, g.Scope, g.Owner, g.Created = fitGrantName(g.Name), fitName(g.Scope), fitLine(g.Owner), fitTime(g.Created)
+	if !g.LastUsed.IsZero() {
+		g.LastUsed = fitTime(g.LastUsed)
+	}
 	return g
+}
+
+// fitOffer offers nothing where there is more than can be shown.
+func fitOffer(grants []grant.Grant) []grant.Grant {
+	if len(grants) > maxNotes {
+		grants = nil
+	}
+	return fitEach(grants, maxNotes, fitGrantName)
 }
 
 func fitGrantName(g grant.Grant) grant.Grant { return grant.Parse(fitLine(g.String())) }

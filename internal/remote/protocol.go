@@ -97,6 +97,7 @@ type reply struct {
 	Serial     uint64         `json:"serial"`
 	Error      string         `json:"error,omitempty"`
 	NotPending bool           `json:"not_pending,omitempty"`
+	Released   int            `json:"released,omitempty"`
 	Decisions  []api.Decision `json:"decisions,omitempty"`
 	Grants     []api.Grant    `json:"grants,omitempty"`
 }

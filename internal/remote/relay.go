@@ -170,7 +170,7 @@ func (r *relay) perform(ctx context.Context, c call) (result reply, err error) {
 	switch c.Op {
 	case opAnswer:
 		c.Answer.Via += "/ssh"
-		err = r.client.Answer(ctx, c.Session, c.Request, c.Answer)
+		result.Released, err = r.client.Answer(ctx, c.Session, c.Request, c.Answer)
 	case opSend:
 		err = r.client.Send(ctx, c.Session, c.Text)
 	case opStop:

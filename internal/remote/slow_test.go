@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tyba/internal/api"
+	"tyba/internal/testkit"
 )
 
 // These tests run on a clock of their own, so their times are exact and cost nothing.
@@ -79,8 +80,10 @@ func (b busy) Watch(ctx context.Context) (<-chan api.Snapshot, error) {
 	return snapshots, nil
 }
 
-func (busy) Answer(context.Context, api.SessionID, api.RequestID, api.Answer) error { return nil }
-func (busy) Send(context.Context, api.SessionID, string) error                      { return nil }
+func (busy) Answer(context.Context, api.SessionID, api.RequestID, api.Answer) (int, error) {
+	return 0, nil
+}
+func (busy) Send(context.Context, api.SessionID, string) error { return nil }
 
 func (b busy) serve(ctx context.Context, in io.Reader, out io.Writer) { _ = Serve(ctx, b, in, out) }
 
@@ -100,7 +103,7 @@ func denyFirst(t *testing.T, client *Client) {
 	t.Helper()
 	request, err := FindRequest(t.Context(), client, "devbox:1")
 	must(t, err)
-	must(t, client.Answer(t.Context(), request.Session, request.ID, api.Answer{}))
+	must(t, testkit.ErrorOf(client.Answer(t.Context(), request.Session, request.ID, api.Answer{})))
 	if request.Summary != "big.txt" {
 		t.Errorf("it denied %q", request.Summary)
 	}
@@ -139,7 +142,7 @@ func TestASmallRequestIsShownAndAnsweredWhileLargeOnesArrive(t *testing.T) {
 		if took := time.Since(start); small.ID != "devbox:3" || took > 3*time.Second {
 			t.Errorf("request %s came first, after %v", small.ID, took)
 		}
-		must(t, client.Answer(t.Context(), small.Session, small.ID, api.Answer{}))
+		must(t, testkit.ErrorOf(client.Answer(t.Context(), small.Session, small.ID, api.Answer{})))
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"tyba/internal/api"
 )
 
 const arrow = " ⇒ "
@@ -15,9 +17,11 @@ const arrow = " ⇒ "
 // A row is one command of the tables, whose format is in testdata/commands/README.md.
 type row struct{ where, command, want string }
 
-func readRows(t testing.TB) (rows []row) {
+func readRows(t testing.TB) []row { return readTables(t, "testdata/commands") }
+
+func readTables(t testing.TB, dir string) (rows []row) {
 	t.Helper()
-	files, err := filepath.Glob("testdata/commands/*.txt")
+	files, err := filepath.Glob(dir + "/*.txt")
 	must(t, err)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
@@ -46,5 +50,23 @@ func TestCommands(t *testing.T) {
 	f := newFixture(t)
 	for _, r := range readRows(t) {
 		expect(t, r.where+": "+r.command, f.shell(r.command), r.want)
+	}
+}
+
+func TestWhatGrantsPass(t *testing.T) {
+	f := newFixture(t)
+	for _, name := range []string{"node_modules/.bin/eslint", ".venv/bin/pytest", ".venv/.gitignore", "data/app.db"} {
+		f.write(name, "*")
+	}
+	f.write(".git/info/exclude", "node_modules\n")
+	f.write("../python/bin/python3.13", "")
+	f.link(".venv/bin/python", f.home+"/python/bin/python3.13")
+	for _, r := range readTables(t, "testdata/grants") {
+		outcome, names, _ := strings.Cut(r.want, " with ")
+		held, err := f.ParseGrants(strings.Split(names, ", "))
+		must(t, err)
+		if rest, _ := f.shell(r.command).Given(held); (rest.Level() == api.Green) != (outcome == "passes") {
+			t.Errorf("%s: %s\n\tshould be among what %s: %v", r.where, r.command, r.want, rest.Reasons())
+		}
 	}
 }

@@ -20,9 +20,9 @@ type findings struct {
 }
 
 type findingKind struct {
-	level         api.Level
-	rule          string
-	grant, member grant.Grant
+	level                api.Level
+	rule                 string
+	grant, member, wider grant.Grant
 }
 
 type findingKey struct {
@@ -36,10 +36,10 @@ func newFindings() findings {
 }
 
 func (all *findings) add(f api.Finding) {
-	if len(all.kinds) >= maxFindings && !f.Grant.IsZero() {
-		f = api.Finding{Level: api.Yellow, Rule: "too-complex", Reason: lang.Say("is too large or too deeply nested to analyse"), Span: f.Span}
+	if len(all.kinds) >= maxFindings && (!f.Grant.IsZero() || !f.Wider.IsZero()) {
+		f = api.Finding{Level: f.Level, Rule: "too-complex", Reason: lang.Say("is too large or too deeply nested to analyse"), Span: f.Span}
 	}
-	kind := findingKind{f.Level, f.Rule, f.Grant, f.Member}
+	kind := findingKind{f.Level, f.Rule, f.Grant, f.Member, f.Wider}
 	if len(all.list) >= maxFindings && all.kinds[kind] {
 		return
 	}

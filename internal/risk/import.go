@@ -2,13 +2,17 @@ package risk
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"tyba/internal/api"
 	"tyba/internal/grant"
+	"tyba/internal/risk/address"
 )
 
 // GrantsForPrefix returns the grants that stand for an agent's own rule allowing
@@ -100,4 +104,28 @@ func (c *Classifier) narrowest(words []string) (grants []grant.Grant, err error)
 		}
 	}
 	return grant.Sorted(grants), nil
+}
+
+// PermissionForPrefix returns the standing permission that an agent's own rule asks for, if it asks for one.
+func (c *Classifier) PermissionForPrefix(words []string) (g grant.Grant, found bool) {
+	var name string
+	operands := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "-u" || word == "--set-upstream" })
+	line := strings.Join(operands, " ")
+	if push := regexp.MustCompile(`^git push(?: \w[\w-]*(?: HEAD| ([\w./-]+))?)?$`).FindStringSubmatch(line); push != nil {
+		name = "push " + regexp.MustCompile(`(^|[/-])$`).ReplaceAllString(push[1], "$1*")
+	}
+	if regexp.MustCompile(`^(gh|glab) (pr|mr|issue)($| (create|edit|update|comment|note)\b)`).MatchString(line) {
+		name = "pr"
+	}
+	if at := slices.IndexFunc(words, address.IsRemote); at > 0 && (words[0] == "curl" || words[0] == "wget") {
+		name = "connect " + address.Host(words[at])
+	}
+	g, err := c.ParseGrant(name)
+	return g, err == nil
+}
+
+// Ignores reports whether git ignores a file of the project, which therefore did not come with a clone.
+func (c *Classifier) Ignores(file string) bool {
+	ignored, _ := c.places.Git().IgnoresAll(context.Background(), filepath.Dir(file), filepath.Base(file))
+	return ignored
 }

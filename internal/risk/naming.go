@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"tyba/internal/api"
+	"tyba/internal/git"
 	"tyba/internal/grant"
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/envvar"
 	"tyba/internal/risk/place"
+	"tyba/internal/risk/program"
 	"tyba/internal/shellquote"
 	"tyba/internal/tool"
 )
@@ -50,8 +54,14 @@ func (c *Classifier) ParseGrant(typed string) (grant.Grant, error) {
 		return c.pathGrant(words[0], strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(typed), words[0])))
 	case grant.SetVariable, grant.ReadVariable:
 		return g, checkVariable(g)
-	case grant.Fetch:
-		return grant.Parse(strings.ToLower(g.String())), checkHost(g.Subject())
+	case grant.Fetch, grant.Connect:
+		return grant.Parse(strings.ToLower(g.String())), checkHost(g)
+	case grant.Push:
+		return g, c.checkPush(g.Subject())
+	case grant.LocalPort:
+		if port, err := strconv.ParseUint(g.Subject(), 10, 16); err != nil || port == 0 || g.Subject()[0] == '0' {
+			return g, errors.New("name a port from 1 to 65535, as in `localhost:3000`")
+		}
 	case grant.Tool:
 		return g, c.checkTool(g)
 	case grant.MCPServer, grant.MCPTool:
@@ -68,12 +78,42 @@ func (c *Classifier) ParseGrant(typed string) (grant.Grant, error) {
 	return g, nil
 }
 
-func checkHost(pattern string) error {
-	host, anySubdomain := strings.CutPrefix(pattern, "*.")
-	if host == "" || strings.ContainsAny(host, "/*@ ") || anySubdomain && !strings.Contains(host, ".") {
-		return errors.New("name one host, as in `fetch go.dev` or `fetch *.go.dev`")
+func checkHost(g grant.Grant) error {
+	host, anySubdomain := strings.CutPrefix(g.Subject(), "*.")
+	verb, _, _ := strings.Cut(g.String(), " ")
+	switch connects := g.Kind() == grant.Connect; {
+	case connects && address.IsLocal(host):
+		return errors.New("this machine is granted port by port, as in `localhost:3000`")
+	case host == "" || strings.ContainsAny(host, "/*@ ") || anySubdomain && !strings.Contains(host, ".") || connects && !isHostName(host):
+		return fmt.Errorf("name one host, as in `%s go.dev` or `%[1]s *.go.dev`", verb)
 	}
 	return nil
+}
+
+func isHostName(name string) bool {
+	return strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789.-") == ""
+}
+
+func (c *Classifier) checkPush(glob string) error {
+	switch {
+	case !git.IsBranchGlob(glob):
+		return errors.New("name a branch or a glob of them, without its remote, as in `push feat/*`")
+	case slices.ContainsFunc(c.protected, func(pattern string) bool { return git.MatchesBranch(pattern, glob) }):
+		return errors.New("it is protected, and no permission covers a protected branch")
+	}
+	return nil
+}
+
+// Unfamiliar reports whether a grant is for a program that tyba does not know and that is not installed.
+func (c *Classifier) Unfamiliar(g grant.Grant) (name string, unfamiliar bool) {
+	if g.Kind() == grant.Unsandboxed {
+		return c.Unfamiliar(grant.Parse(g.Subject()))
+	}
+	if g.Kind() != grant.Command && g.Kind() != grant.Wildcard {
+		return "", false
+	}
+	name, _, _ = strings.Cut(g.Subject(), " ")
+	return name, !program.Known(name) && c.places.View().LookPath(c.places.Dir, name) == ""
 }
 
 func checkVariable(g grant.Grant) error {
@@ -133,12 +173,14 @@ func (c *Classifier) checkWildcard(g grant.Grant) error {
 
 // checkCommand accepts a name if some command that begins with its words asks for it.
 func (c *Classifier) checkCommand(g grant.Grant) error {
-	words := strings.Fields(g.String())
+	words := strings.Fields(g.Subject())
 	switch {
 	case g.String() == "*":
 		return errArbitrary
 	case len(words) == 1 && grant.Parse(words[0]+" x").Kind() != grant.Command:
-		return errors.New("say what it is for, as in `read ~/notes`, `fetch go.dev` or `mcp__github`")
+		return errors.New("say what it is for, as in `read ~/notes`, `fetch go.dev`, `push feat/*` or `mcp__github`")
+	case strings.HasPrefix(g.String(), "localhost:"):
+		return errors.New("name a port, as in `localhost:3000`")
 	}
 	for _, rest := range []string{"", anyWord, "run", "-w x", "--local", "-c true", "-- true", ". true"} {
 		verdict := c.classifyWords(slices.Concat(words, strings.Fields(rest)))
@@ -166,6 +208,8 @@ func (c *Classifier) classifyWords(words []string) Verdict {
 func neverGranted(v Verdict) error {
 	for _, f := range v.Decisive() {
 		switch {
+		case f.Level == api.Red && f.Wider.IsStanding():
+			return fmt.Errorf("it is red, and passes only with a standing permission such as `%s`", strings.ReplaceAll(f.Wider.String(), anyWord, "*"))
 		case f.Level >= api.Red:
 			return fmt.Errorf("it is %s, which is never granted: %s", f.Level, strings.ReplaceAll(f.Reason.String(), anyWord, "…"))
 		case f.Rule == "arbitrary-code":

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -61,6 +62,10 @@ func (j *judge) setsPolicy(s location, whole bool) bool {
 // place is the policy for an effect on a resolved path.
 func (j *judge) place(e effect.Effect) {
 	s := j.locate(e.Path)
+	if e.Guessed && !j.isPlausible(s) {
+		return
+	}
+	j.applyPathRules(e, s)
 	if s.worktree != "" {
 		tree := j.view.Tilde(s.worktree)
 		f := yellow("new-worktree", lang.Say("works in {1}, a worktree added since the session began", tree))
@@ -79,7 +84,7 @@ func (j *judge) place(e effect.Effect) {
 	case effect.Recall:
 		j.noteReversion(e, s, name)
 	case effect.Execute:
-		f = j.execute(s, name)
+		f = j.execute(e, s, name)
 		if harm := program.HarmOfScript(s.path); harm != 0 && s.zone != place.Toolchain {
 			j.add(j.colour(harm, name))
 		}
@@ -144,15 +149,28 @@ func (j *judge) look(e effect.Effect, s location, name string) api.Finding {
 	default:
 	}
 	dir := j.view.Neighbourhood(s.path)
-	if !reads {
-		f := yellow("list-elsewhere", lang.Say("lists {1}, outside the project", name))
-		return offer(f, grant.New(grant.List, j.view.Tilde(dir)))
+	switch {
+	case !reads && !deep && place.ListsSoftware(s.path):
+		return green("harmless", lang.Say("{1} is harmless", name))
+	case !reads:
+		return j.offerAround(yellow("list-elsewhere", lang.Say("lists {1}, outside the project", name)), grant.List, dir, e.Dir)
 	}
 	f := yellow("read-elsewhere", lang.Say("reads {1}, outside the project", name))
 	if s.zone != place.Elsewhere || j.view.TooWide(dir) {
 		return f
 	}
-	return offer(f, grant.New(grant.Read, j.view.Tilde(dir)))
+	return j.offerAround(f, grant.Read, dir, e.Dir)
+}
+
+// offerAround offers a grant for dir, or for the directory above it that the command has changed to, since that is what the agent explores.
+func (j *judge) offerAround(f api.Finding, kind grant.Kind, dir, workDir string) api.Finding {
+	f = offer(f, grant.New(kind, j.view.Tilde(dir)))
+	above := j.view.Resolve(cmp.Or(workDir, j.view.Dir))
+	if !f.Grant.IsZero() && above != dir && paths.Under(dir, above) && !j.view.Vital(above) && !j.view.HoldsSecrets(above) {
+		f.Member = f.Grant
+		f = offer(f, grant.New(kind, j.view.Tilde(above)))
+	}
+	return f
 }
 
 // temporary reports whether a change stays among files that nobody would miss.
@@ -167,7 +185,9 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 	deletes, deep := e.Kind == effect.Delete, e.Reach >= effect.Tree
 	temporary := j.temporary(s, deletes, deep)
 	tidies := deletes && temporary
-	if deletes && !temporary {
+	// Single files keep the grant `delete`, except among products, where there may be any number.
+	cleans := deletes && (deep || len(j.losses) >= maxSingleDeletes) && j.isProduct(s)
+	if deletes && !temporary && !cleans {
 		j.losses = append(j.losses, e)
 	}
 	// Other programs would replace the stream's file and not write to it.
@@ -177,6 +197,8 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 		return refused("guarded", lang.Say("changes {1}, which is part of tyba itself", name))
 	case s.zone == place.Stream && onlyWrites && !place.IsInput(s.path):
 		return green("harmless", lang.Say("{1} is harmless", name))
+	case cleans && !j.setsPolicy(s, deep):
+		return cleaning(name)
 	case deletes && deep && !temporary:
 		return grave("delete-tree", lang.Say("deletes {1} and everything in it", name))
 	case j.view.Secret(s.path) && !tidies:
@@ -210,36 +232,43 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 	return offer(yellow("edit", lang.Say("changes {1}", name)), grant.New(grant.Edit))
 }
 
-func (j *judge) execute(s location, name string) api.Finding {
+func (j *judge) execute(e effect.Effect, s location, name string) api.Finding {
 	// In the temp directory, a binary is what a build left, and a script is one-off code.
 	built := s.zone == place.Temp && slices.Contains([]string{"", ".exe", ".out", ".test"}, path.Ext(s.path))
 	switch {
 	case j.view.Secret(s.path):
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case s.zone == place.Project:
-		return offer(yellow("run-script", lang.Say("runs the project's {1}", s.rel)), grant.New(grant.Run, s.rel))
+		f := offer(yellow("run-script", lang.Say("runs the project's {1}", s.rel)), grant.New(grant.Run, s.rel))
+		f.Wider = grant.New(grant.Project)
+		return f
 	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes, built:
 		f := yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name))
-		return offer(f, grant.New(grant.Run, j.view.Tilde(s.path)))
+		return widen(offer(f, grant.New(grant.Run, j.view.Tilde(s.path))), e)
 	}
-	return yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", name))
+	return widen(yellow("arbitrary-code", lang.Say("{1} runs arbitrary code", name)), e)
+}
+
+// isPlausible tells a path from the routes, patterns and prose that only look like one.
+func (j *judge) isPlausible(s location) bool {
+	return s.zone == place.Project || s.zone == place.Temp || j.isPath(s)
+}
+
+func (j *judge) isPath(s location) bool {
+	return j.view.Exists(s.path) || strings.Count(s.path, "/") > 1 && j.view.IsDir(path.Dir(s.path)) ||
+		paths.Under(s.path, j.view.Home) && s.zone != place.Project
 }
 
 // mention judges a path among the arguments of a program that asks anyway. It has no finding if it adds no risk.
 func (j *judge) mention(s location, name string) api.Finding {
-	// Many arguments only look like paths: routes, patterns, prose.
-	isPath := func() bool {
-		return j.view.Exists(s.path) || strings.Count(s.path, "/") > 1 && j.view.IsDir(path.Dir(s.path)) ||
-			paths.Under(s.path, j.view.Home) && s.zone != place.Project
-	}
 	switch {
 	case s.zone == place.Guarded:
 		return red("guarded", lang.Say("hands {1}, which is part of tyba itself, to a program", name))
 	case j.view.Secret(s.path) && (j.view.Exists(s.path) || !strings.Contains(name, " ")):
 		return grave("secret", lang.Say("touches {1}, which may hold secrets", name))
-	case s.zone != place.Notes && isPath() && j.setsPolicy(s, false):
+	case s.zone != place.Notes && j.isPath(s) && j.setsPolicy(s, false):
 		return yellow("policy-mention", lang.Say("may change {1}, which runs code or sets policy later", name))
-	case s.zone == place.Process, s.zone == place.Elsewhere && isPath():
+	case s.zone == place.Process, s.zone == place.Elsewhere && j.isPath(s):
 		return j.outside(s, yellow("mention-elsewhere", lang.Say("hands {1}, outside the project, to a program", name)))
 	}
 	return api.Finding{}

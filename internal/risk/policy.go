@@ -1,11 +1,11 @@
 package risk
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"tyba/internal/api"
+	"tyba/internal/git"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/risk/effect"
@@ -16,19 +16,24 @@ import (
 // A judge gives the effects of one call their colours.
 type judge struct {
 	protected []string
-	prefixes  []prefix
+	rules     ruleSet
 	view      *place.View
 	// future is the view with the links that the call has made so far, if it has made any.
 	future *place.View
 	// copied are the places where it may have put a repository that is not there yet.
 	copied []string
 
-	span api.Span // of the effect that is being judged
-	// raised are the findings of the user's prefixes.
+	// span and guessed are those of the effect that is being judged.
+	span    api.Span
+	guessed bool
+	// raised are the findings of the user's rules.
 	findings, raised findings
 	losses           []effect.Effect
+	advice           []string
 	// recalled are the files of which the call prints an earlier version, and overwritten those that it replaces.
 	recalled, overwritten map[string]bool
+	// products says, of the directories that git has been asked about, whether a build would make them again.
+	products map[string]bool
 }
 
 func green(rule string, reason lang.Phrase) api.Finding {
@@ -59,7 +64,10 @@ func offer(f api.Finding, g grant.Grant) api.Finding {
 	return f
 }
 
-func (j *judge) add(f api.Finding) {
+func (j *judge) add(f api.Finding) { j.findings.add(j.fit(f)) }
+
+// fit ties a finding to the effect that is being judged.
+func (j *judge) fit(f api.Finding) api.Finding {
 	const maxArg = 200
 	f.Span = j.span
 	for i, arg := range f.Reason.Args {
@@ -68,11 +76,17 @@ func (j *judge) add(f api.Finding) {
 		}
 		f.Reason.Args[i] = hole.Show(arg)
 	}
-	j.findings.add(f)
+	if j.guessed && f.Level >= api.Red {
+		f.Level, f.Grave = api.Yellow, false // a guess is for a person to judge
+	}
+	if isOrdinary(f.Grant) {
+		f.Wider = grant.New(grant.Project)
+	}
+	return f
 }
 
 func (j *judge) effect(e effect.Effect) {
-	j.span = api.Span{Start: e.Start, End: e.End}
+	j.span, j.guessed = api.Span{Start: e.Start, End: e.End}, e.Guessed
 	if e.Kind.OnPath() {
 		j.judgePath(e)
 		return
@@ -84,7 +98,7 @@ func (j *judge) effect(e effect.Effect) {
 	if !f.Grant.IsZero() {
 		f.Member = e.Member
 	}
-	j.add(f)
+	j.add(widen(f, e))
 }
 
 // colour is the policy for the effects that are not on a path.
@@ -109,6 +123,12 @@ func (j *judge) colour(kind effect.Kind, subject string) api.Finding {
 		return yellow("git-drop-state", lang.Say("{1} drops what git cannot bring back, such as resolved conflicts, tags or ignored files", subject))
 	case effect.Query:
 		return yellow("query", lang.Say("{1} asks a forge, a registry or a local service", subject))
+	case effect.RemoteQuery:
+		return yellow("remote-query", lang.Say("{1} reads from a cluster or a cloud", subject))
+	case effect.LocalChange:
+		return yellow("localhost-change", lang.Say("{1} sends a request that may change something on this machine", subject))
+	case effect.RiskyScript:
+		return yellow("risky-script", lang.Say("the script has “{1}” in it, which no grant covers", subject))
 	case effect.Localhost:
 		return yellow("localhost", lang.Say("{1} sends a read-only request to this machine", subject))
 	case effect.Container:
@@ -187,7 +207,7 @@ func (j *judge) colour(kind effect.Kind, subject string) api.Finding {
 // push judges what reaches a branch, which may be a glob of branches or not known at all.
 func (j *judge) push(branch string, overwrites bool) api.Finding {
 	at := slices.IndexFunc(j.protected, func(pattern string) bool {
-		return matchesBranch(pattern, branch) || matchesBranch(branch, pattern)
+		return git.MatchesBranch(pattern, branch) || git.MatchesBranch(branch, pattern)
 	})
 	if at >= 0 && strings.Contains(branch, "*") {
 		branch = j.protected[at]
@@ -203,10 +223,4 @@ func (j *judge) push(branch string, overwrites bool) api.Finding {
 		return grave("overwrite-branch", lang.Say("overwrites or deletes the remote branch {1}", branch))
 	}
 	return red("push", lang.Say("pushes to the branch {1}", branch))
-}
-
-// matchesBranch lets * cross slashes, as it does in git's refspecs.
-func matchesBranch(pattern, branch string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", " "), strings.ReplaceAll(branch, "/", " "))
-	return matched
 }

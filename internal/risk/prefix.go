@@ -7,33 +7,18 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"tyba/internal/api"
-	"tyba/internal/lang"
 	"tyba/internal/risk/program"
 )
 
-// A prefix is a command that the user has raised to red or refused. It only ever makes a
-// verdict stricter, so it errs on the side of matching.
+// A prefix is the command of a rule. It only ever makes a verdict stricter, so it errs on the side of matching.
 type prefix struct {
-	finding api.Finding
 	// The program, flags and operands are globs.
 	program         string
 	flags, operands []string
 }
 
-func userPrefixes(options Options, home string) (prefixes []prefix) {
-	for _, text := range options.RedCommands {
-		prefixes = append(prefixes, newPrefix(text, home, red("user-red", lang.Say("{1} is red in your settings", text))))
-	}
-	for _, text := range options.RefusedCommands {
-		prefixes = append(prefixes, newPrefix(text, home, refused("user-refused", lang.Say("your settings refuse {1}", text))))
-	}
-	return prefixes
-}
-
 // newPrefix reads a prefix as a shell would. One that is no list of words matches nothing.
-func newPrefix(text, home string, finding api.Finding) prefix {
-	p := prefix{finding: finding}
+func newPrefix(text, home string) (p prefix) {
 	words, _ := shell.Fields(text, func(name string) string { return map[string]string{"HOME": home}[name] })
 	for i, word := range words {
 		switch {
@@ -47,17 +32,6 @@ func newPrefix(text, home string, finding api.Finding) prefix {
 		}
 	}
 	return p
-}
-
-// command applies the user's prefixes.
-func (j *judge) command(command program.Command) {
-	for _, p := range j.prefixes {
-		if p.matches(command.Words()) {
-			f := p.finding
-			f.Span = api.Span{Start: command.Start, End: command.End}
-			j.raised.add(f)
-		}
-	}
 }
 
 // matches wants the prefix's flags anywhere, and its operands first. A word after a flag

@@ -120,7 +120,7 @@ func TestTheUsersSettingsOnlyRaise(t *testing.T) {
 	f := newFixture(t)
 	f.reopen(func(o *Options) {
 		o.ProtectedBranches, o.SecretPaths = []string{"release/*"}, []string{"*.csv", "~/notes"}
-		o.RedCommands, o.RefusedCommands = []string{"make release", "git log"}, []string{"terraform destroy"}
+		o.Rules = []Rule{{Command: "make release"}, {Command: "git log"}, {Command: "terraform destroy", Refuses: true}}
 	})
 	f.expect("git push -f origin release/1", "refused")
 	f.expect("git push -f origin main", "red")

@@ -115,6 +115,9 @@ func (j *judge) resolved(view *place.View, e effect.Effect) {
 		return
 	}
 	j.place(at(e, target))
+	if target != entry {
+		j.applyPathRules(e, j.locate(entry))
+	}
 	// A link in a sensitive place is sensitive wherever it leads.
 	if target != entry && (view.Secret(entry) || e.Kind == effect.Write && j.setsPolicy(j.locate(entry), false)) {
 		j.place(at(e, entry))
@@ -192,7 +195,12 @@ func (j *judge) changeMany(view *place.View, e effect.Effect, glob string) {
 	if glob == "" {
 		some += "*"
 	}
+	j.applyPathRules(e, j.locate(dir))
 	if e.Kind == effect.Delete && view.Zone(dir) == place.Project {
+		if j.findsOnlyProducts(dir, glob) {
+			j.add(cleaning(view.Short(some)))
+			return
+		}
 		j.losses = append(j.losses, e)
 		j.add(grave("delete-many", lang.Say("deletes the files that it finds under {1}", view.Short(dir))))
 		return

@@ -2,7 +2,7 @@
 // effects, one small policy gives each effect a colour, and the call takes the worst.
 //
 // Effects come from actions.go, and for commands from the packages shell and
-// program. The policy is in policy.go and paths.go, and the user's additions in prefix.go.
+// program. The policy is in policy.go and paths.go, the broad grants in wider.go, and the user's additions in rules.go.
 package risk
 
 import (
@@ -34,8 +34,7 @@ type Options struct {
 	ProtectedBranches []string
 	// SecretPaths are patterns of further secrets.
 	SecretPaths []string
-	// RedCommands and RefusedCommands are command prefixes that the user has raised.
-	RedCommands, RefusedCommands []string
+	Rules       []Rule
 	// Agents have files of their own, which are judged alike whichever agent makes the call.
 	Agents []place.Agent
 	// DecodeCall knows the agents' tools. It is needed only to check a typed grant.
@@ -48,7 +47,7 @@ type Options struct {
 type Classifier struct {
 	places     *place.Map
 	protected  []string
-	prefixes   []prefix
+	rules      ruleSet
 	decodeCall func(name string, input json.RawMessage) tool.Call
 }
 
@@ -62,20 +61,22 @@ func New(options Options) *Classifier {
 	if c.protected == nil {
 		c.protected = []string{"main", "master"}
 	}
-	c.prefixes = userPrefixes(options, c.places.Home)
+	c.rules = newRuleSet(options.Rules, c.places)
 	return c
 }
 
 // Classify judges a call without running it.
 func (c *Classifier) Classify(call tool.Call) Verdict {
 	j := &judge{
-		protected: c.protected, prefixes: c.prefixes, view: c.places.View(), findings: newFindings(), raised: newFindings(),
-		recalled: map[string]bool{}, overwritten: map[string]bool{},
+		protected: c.protected, rules: c.rules, view: c.places.View(), findings: newFindings(), raised: newFindings(),
+		recalled: map[string]bool{}, overwritten: map[string]bool{}, products: map[string]bool{},
 	}
+	j.applyToolRules(call)
 	u := c.evaluate(call, j)
 	// The user's own reason leads those of its colour.
 	findings := slices.Concat(j.raised.list, j.findings.list)
-	verdict := Verdict{Summary: u.summary, Command: u.command, Findings: findings, losses: j.losses}
+	withdrawPermissions(findings)
+	verdict := Verdict{Summary: u.summary, Command: u.command, Findings: findings, Advice: j.advice, losses: j.losses}
 	verdict.Findings = append(verdict.Findings, promptFindings(call.Prompt, verdict)...)
 	return verdict
 }
@@ -89,19 +90,27 @@ func promptFindings(prompt tool.Prompt, verdict Verdict) (findings []api.Finding
 	if prompt.Kind == tool.Escalation {
 		asks.Rule = "leaves-sandbox"
 	}
-	grants := verdict.Grants()
-	switch {
-	case prompt.Kind == tool.Escalation && verdict.Level() == api.Green:
-		asks = offer(asks, grant.New(grant.UnsandboxedReads))
-	case prompt.Kind == tool.Escalation && len(grants) > 0:
-		for _, g := range grants {
-			findings = append(findings, offer(asks, grant.New(grant.Unsandboxed, g.String())))
-		}
-		return findings
-	case prompt.Kind == tool.Routine && len(grants) > 0:
-		asks = offer(asks, grants[0]) // which the call needs anyway
+	if verdict.Level() == api.Green && prompt.Kind == tool.Escalation {
+		asks.Grant, asks.Wider = grant.New(grant.UnsandboxedReads), grant.New(grant.Project)
 	}
-	return []api.Finding{asks}
+	if prompt.Kind == tool.OwnRule || verdict.Level() == api.Green || len(verdict.Findings) == 0 {
+		return []api.Finding{asks}
+	}
+	// Whatever allows a part of the call answers for that part, except that a narrow grant holds only inside the sandbox.
+	narrow := verdict.Grants()
+	for _, f := range verdict.Decisive() {
+		asks.Grant, asks.Member, asks.Wider = f.Grant, f.Member, f.Wider
+		if at := slices.IndexFunc(narrow, func(g grant.Grant) bool { return g.Covers(f.Grant) }); at >= 0 {
+			asks.Grant = narrow[at]
+		}
+		if prompt.Kind == tool.Escalation {
+			asks.Grant, asks.Member = grant.New(grant.Unsandboxed, asks.Grant.String()), grant.Grant{}
+		}
+		if !slices.ContainsFunc(findings, func(other api.Finding) bool { return other.Grant == asks.Grant && other.Wider == asks.Wider }) {
+			findings = append(findings, asks)
+		}
+	}
+	return findings
 }
 
 // Stakes says what a call that deletes or discards would lose, as far as it can tell before ctx ends.

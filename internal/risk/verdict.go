@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"slices"
 
 	"tyba/internal/api"
@@ -10,7 +11,16 @@ import (
 )
 
 // allows reports whether holding g makes the finding green.
-func allows(g grant.Grant, f api.Finding) bool { return g.Covers(f.Grant) || g.Covers(f.Member) }
+func allows(g grant.Grant, f api.Finding) bool {
+	switch f.Level {
+	case api.Yellow:
+		return g.Covers(f.Grant) || g.Covers(f.Wider) || !f.Grant.IsZero() && g.Covers(f.Member)
+	case api.Red:
+		return g.IsStanding() && g.Covers(f.Wider)
+	default:
+		return false
+	}
+}
 
 // A Verdict is what the classifier found in a call.
 type Verdict struct {
@@ -19,6 +29,8 @@ type Verdict struct {
 	// Command is the shell command that spans point into, if the call has one.
 	Command  string
 	Findings []api.Finding
+	// Advice has the messages of the rules that the call meets.
+	Advice []string
 
 	losses []effect.Effect // for [Classifier.Stakes]
 }
@@ -83,15 +95,49 @@ func (v Verdict) Grants() []grant.Grant {
 	})
 }
 
+// Broad returns the broad grants that would let the call pass, if any would.
+func (v Verdict) Broad() []grant.Grant { return v.wider(api.Yellow, grant.Grant.IsBroad) }
+
+// Permissions returns the standing permissions that would pass all that is red in the call, if any would.
+func (v Verdict) Permissions() []grant.Grant { return v.wider(api.Red, grant.Grant.IsStanding) }
+
+// Lacking returns grants that together would let the call pass, broad ones where there are any, or none if nothing would.
+func (v Verdict) Lacking() (grants []grant.Grant) {
+	for _, f := range v.Findings {
+		switch g := cmp.Or(f.Wider, f.Grant); {
+		case f.Level == api.Green:
+		case allows(g, f):
+			grants = append(grants, g)
+		default:
+			return nil
+		}
+	}
+	return grant.Sorted(grants)
+}
+
+// wider returns the wider grants of the findings from a level up, if each has a suitable one.
+func (v Verdict) wider(from api.Level, suits func(grant.Grant) bool) (grants []grant.Grant) {
+	for _, f := range v.Findings {
+		switch {
+		case f.Level < from:
+		case suits(f.Wider):
+			grants = append(grants, f.Wider)
+		default:
+			return nil
+		}
+	}
+	if grants = grant.Sorted(grants); len(grants) > maxGrants {
+		return nil
+	}
+	return grants
+}
+
 // Given returns the verdict for someone who holds these grants, in which the
 // findings that they cover are green, and the grants that it used.
 func (v Verdict) Given(held []grant.Grant) (rest Verdict, used []grant.Grant) {
 	rest = v
 	rest.Findings = slices.Clone(v.Findings)
 	for i, f := range rest.Findings {
-		if f.Level != api.Yellow || f.Grant.IsZero() {
-			continue
-		}
 		at := slices.IndexFunc(held, func(g grant.Grant) bool { return allows(g, f) })
 		if at >= 0 {
 			rest.Findings[i].Level = api.Green

@@ -11,7 +11,13 @@ var (
 		*.fdb *.realm *.rdb *.aof *.litedb *.bolt *.boltdb`)
 	// disposable are the words in the path of a database that is made again whenever it is missing.
 	disposable = list(`test tests testing testdata fixture fixtures tmp temp cache thumbs coverage`)
-	// buildProducts are the names of directories that a build or an install fills.
+	// remade are the names of what only a build, an install or a test run makes.
+	remade = list(`build _build .build dist out target obj _site coverage .coverage htmlcov .nyc_output vendor node_modules .venv venv
+		.tox .nox .next .nuxt .output .svelte-kit .angular .astro .docusaurus .expo .vite .parcel-cache .cache .turbo .eslintcache
+		__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis *.egg-info *.pyc *.tsbuildinfo storybook-static test-results
+		playwright-report .gradle cmake-build-* build-* CMakeFiles builddir bin DerivedData Pods .dart_tool .zig-cache zig-cache zig-out
+		.stack-work dist-newstyle .phpunit.cache TestResults *.o *.class`)
+	// buildProducts are the names of directories that a tool may be told to fill.
 	buildProducts = list(`build _build .build builds dist out output target bin obj site _site public book coverage htmlcov reports tmp .tmp temp
 		vendor node_modules .venv venv env .tox .nox .next .nuxt .output .svelte-kit .cache .turbo __pycache__ .pytest_cache
 		storybook-static test-results playwright-report generated gen`)
@@ -22,6 +28,9 @@ func IsDatabase(p string) bool {
 	words := strings.FieldsFunc(p, func(r rune) bool { return r < 'a' || r > 'z' })
 	return matchesAny(path.Base(p), databaseNames()) && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(disposable(), word) })
 }
+
+// IsRemade reports whether files or directories of this name are build products or caches, if git ignores them.
+func IsRemade(name string) bool { return matchesAny(name, remade()) }
 
 // IsBuildProduct reports whether directories of this name are usually filled by a build.
 func IsBuildProduct(name string) bool { return slices.Contains(buildProducts(), name) }

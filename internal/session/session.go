@@ -36,8 +36,8 @@ type Options struct {
 	Registry   *registry.Registry
 	// Binary is the tyba that the hooks run.
 	Binary string
-	// Grants are held for this session.
-	Grants []grant.Grant
+	// Grants are stored for this session, and Configured are those of the user's settings.
+	Grants, Configured []grant.Grant
 	// Wait is how long a request may wait; zero is as long as the agent does.
 	Wait time.Duration
 	// Waiting is what the agent shows meanwhile.
@@ -80,7 +80,7 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 	wait := min(cmp.Or(options.Wait, hook.GateTimeout), hook.GateTimeout)
 	s.gate = gate.New(gate.Config{
 		Session: slot.ID, Agent: options.Agent.Name(), Project: options.Project,
-		Classifier: options.Classifier, History: options.Registry.Store(), Wait: wait, Breached: s.breached,
+		Classifier: options.Classifier, History: options.Registry.Store(), Configured: options.Configured, Wait: wait, Breached: s.breached,
 	})
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -91,7 +91,7 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 func (s *Session) prepare(ctx context.Context) error {
 	o := s.options
 	if len(o.Grants) > 0 {
-		if err := o.Registry.AddGrants(ctx, api.Holder{Session: s.slot.ID}.Grants(api.ScopeSession, o.Grants...)); err != nil {
+		if _, err := o.Registry.AddGrants(ctx, api.Holder{Session: s.slot.ID}.Grants(api.ScopeSession, o.Grants...)); err != nil {
 			return err
 		}
 	}
@@ -168,12 +168,12 @@ func (s *Session) State() (control.State, <-chan struct{}) {
 }
 
 // Answer implements [control.Backend].
-func (s *Session) Answer(by person.Verified, id api.RequestID, answer api.Answer) error {
+func (s *Session) Answer(by person.Verified, id api.RequestID, answer api.Answer) (released int, err error) {
 	return s.gate.Answer(by, id, answer)
 }
 
 // Regrant implements [control.Backend].
-func (s *Session) Regrant() { s.gate.Regrant() }
+func (s *Session) Regrant() int { return s.gate.Regrant() }
 
 // Send implements [control.Backend].
 func (s *Session) Send(text string) error {

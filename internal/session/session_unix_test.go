@@ -92,7 +92,7 @@ func TestStalledPeersHoldUpNobodyAndLeaveNothing(t *testing.T) {
 		snapshot = <-snapshots
 	}
 	for _, request := range snapshot.Pending {
-		testkit.Must(t, local.Answer(ctx, request.Session, request.ID, api.Answer{Allow: true}))
+		testkit.Must(t, testkit.ErrorOf(local.Answer(ctx, request.Session, request.ID, api.Answer{Allow: true})))
 	}
 
 	testkit.Must(t, local.Stop(ctx, s.ID()))

@@ -15,6 +15,7 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/environ"
 	"tyba/internal/grant"
+	"tyba/internal/person/persontest"
 	"tyba/internal/project"
 	"tyba/internal/testkit"
 )
@@ -42,7 +43,7 @@ func TestAReleasedDatabaseOpensWhole(t *testing.T) {
 	held, err := s.Held(api.Holder{Project: "/src/shop"})
 	testkit.Must(t, err)
 	for _, needed := range []string{"edit temp", "npm run lint", "read ~/notes/a", "fetch pkg.go.dev", "mcp__github__get_issue", "go test"} {
-		if !slices.ContainsFunc(held, func(g grant.Grant) bool { return g.Covers(grant.Parse(needed)) }) {
+		if !slices.ContainsFunc(held, func(g api.Grant) bool { return g.Name.Covers(grant.Parse(needed)) }) {
 			t.Errorf("%s is no longer granted", needed)
 		}
 	}
@@ -92,5 +93,43 @@ func hasFields(t *testing.T, gotJSON, wantJSON string) {
 				t.Errorf("row %d has the %s %s, want %s", i, field, got[i][field], value)
 			}
 		}
+	}
+}
+
+// To the release these were programs that it did not know, and one of its sessions may store them at any time.
+func TestAReleasedNameNeverBecomesAPermission(t *testing.T) {
+	s := openAt(t, filepath.Join(t.TempDir(), "tyba.db"))
+	names := []string{"clean", "connect example.org", "localhost:3000", "pr", "project", "push *", "push topic", "scripts"}
+	for _, name := range names {
+		_, err := s.db.Exec("INSERT INTO grants (name, scope, owner, created) VALUES (?, 'user', '', 1)", name)
+		testkit.Must(t, err)
+	}
+	old, err := s.Grants()
+	testkit.Must(t, err)
+	for i, g := range old {
+		program := grant.New(grant.Command, strings.Replace(names[i], "*", "x", 1))
+		if g.Name.String() != "command "+names[i] || !g.Name.Covers(program) || g.Name.Covers(grant.Parse(names[i])) || grant.Parse(g.Name.String()) != g.Name {
+			t.Errorf("%q is read as %q, %s", names[i], g.Name, g.Name.Describe())
+		}
+		added := api.Holder{}.Grants(api.ScopeUser, grant.Parse(names[i]))
+		testkit.Must(t, errors.Join(s.AddGrants(persontest.Verified(), added), s.Revoke(persontest.Verified(), g)))
+	}
+	now, err := s.Grants()
+	for i, g := range now {
+		if g.Name != grant.Parse(names[i]) {
+			t.Errorf("%q came back as %q", names[i], g.Name)
+		}
+	}
+	if len(now) != len(names) {
+		t.Errorf("%d grants are left (%v)", len(now), err)
+	}
+}
+
+func TestARevokedGrantsUsesAreForgotten(t *testing.T) {
+	s, by := openAt(t, filepath.Join(t.TempDir(), "tyba.db")), persontest.Verified()
+	grants := api.Holder{Project: "/p"}.Grants(api.ScopeProject, grant.Parse("project"))
+	testkit.Must(t, errors.Join(s.AddGrants(by, grants), s.CountUses(grants), s.Revoke(by, grants[0]), s.AddGrants(by, grants), s.CountUses(grants), s.FillUses(grants)))
+	if grants[0].Uses != 1 {
+		t.Errorf("it counts %d uses", grants[0].Uses)
 	}
 }

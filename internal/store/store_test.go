@@ -156,7 +156,11 @@ func TestASessionsEndSettlesItsRequestsAndGrants(t *testing.T) {
 	testkit.Must(t, s.AddGrants(persontest.Verified(), slices.Concat(holder.Grants(api.ScopeSession, grant.Parse("a")), holder.Grants(api.ScopeProject, grant.Parse("b")), holder.Grants(api.ScopeUser, grant.Parse("c")))))
 	holds := func(h api.Holder, want ...string) {
 		t.Helper()
-		got, err := s.Held(h)
+		held, err := s.Held(h)
+		var got []grant.Grant
+		for _, g := range held {
+			got = append(got, g.Name)
+		}
 		if err != nil || grant.Join(grant.Sorted(got)) != strings.Join(want, ", ") {
 			t.Errorf("%+v holds %v, want %v (%v)", h, got, want, err)
 		}

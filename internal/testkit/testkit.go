@@ -35,3 +35,6 @@ func Write(t testing.TB, path, content string) {
 	Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	Must(t, os.WriteFile(path, []byte(content), 0o644))
 }
+
+// ErrorOf drops the value of a call whose error is all that a test looks at.
+func ErrorOf[T any](_ T, err error) error { return err }

@@ -32,6 +32,9 @@ type Call struct {
 	Turn   Turn
 	// Digest is the same in every event about the same tool and input, however the agent respells them.
 	Digest [sha256.Size]byte
+	// Escalates is set if the agent may go on to ask whether the call can leave its sandbox. It tells
+	// the person so, whose one approval then answers that too.
+	Escalates lang.Phrase
 	// Prompt is set when the agent itself asks about a call that has passed the gate.
 	Prompt Prompt
 }

@@ -70,6 +70,13 @@ func testButtons(_ *testing.T, f *fixture, page *browsertest.Tab) {
 		f.gets(id, want)
 		page.Shows("Nothing is waiting")
 	}
+	ordinary := command("1", "make", "make")
+	ordinary.Broad = []grant.Grant{grant.New(grant.Project)}
+	f.Ask(ordinary)
+	page.Shows("The grant “project” allows: ordinary work")
+	page.Click("Always allow ordinary work here: edits, git, builds, tests")
+	f.gets("1", api.Answer{Allow: true, Always: api.ScopeProject, Broad: true})
+	page.Shows("Granted in this project: project. Waiting requests released: 0.")
 }
 
 func testKeyboard(t *testing.T, f *fixture, page *browsertest.Tab) {

@@ -42,21 +42,26 @@ func query[Out any](run func(*http.Request) (Out, error)) http.HandlerFunc {
 	}
 }
 
-// action makes a route out of a function that acts on a body. A field that it
+// exchange makes a route out of a function that acts on a body. A field that it
 // does not know is refused, so that a misspelt answer is not taken for another.
-func action[In any](run func(*http.Request, In) error) http.HandlerFunc {
-	return query(func(r *http.Request) (done struct{}, err error) {
+func exchange[In, Out any](run func(*http.Request, In) (Out, error)) http.HandlerFunc {
+	return query(func(r *http.Request) (out Out, err error) {
 		var in In
 		decoder := json.NewDecoder(r.Body)
 		decoder.DisallowUnknownFields()
 		err = decoder.Decode(&in)
 		if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
-			return done, failure{http.StatusRequestEntityTooLarge, "the text is longer than the limit of 1 MiB"}
+			return out, failure{http.StatusRequestEntityTooLarge, "the text is longer than the limit of 1 MiB"}
 		} else if err != nil {
-			return done, failure{http.StatusBadRequest, "the body is not the JSON that this route takes: " + err.Error()}
+			return out, failure{http.StatusBadRequest, "the body is not the JSON that this route takes: " + err.Error()}
 		}
-		return done, run(r, in)
+		return run(r, in)
 	})
+}
+
+// action is [exchange] for a function that has nothing to tell.
+func action[In any](run func(*http.Request, In) error) http.HandlerFunc {
+	return exchange(func(r *http.Request, in In) (struct{}, error) { return struct{}{}, run(r, in) })
 }
 
 func fail(w http.ResponseWriter, err error) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"tyba/internal/api"
+	"tyba/internal/describe"
+	"tyba/internal/display"
 )
 
 // historyPage is several screenfuls.
@@ -17,7 +19,7 @@ func (in *inbox) handler(secret string) http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /api/v1/events", in.events)
 	routes.Handle("GET /api/v1/sessions/{session}/requests/{request}", query(in.request))
-	routes.Handle("POST /api/v1/sessions/{session}/requests/{request}/answer", action(in.answer))
+	routes.Handle("POST /api/v1/sessions/{session}/requests/{request}/answer", exchange(in.answer))
 	routes.Handle("POST /api/v1/sessions/{session}/send", action(in.send))
 	routes.Handle("POST /api/v1/sessions/{session}/stop", action(in.stop))
 	routes.Handle("GET /api/v1/history", query(in.history))
@@ -51,20 +53,28 @@ func (in *inbox) request(r *http.Request) (question, error) {
 type answer struct {
 	Allow   bool      `json:"allow"`
 	Always  api.Scope `json:"always"`
+	Broad   bool      `json:"broad"`
 	Message string    `json:"message"`
 	// Confirmed says that the person has taken the second step, which a grave request needs.
 	Confirmed bool `json:"confirmed"`
 }
 
-func (in *inbox) answer(r *http.Request, a answer) error {
+type receipt struct {
+	// Receipt says what an "always" has stored and released.
+	Receipt string `json:"receipt,omitempty"`
+}
+
+func (in *inbox) answer(r *http.Request, a answer) (receipt, error) {
 	request, err := in.pending(r)
 	switch {
 	case err != nil:
-		return err
+		return receipt{}, err
 	case a.Allow && request.Grave && !a.Confirmed:
-		return errors.New("this may not be possible to undo, so allowing it has to be confirmed")
+		return receipt{}, errors.New("this may not be possible to undo, so allowing it has to be confirmed")
 	}
-	return in.client.Answer(r.Context(), request.Session, request.ID, api.Answer{Allow: a.Allow, Always: a.Always, Message: a.Message, Via: "web"})
+	given := api.Answer{Allow: a.Allow, Always: a.Always, Broad: a.Broad, Message: a.Message, Via: "web"}
+	released, err := in.client.Answer(r.Context(), request.Session, request.ID, given)
+	return receipt{display.Line(describe.Receipt(in.view.Language, request, given, released))}, err
 }
 
 type prompt struct {

@@ -80,7 +80,9 @@ type question struct {
 	Notes []describe.Note `json:"notes"`
 	// Always says whether that answer is on offer.
 	Always bool `json:"always"`
-	Grave  bool `json:"grave"`
+	// Broad names the answer that stores broad grants, if that is on offer.
+	Broad string `json:"broad,omitempty"`
+	Grave bool   `json:"grave"`
 }
 
 func (v view) question(r api.Request) question {
@@ -92,7 +94,7 @@ func (v view) question(r api.Request) question {
 			note.Text = display.Line(note.Text)
 			return note
 		}),
-		Always: len(r.Grants) > 0, Grave: r.Grave,
+		Always: len(r.Grants) > 0, Broad: describe.BroadOffer(v.Language, r), Grave: r.Grave,
 	}
 }
 

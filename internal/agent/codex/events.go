@@ -23,6 +23,9 @@ func (a Agent) Decode(data []byte) (agent.Event, error) {
 	if wire.Tool == "apply_patch" {
 		event.Call.Parent = wire.ParentToolUseID
 	}
+	if event.Kind == agent.Calling && wire.Tool == "Bash" {
+		event.Call.Escalates = lang.Say("Allowing this also lets it run outside Codex's sandbox, if Codex asks for that.")
+	}
 	if event.Kind == agent.Confirming {
 		event.Call.Prompt = promptFor(event.Call)
 	}

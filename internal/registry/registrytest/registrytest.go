@@ -99,18 +99,18 @@ func (s *Session) Prompts() []string {
 func (s *Session) State() (control.State, <-chan struct{}) { return s.state.Get() }
 
 // Answer implements [control.Backend].
-func (s *Session) Answer(_ person.Verified, id api.RequestID, answer api.Answer) error {
+func (s *Session) Answer(_ person.Verified, id api.RequestID, answer api.Answer) (int, error) {
 	err := api.ErrNotPending
 	s.Change(func(state *control.State) {
 		if at := slices.IndexFunc(state.Pending, func(r api.Request) bool { return r.ID == id }); at >= 0 {
 			state.Pending, s.answers[id], err = slices.Delete(state.Pending, at, at+1), answer, nil
 		}
 	})
-	return err
+	return 0, err
 }
 
 // Regrant implements [control.Backend].
-func (*Session) Regrant() {}
+func (*Session) Regrant() int { return 0 }
 
 // Send implements [control.Backend].
 func (s *Session) Send(text string) error {

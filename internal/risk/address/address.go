@@ -17,14 +17,7 @@ func IsURL(arg string) bool {
 
 // Host returns the machine that a URL or a bare address names, or the address itself if that is unclear.
 func Host(address string) string {
-	authority := address
-	if _, rest, found := strings.Cut(address, "://"); found && IsURL(address) {
-		authority = rest
-	}
-	// What follows the authority need not be well formed.
-	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
-		authority = authority[:end]
-	}
+	authority := authority(address)
 	parsed, err := url.Parse("//" + strings.ReplaceAll(authority, ":"+hole.Number, ":1"))
 	if err != nil || parsed.Hostname() == "" || hole.In(parsed.Host) || hole.Wild(authority) {
 		return address
@@ -44,4 +37,30 @@ func IsLocal(address string) bool {
 func IsRemote(arg string) bool {
 	_, rest, _ := strings.Cut(arg, "://")
 	return IsURL(arg) && !IsLocal(arg) && !strings.HasPrefix(rest, "/")
+}
+
+// Port returns the port that an HTTP request to a URL or a bare address goes to.
+func Port(address string) string {
+	scheme, _, _ := strings.Cut(address, "://")
+	parsed, err := url.Parse("//" + authority(address))
+	switch {
+	case err != nil:
+		return ""
+	case parsed.Port() != "":
+		return strings.TrimLeft(parsed.Port(), "0")
+	case scheme == "https":
+		return "443"
+	}
+	return "80"
+}
+
+func authority(address string) string {
+	if _, rest, found := strings.Cut(address, "://"); found && IsURL(address) {
+		address = rest
+	}
+	// What follows the authority need not be well formed.
+	if end := strings.IndexAny(address, "/?#"); end >= 0 {
+		return address[:end]
+	}
+	return address
 }

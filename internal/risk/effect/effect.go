@@ -35,7 +35,9 @@ const (
 	AddIgnored     // may add files that git ignores
 	DropGitState   // drops something of git's that is neither a commit nor a change
 	Query          // reads from the project's forge, a package registry or a local service
+	RemoteQuery    // reads from a cluster or a cloud, and shows no secret
 	Localhost      // sends a read-only request to this machine
+	LocalChange    // sends any other request to this machine
 	Container      // starts or changes local containers
 	Signal         // signals a process by its number
 	SignalByPort   // signals whichever process holds the port Subject
@@ -54,6 +56,7 @@ const (
 	UnknownFiles   // writes files whose names are not known
 	Remote         // hands the address of the host Subject to a program
 	UnknownTool    // calls a tool that is in no table
+	RiskyScript    // runs a script whose text has the word Subject, which shows harm
 	Arbitrary      // runs code that cannot be judged
 	Unreadable     // has input that is missing or ambiguous
 	Unparsed       // is not understood
@@ -108,6 +111,8 @@ type Effect struct {
 	// Path and Source are absolute, and not cleaned: "link/.." is not ".".
 	Path, Source string
 	Reach        Reach
+	// Dir is where the command runs, if one does.
+	Dir string
 	// Overwrites is set for a [Write] that keeps nothing of what the file held.
 	Overwrites bool
 	// Names are the globs that narrow a search, or what a Loss is limited to.
@@ -118,6 +123,10 @@ type Effect struct {
 	Grant grant.Grant
 	// Member is the grant of the command's own name, where that alone allows the effect too.
 	Member grant.Grant
+	// Wider is a broad grant or a standing permission that allows it too. The policy adds `project` where Grant says enough.
+	Wider grant.Grant
+	// Guessed is set for a path that a script names, and may or may not use.
+	Guessed bool
 	// Start and End are the bytes of the shell command that have the effect.
 	Start, End int
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/hole"
 )
 
@@ -85,6 +86,11 @@ func among(name, globs string) bool {
 // Public reports whether a variable's value may be shown to anyone.
 func Public(name string) bool { return name == "HOME" || among(name, public) && !Secret(name) }
 
+// NamesPlace reports whether a variable holds a path, from which a script could build one outside the project.
+func NamesPlace(name string) bool {
+	return among(name, "HOME USERPROFILE OLDPWD *APPDATA XDG_* *PATH *_HOME *_DIR *_ROOT *_FILE *CONFIG")
+}
+
 // Secret reports whether a variable is named like a credential.
 func Secret(name string) bool { return among(strings.ToUpper(name), secret) }
 
@@ -97,6 +103,16 @@ func FindsPrograms(name string) bool { return among(name, "PATH JAVA_HOME GOROOT
 // SkipsHooks reports whether setting a variable may keep git's hooks from doing their work.
 func SkipsHooks(name string) bool {
 	return among(name, hookSwitches) && !strings.Contains(name, "WEBHOOK")
+}
+
+// Routine reports whether a setting that tyba does not know shows no sign of dropping a check or aiming at a live system.
+func Routine(name, value string) bool {
+	const (
+		destinations = `*HOST* *_SERVER *_ADDR* *ENDPOINT* *PROFILE *_CONTEXT *_ACCOUNT* *_PROJECT *_BUCKET *_CLUSTER *_STAGE *_WORKSPACE`
+		live         = `prod prod[-_]* *[-_.]prod *[-_.]prod[-_.]* *production* *staging* live`
+	)
+	aimsAway := among(name, destinations) && !address.IsLocal(value) || among(path.Base(strings.ToLower(value)), live)
+	return !aimsAway && !among(name, safeguards) && !SkipsHooks(name)
 }
 
 // An Influence is what setting a variable does to the programs that see it.
@@ -128,7 +144,8 @@ func Setting(name, value string) Influence {
 		return Harmless
 	case among(name+"="+strings.ReplaceAll(value, "/", "|"), settled) && !hole.In(value):
 		return Harmless
-	case name == "PYTHONPATH" && !hole.In(value), among(name, "XDG_CACHE_HOME XDG_STATE_HOME PIP_CACHE_DIR npm_config_cache NPM_CONFIG_CACHE"),
+	case among(name, "*SAN_OPTIONS") && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_=01:,") == "" && !strings.Contains(value, "path"),
+		name == "PYTHONPATH" && !hole.In(value), among(name, "XDG_CACHE_HOME XDG_STATE_HOME PIP_CACHE_DIR npm_config_cache NPM_CONFIG_CACHE"),
 		among(name, flagLists) && !among(name, "BASH* SHELLOPTS GIT_* LD_* DYLD_* GREP_* TAR_*") && tameFlags().MatchString(value):
 		return Unknown
 	case Ambient(name), among(name, steering):

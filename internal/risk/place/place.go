@@ -3,6 +3,7 @@
 package place
 
 import (
+	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -50,6 +51,8 @@ type Map struct {
 	Dir, Root, Home string
 	// Git returns the git that the agent would run, unless the agent could have written it.
 	Git func() git.Program
+	// AtLaunch is git's configuration for the project when the map was drawn. It is empty if git could not tell.
+	AtLaunch git.Config
 
 	// system is the operating system, and volume the drive or share of Dir on Windows.
 	system, volume                    string
@@ -136,6 +139,9 @@ func newMap(config Config, system string) *Map {
 			return zone == Project || zone == Temp || zone == Scratch || deepest(p, writable) != ""
 		})
 	})
+	if own.CommonDir != "" {
+		m.AtLaunch, _ = m.Git().Config(context.Background(), m.Locate(m.Root))
+	}
 	guarded, _ := sensitive.Behind(1, config.Guarded...)
 	m.guarded = foldAll(places(guarded))
 	for _, glob := range config.Secrets {
@@ -227,7 +233,7 @@ func (m *Map) Zone(p string) Zone {
 	}
 	temp := deepest(p, m.temps)
 	switch {
-	case deepest(p, m.toolchains) != "":
+	case deepest(p, m.toolchains) != "", isApplication(p):
 		return Toolchain
 	case paths.Under(p, "/proc"), paths.Under(p, "/dev/fd"):
 		return Process
@@ -235,6 +241,13 @@ func (m *Map) Zone(p string) Zone {
 		return Temp
 	}
 	return Elsewhere
+}
+
+// isApplication reports whether p lies in a bundle that is installed on a Mac. The folders beside those can hold users' data.
+func isApplication(p string) bool {
+	rest, found := strings.CutPrefix(p, "/Applications/")
+	bundle, _, _ := strings.Cut(rest, "/")
+	return found && strings.HasSuffix(bundle, ".app")
 }
 
 func isStream(p string) bool {

@@ -95,3 +95,8 @@ func SetsPolicy(p string, whole bool) bool { return sensitive.SetsPolicy(Fold(p)
 
 // RunsInCI reports whether a path defines continuous integration.
 func RunsInCI(p string) bool { return sensitive.RunsInCI(Fold(p)) }
+
+// ListsSoftware reports whether the entries of a directory are only the machine's programs or devices.
+func ListsSoftware(p string) bool {
+	return slices.Contains([]string{"/Applications", "/opt", "/usr/local", "/dev"}, p) || path.Dir(p) == "/dev"
+}

@@ -1,7 +1,6 @@
 package place
 
 import (
-	"bytes"
 	"io/fs"
 	"os"
 	"path"
@@ -151,12 +150,15 @@ func (v *View) Exists(p string) bool {
 	return err == nil
 }
 
-// FirstLine returns the beginning of a regular file, or "".
-func (v *View) FirstLine(p string) string {
-	const maxSource = 4 << 20
-	data, _ := safefile.Read(v.reach(p, v.Resolve), maxSource) // what cannot be read has none
-	line, _, _ := bytes.Cut(data, []byte("\n"))
-	return string(line)
+// Text returns what a regular file holds, or [hole.Any] if it cannot be read or is too large to be source code.
+func (v *View) Text(p string) string {
+	const maxSource = 1 << 20
+	data, err := safefile.Read(v.reach(p, v.Resolve), maxSource)
+	v.listed += len(data) >> 8
+	if err != nil || v.Exhausted() {
+		return hole.Any
+	}
+	return hole.Foreign(string(data))
 }
 
 // Exhausted reports whether the view has listed all that it may, so that globs and walks are incomplete.

@@ -2,6 +2,7 @@ package program
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tyba/internal/risk/effect"
@@ -17,7 +18,8 @@ func archivers() table {
 		"zipinfo":                        reader(`-1hlmst`),
 		"zcat gzcat bzcat xzcat zstdcat": reader(`-f`),
 		"gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd": compressor,
-		"7z 7za unrar cpio ar jar":                      otherArchiver,
+		"7z 7za unrar cpio jar":                         otherArchiver,
+		"ar":                                            ar,
 	}
 }
 
@@ -122,4 +124,14 @@ func compressor(c *call) {
 			c.write(file[:dot])
 		}
 	}
+}
+
+// ar is an editor where it only puts object files into a library.
+func ar(c *call) {
+	if len(c.args) < 2 || strings.Trim(c.args[0], "-cqrsuvDU") != "" || slices.ContainsFunc(c.args[1:], func(arg string) bool { return strings.IndexAny(arg, "-@") == 0 }) {
+		otherArchiver(c)
+		return
+	}
+	c.edit(effect.Write, effect.File, c.args[1])
+	c.read(c.args[2:]...)
 }

@@ -53,8 +53,13 @@ func pick(first bool, a, b rule) rule {
 	return b
 }
 
-// remoteTool is always red. Its verbs only choose the reason.
+// remoteTool is red unless it only asks. Its verbs choose the reason.
 func remoteTool(c *call) {
+	if c.isRemoteQuery() {
+		program, _, _ := strings.Cut(c.name, " ")
+		c.grantable(effect.RemoteQuery, grant.New(grant.Query, program))
+		return
+	}
 	says := func(verbs string) bool {
 		return slices.ContainsFunc(c.args, func(arg string) bool {
 			verb, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "-")

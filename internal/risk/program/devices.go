@@ -15,7 +15,7 @@ func devices() table {
 			"reboot root unroot remount sideload restore disable-verity": always(effect.Service), "connect pair tcpip": always(effect.Network),
 		}),
 		"fastboot":         unless(`(devices|getvar)`+operands, always(effect.Destroy)),
-		"simctl devicectl": wiping("erase delete uninstall reset"),
+		"simctl devicectl": unless(`(list)`+operands+`(?: -j| --json)?`, wiping("erase delete uninstall reset")),
 		"emulator":         wiping("-wipe-data"),
 		"avdmanager multipass lxc incus virsh VBoxManage vboxmanage tart orb orbctl ddev lando btrfs nvme hdparm": wiping(`delete undefine
 			unregistervm vol-delete vol-wipe snapshot-delete format sanitize --security-erase`),

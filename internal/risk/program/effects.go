@@ -22,16 +22,40 @@ func (c *call) note(kind effect.Kind, subject string) {
 // grantable records an effect that a grant allows where the command runs in the project.
 func (c *call) grantable(kind effect.Kind, g grant.Grant) {
 	e := effect.Effect{Kind: kind, Subject: c.name, Grant: g}
+	if !g.IsZero() {
+		e.Wider = c.wider(kind)
+	}
 	if !strings.HasPrefix(g.String(), c.name) && (kind == effect.Query || kind == effect.Container || kind == effect.RunProject) {
 		e.Member = grant.Parse(c.name)
 	}
+	if kind == effect.RunProject {
+		c.toolRuns++
+	}
+	if kind == effect.RunProject && !e.Wider.IsZero() {
+		c.noteBuilt()
+	}
 	c.Emit(e)
-	if kind != effect.Query && kind != effect.Localhost && kind != effect.Signal && kind != effect.ShowEnv {
+	if kind != effect.Query && kind != effect.RemoteQuery && kind != effect.Signal && kind != effect.ShowEnv {
 		c.workHere()
 	}
 }
 
 func (c *call) grantableByName(kind effect.Kind) { c.grantable(kind, grant.New(grant.Command, c.name)) }
+
+// launch judges what a launcher starts. If that runs the project's code anyway, the launcher needs no grant of its own.
+func (c *call) launch(start func()) {
+	before, outer := c.toolRuns, c.launcher
+	c.launcher = Name(c.Args[0])
+	start()
+	c.launcher = outer
+	if c.toolRuns == before {
+		c.grantableByName(effect.RunProject)
+	}
+	c.workHere()
+}
+
+// launchCommand is [call.launch] for a command line.
+func (c *call) launchCommand(words []string) { c.launch(func() { c.Exec(words) }) }
 
 // exceeds records an effect that the command's usual grant leaves out. It has a grant of its own, named with the flag or verb.
 func (c *call) exceeds(kind effect.Kind, word string) {
@@ -90,6 +114,8 @@ func (c *call) mention(args ...string) {
 		arg = strings.TrimPrefix(arg, "@")
 		switch {
 		case arg == "" || strings.Contains(arg, "\n") && !hole.Wild(arg):
+		case strings.HasPrefix(arg, "file://") && !strings.Contains(arg, "%"):
+			c.touch(effect.Mention, effect.File, strings.TrimPrefix(strings.TrimPrefix(arg, "file://"), "localhost"))
 		case address.IsURL(arg):
 			if !address.IsLocal(arg) {
 				c.note(effect.Remote, address.Host(arg))
@@ -127,8 +153,9 @@ func (c *call) execute(file string, args []string) {
 			c.mention(args...)
 		})
 	}
-	c.Emit(effect.Effect{Kind: effect.Execute, Path: c.Path(file)})
+	c.Emit(effect.Effect{Kind: effect.Execute, Path: c.Path(file), Wider: c.temporaryScript(file, args)})
 	c.workHere()
+	c.toolRuns++
 }
 
 // as applies a rule to part of the call under another name.

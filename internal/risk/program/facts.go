@@ -40,7 +40,7 @@ func facts() table {
 		"vmstat iostat":              talker(`-c= -w`),
 		"lspci lsusb lsmod":          fact(`-kv`),
 		"nvidia-smi":                 fact(`-Lq --list-gpus --query-gpu= --query-compute-apps= --format=`),
-		"pkg-config pkgconf":         talker(`--modversion --cflags --libs --exists --list-all --static --variable= --atleast-version=`),
+		"pkg-config pkgconf":         pkgConfig,
 		"sysctl":                     sysctl,
 		"ps":                         ps,
 		"pgrep pidof":                both(talker(`-acfilnoqvx -dgPtuU= --full --list-full --list-name --count --exact`), seeksProcesses),
@@ -109,7 +109,7 @@ func date(c *call) {
 }
 
 func sysctl(c *call) {
-	a := c.parse(`-an`)
+	a := c.parse(`-adn`)
 	c.does(effect.Inspect)
 	if len(a.unknown) > 0 || strings.ContainsAny(strings.Join(a.operands, ""), "="+hole.Any) {
 		c.does(effect.Machine)
@@ -171,5 +171,13 @@ func printenv(c *call) {
 		default:
 			c.Emit(effect.Effect{Kind: effect.ReadVariable, Subject: name, Grant: grant.New(grant.ReadVariable, name)})
 		}
+	}
+}
+
+// pkgConfig prints the flags that an installed library is built with, which are as trusted as the library.
+func pkgConfig(c *call) {
+	talker(`--modversion --cflags --libs --exists --list-all --static --variable= --atleast-version=`)(c)
+	if c.says("--cflags --libs") && !c.says("--variable") && !slices.ContainsFunc(c.args, func(arg string) bool { return strings.Contains(arg, "/") || strings.HasSuffix(arg, ".pc") }) {
+		c.Stdout = "-l" + hole.Number + "\n"
 	}
 }

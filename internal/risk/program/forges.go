@@ -51,7 +51,7 @@ func forgeChange(c *call) {
 	if c.says("sync") && c.says("--force") {
 		c.does(effect.Destroy)
 	}
-	c.does(effect.Publish)
+	c.Emit(effect.Effect{Kind: effect.Publish, Subject: c.name, Wider: c.discussion()})
 	c.read(spec(`-bt= -F= --body= --title= --body-file= --notes-file=`).parse(c.args).values("-F --body-file --notes-file")...)
 }
 
@@ -78,10 +78,13 @@ func (c *call) askForge(a arguments) {
 		c.jqFilter(filter)
 	}
 	c.grantable(effect.Query, grant.New(grant.Query, program))
-	if filter := a.value("-q --jq"); among(strings.TrimPrefix(filter, ".[0]"), ".number .databaseId") {
+	if filter := a.value("-q --jq"); endsInNumber().MatchString(filter) {
 		c.Stdout = hole.Number + "\n"
 	}
 }
+
+// endsInNumber matches a filter that only selects, and whose last step picks an id.
+var endsInNumber = lazyRegexp(`^((\.\w+)*(\.?\[\d*\])?( ?\| ?select\([^()|]*\))?( ?\| ?)?)\.(number|databaseId)$`)
 
 func (c *call) ownForge(name string) bool {
 	name = strings.TrimPrefix(name, "api.")
@@ -96,18 +99,19 @@ func (c *call) ownForge(name string) bool {
 	return false
 }
 
+const apiFields = "-f -F --field --raw-field"
+
 var graphQLMutation = lazyRegexp(`(?i)\bmutation\b`)
 
 func forgeAPI(c *call) {
-	const fields = "-f -F --field --raw-field"
 	a := c.strict(forgeFlags + `-i -fFpX= --field= --raw-field= --method= --input< --paginate --slurp --include --silent --cache= --preview=`)
 	methods := a.values("-X --method")
-	reads := onlyAsks(methods) && (len(methods) > 0 || !a.has(fields+" --input"))
+	reads := onlyAsks(methods) && (len(methods) > 0 || !a.has(apiFields+" --input"))
 	graphQL := a.operand(0) == "graphql"
 	if graphQL {
 		reads = !a.has("--input")
 	}
-	for _, field := range a.values(fields) {
+	for _, field := range a.values(apiFields) {
 		name, value, _ := strings.Cut(field, "=")
 		file, fromFile := strings.CutPrefix(value, "@")
 		if fromFile {
@@ -120,12 +124,12 @@ func forgeAPI(c *call) {
 	switch _, branch, isRef := strings.Cut(a.operand(0), "/git/refs/heads/"); {
 	case reads && !strings.Contains(strings.ToLower(strings.Join(a.values("-H --header"), "")), "override"):
 		c.askForge(a)
-	case strings.EqualFold(a.value("-X --method"), "DELETE"), isRef && slices.Contains(a.values(fields), "force=true"):
+	case strings.EqualFold(a.value("-X --method"), "DELETE"), isRef && slices.Contains(a.values(apiFields), "force=true"):
 		c.does(effect.Destroy)
 		if isRef {
 			c.note(effect.OverwriteBranch, branch)
 		}
 	default:
-		c.does(effect.Publish)
+		c.Emit(effect.Effect{Kind: effect.Publish, Subject: c.name, Wider: c.discussionByAPI(a)})
 	}
 }

@@ -93,6 +93,7 @@ func gitTag(c *call) {
 	if a.has("-a -d -f -s -m -u -F --annotate --sign --force --delete --message --file") ||
 		len(a.operands) > 0 && !a.has("-l -n --list --contains --no-contains --merged --no-merged --points-at") {
 		c.local()
+		c.madeTag = true
 	}
 	if a.has("-d --delete") {
 		c.exceeds(effect.DropGitState, "-d")

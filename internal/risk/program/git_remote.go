@@ -48,6 +48,9 @@ func gitFetch(c *call) {
 	for i, operand := range a.operands {
 		switch from, to, _ := strings.Cut(operand, ":"); {
 		case i == 0 || a.has("--multiple"):
+			if c.isOwnRemote(operand) {
+				continue
+			}
 			if strings.ContainsAny(operand, ":@") || hole.Wild(operand) {
 				c.does(effect.Network)
 			} else if strings.Contains(operand, "/") || operand == ".." {
@@ -76,64 +79,8 @@ func gitClone(c *call) {
 	c.unpack(orHere(a.from(1))[0])
 }
 
-// gitPush records each branch that a push reaches. Policy decides which of them are protected.
-func gitPush(c *call) {
-	a := c.lenient(`-dfnu -o= --force --force-with-lease? --force-if-includes --delete --mirror --all --branches --tags --prune
-		--dry-run --follow-tags --repo= --push-option= --receive-pack! --exec!`)
-	c.does(effect.Publish)
-	forced := a.has("-f --force --force-with-lease -d --delete --prune")
-	specs := a.from(1)
-	switch {
-	case a.has("--mirror"):
-		specs = []string{"+*"}
-	case a.has("--all --branches"):
-		specs = []string{"*"}
-	case len(specs) == 0 && !a.has("--tags"):
-		specs = c.defaultRefspecs(a.operand(0))
-	}
-	for _, refspec := range specs {
-		from, to, mapped := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
-		targets := []string{to}
-		switch {
-		case from == "" && to == "":
-			targets = []string{"*"}
-		case !mapped && among(from, "HEAD @"):
-			targets = c.currentBranches()
-		case !mapped:
-			targets = []string{from}
-		}
-		kind := effect.PushBranch
-		if (forced || strings.HasPrefix(refspec, "+") || from == "" && to != "") && !a.keeps("-n --dry-run") {
-			kind = effect.OverwriteBranch
-		}
-		for _, target := range targets {
-			if target == "refs/*" {
-				target = "*"
-			}
-			c.note(kind, strings.TrimPrefix(strings.TrimPrefix(target, "refs/"), "heads/"))
-		}
-	}
-}
-
-// defaultRefspecs returns what a push without any would send, according to git's configuration.
-func (c *call) defaultRefspecs(remote string) (specs []string) {
-	config := c.gitConfig()
-	for _, branch := range c.currentBranches() {
-		candidates := []string{remote, config.Get("branch." + branch + ".pushremote"), config.Get("remote.pushdefault"), config.Get("branch." + branch + ".remote"), "origin"}
-		prefix := "remote." + candidates[slices.IndexFunc(candidates, func(name string) bool { return name != "" })]
-		mode, upstream := config.Get("push.default"), config.Get("branch."+branch+".merge")
-		switch {
-		case among(strings.ToLower(config.Get(prefix+".mirror")), "true yes on 1"):
-			specs = append(specs, "+*")
-		case len(config[prefix+".push"]) > 0:
-			specs = append(specs, config[prefix+".push"]...)
-		case mode == "matching":
-			specs = append(specs, ":")
-		case among(mode, "upstream tracking") && upstream != "":
-			specs = append(specs, "HEAD:"+upstream)
-		case branch != "":
-			specs = append(specs, branch)
-		}
-	}
-	return specs
+// isOwnRemote reports whether an address is that of a remote which the project had at launch.
+func (c *call) isOwnRemote(address string) bool {
+	config := c.View().AtLaunch
+	return slices.ContainsFunc(config.Remotes(), func(name string) bool { return config.Get("remote."+name+".url") == address })
 }

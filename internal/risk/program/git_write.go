@@ -51,7 +51,8 @@ func gitWriters() table {
 		}),
 		"update-index":                    gitUpdateIndex,
 		"update-ref":                      given("-d --stdin", effect.Discard, both(gitLocal(`-m=`), always(effect.UnknownVerb))),
-		"read-tree checkout-index":        given("-u -f --force --reset", effect.Discard, always(effect.UnknownFiles)),
+		"checkout-index":                  given("-u -f --force", effect.Discard, always(effect.UnknownFiles)),
+		"read-tree":                       gitReadTree,
 		"prune filter-branch filter-repo": always(effect.Discard),
 		"format-patch":                    gitPatchFiles,
 		"archive":                         both(gitReader(effect.Read, `-o> --output> --format= --prefix= --remote!`), func(c *call) { c.archivedTree = true }),
@@ -311,4 +312,10 @@ func (c *call) reversesDiff() {
 	if c.printedChanges {
 		c.discard(effect.Changes, nil)
 	}
+}
+
+// gitReadTree without flags changes only the index, as `git reset` does.
+func gitReadTree(c *call) {
+	plain := len(c.args) == 1 && !strings.HasPrefix(c.args[0], "-")
+	pick(plain, gitLocal(``), given("-u --reset", effect.Discard, always(effect.UnknownFiles)))(c)
 }

@@ -13,7 +13,7 @@ func golang() table {
 		-bench= -fuzz= -count= -timeout= -coverprofile> -cpuprofile> -memprofile> -trace> -outputdir> -f= `
 	builds := both(tool(build), goLinkerFlags)
 	inspects := family(effect.RunProject, grant.New(grant.Command, "go list"), build)
-	modules := emptying("-o --o", family(effect.Dependencies, grant.New(grant.Command, "go mod"), `LONG -C@`))
+	modules := emptying("-o --o", goModules)
 	return table{
 		"go": verbs(`LONG -C@`, table{
 			"build test vet fmt fix generate": builds,
@@ -100,4 +100,16 @@ func gofmt(c *call) {
 		c.touch(effect.Rewrite, effect.File, a.operands...)
 	}
 	c.touch(effect.Read, effect.Tree, a.operands...)
+}
+
+// goModules is ordinary work where it only follows the project's own files.
+func goModules(c *call) {
+	a := c.lenient(`LONG -C@ -o=`)
+	c.mention(a.operands...)
+	changes := effect.Effect{Kind: effect.Dependencies, Subject: c.name, Grant: grant.New(grant.Command, "go mod")}
+	if among(a.operand(0), "tidy verify graph why vendor init sync use") || a.operand(0) == "download" && len(a.operands) == 1 {
+		changes.Wider = grant.New(grant.Project)
+	}
+	c.Emit(changes)
+	c.workHere()
 }

@@ -12,7 +12,7 @@ func interpreters() table {
 	return table{
 		"sh bash zsh dash ksh ash": posixShell,
 		"perl":                     perl,
-		"lua luajit":               interpreter(`-el! -i^`),
+		"lua luajit":               interpreter(`-e; -l! -i^`),
 		"Rscript julia":            interpreter(`-eE! --eval! --project?`),
 		"elixir":                   interpreter(`-eS! -r!`),
 		"csh tcsh nu xonsh":        opaque,
@@ -44,17 +44,33 @@ func interpreter(s spec) rule {
 }
 
 func (c *call) interpret(a arguments) {
+	var flag string
+	var lines []string
 	for _, o := range a.options {
-		if o.kind == code {
-			c.mention(a.operands...)
-			return
+		if o.kind == source {
+			flag, lines = o.name, append(lines, o.value)
 		}
 	}
-	if script := a.operand(0); script == "" || script == "-" {
-		c.does(effect.Arbitrary)
-	} else {
+	switch script := a.operand(0); {
+	case len(lines) > 0:
+		c.inline(c.name+" "+flag, strings.Join(lines, "\n"), a.operands)
+		c.mention(a.operands...)
+	case slices.ContainsFunc(a.options, func(o option) bool { return o.kind == code }):
+		c.mention(a.operands...)
+	case script == "" || script == "-":
+		c.inline(c.name, c.Stdin, a.from(1))
+	default:
 		c.execute(script, a.from(1))
 	}
+}
+
+// withPrelude makes a line part of the inline script, if there is one: a flag that loads a module does what that line would.
+func (a arguments) withPrelude(line string) arguments {
+	if at := slices.IndexFunc(a.options, func(o option) bool { return o.kind == source }); at >= 0 {
+		a.options = slices.Clone(a.options)
+		a.options[at].value = line + "\n" + a.options[at].value
+	}
+	return a
 }
 
 func posixShell(c *call) {

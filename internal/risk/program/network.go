@@ -1,13 +1,10 @@
 package program
 
 import (
-	"slices"
 	"strings"
 
-	"tyba/internal/grant"
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
-	"tyba/internal/risk/hole"
 )
 
 func network() table {
@@ -24,72 +21,9 @@ func network() table {
 	}
 }
 
-// request records a request to these addresses, which only asks if it is plain.
-func (c *call) request(addresses []string, plain bool) {
-	for _, target := range addresses {
-		if file, found := strings.CutPrefix(target, "file://"); found {
-			c.read(file)
-		}
-		scheme, _, found := strings.Cut(target, "://")
-		plain = plain && address.IsLocal(target) && (!found || scheme == "http" || scheme == "https")
-	}
-	if plain && len(addresses) > 0 {
-		c.grantable(effect.Localhost, grant.New(grant.Localhost))
-	} else {
-		c.does(effect.Network)
-	}
-}
-
-func onlyAsks(methods []string) bool {
-	return !slices.ContainsFunc(methods, func(method string) bool { return !among(strings.ToUpper(method), "GET HEAD OPTIONS") })
-}
-
-func curl(c *call) {
-	const sends = "-d -F -T --data --data-raw --data-binary --data-urlencode --json --form --upload-file"
-	a := c.parse(`-046#fgGiIkLNsSv -AbdeFHmruwX= -T< -cDo> --silent --show-error --fail --fail-with-body --include --head --get
-		--location --insecure --verbose --compressed --globoff --no-buffer --no-progress-meter --http1.1 --http2 --ipv4 --ipv6
-		--max-time= --connect-timeout= --retry= --retry-delay= --retry-max-time= --retry-connrefused --retry-all-errors --header=
-		--request= --user= --user-agent= --cookie= --write-out= --url= --noproxy= --output> --dump-header> --cookie-jar>
-		--data= --data-raw= --data-binary= --data-urlencode= --json= --form= --upload-file<`)
-	for _, value := range a.values(sends + " -H --header -w --write-out") {
-		if before, file, found := strings.Cut(value, "@"); found && (before == "" || strings.HasSuffix(before, "=")) {
-			c.read(file)
-		}
-	}
-	for _, cookie := range a.values("-b --cookie") {
-		if !strings.Contains(cookie, "=") {
-			c.read(cookie)
-		}
-	}
-	format := strings.Join(a.values("-w --write-out"), "")
-	c.request(append(a.values("--url"), a.operands...), len(a.unknown) == 0 && onlyAsks(a.values("-X --request")) &&
-		(!a.has(sends) || a.has("-G --get") && a.only("-s -S -G --get -d --data --data-urlencode -H")) && !strings.Contains(format, "%output") && !hole.Wild(format))
-}
-
-func wget(c *call) {
-	a := c.parse(`-qS -tT= -O> --quiet --spider --server-response --tries= --timeout= --header= --output-document> --post-file<`)
-	if !a.has("-O --output-document --spider") {
-		c.does(effect.UnknownFiles)
-	}
-	c.request(a.operands, len(a.unknown) == 0 && !a.has("--post-file"))
-}
-
-func httpie(c *call) {
-	a := c.parse(`-bhv --body --headers --ignore-stdin --timeout=`)
-	addresses := a.operands
-	if len(addresses) > 0 && onlyAsks(addresses[:1]) {
-		addresses = addresses[1:]
-	}
-	if len(addresses) == 1 && strings.HasPrefix(addresses[0], ":") {
-		addresses = []string{"localhost" + addresses[0]}
-	}
-	// Without a method, input makes it a POST.
-	c.request(addresses, len(a.unknown) == 0 && len(addresses) == 1 && (len(a.operands) == 2 || a.has("--ignore-stdin")))
-}
-
 func netcat(c *call) {
 	a := c.parse(`-nvz -w=`)
-	c.request([]string{a.operand(0)}, a.has("-z") && len(a.unknown) == 0)
+	c.request(request{addresses: []string{a.operand(0)}, understood: a.has("-z") && len(a.unknown) == 0 && address.IsLocal(a.operand(0))})
 }
 
 func rsync(c *call) {

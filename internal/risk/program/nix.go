@@ -33,7 +33,11 @@ func nix() rule {
 }
 
 func nixOwnFlake(c *call) {
-	c.installables(c.strict(nixFlags).operands)
+	a := c.strict(nixFlags + `--apply; --expr;`)
+	for _, expression := range a.values("--apply --expr") {
+		c.inline(c.name, expression, nil)
+	}
+	c.installables(a.operands)
 	c.grantableByName(effect.RunProject)
 }
 
@@ -78,4 +82,35 @@ func nixRun(c *call) {
 	} else {
 		c.task(target, a.from(1))
 	}
+}
+
+// oldNixShell runs a command line in the project's shell.nix, or with packages of nixpkgs.
+func oldNixShell(c *call) {
+	a := c.strict(`-pQ -E! --packages --pure --quiet --run= --command!`)
+	if !a.has("--run") {
+		opaque(c)
+		return
+	}
+	for _, operand := range a.operands {
+		if a.has("-p --packages") {
+			c.runsPackage("nix shell", "nixpkgs#"+operand)
+		} else {
+			c.touch(effect.Execute, effect.File, operand)
+		}
+	}
+	c.launch(func() { c.Script(a.value("--run"), nil) })
+}
+
+// devboxRun runs one of the project's scripts, or any command among its tools.
+func devboxRun(c *call) {
+	words := c.strict(`STOP -q --quiet --pure`).operands
+	isProgram := func(word string) bool {
+		return word != "test" && (c.programs[Name(word)] != nil || c.View().LookPath(c.Dir, word) != "")
+	}
+	if len(words) > 0 && isWord(words[0]) && !isProgram(words[0]) {
+		c.spliced(words[1:])
+		c.chainedTasks(words)
+		return
+	}
+	c.launch(func() { c.Script(strings.Join(words, " "), nil) })
 }

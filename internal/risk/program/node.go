@@ -1,11 +1,13 @@
 package program
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
+	"tyba/internal/risk/place"
 )
 
 // packageFlags are those that npm, pnpm, yarn and bun take anywhere on their command lines.
@@ -18,18 +20,21 @@ const packageFlags spec = `-g$ --global$ --location! --prefix@ --cwd@ --dir@ -C@
 func node() table {
 	return table{
 		"node nodejs":                named("node", nodeRuntime),
-		"tsx ts-node vite-node esno": interpreter(`-T -P& -ep! -r! --eval! --print! --transpile-only --esm --tsconfig& --project& --env-file<`),
+		"tsx ts-node vite-node esno": interpreter(`-T -P& -ep; -r! --eval; --print; --transpile-only --esm --tsconfig& --project& --env-file<`),
 		"deno":                       deno(),
 		"npm":                        packageManager("npm", `-w=`),
 		"pnpm":                       packageManager("pnpm", `-w`),
 		"yarn":                       packageManager("yarn", ``),
-		"bun":                        packageManager("bun", `-ep! --eval! --print! --preload! --watch --hot --env-file<`),
+		"bun":                        bun(),
 		"npx bunx pnpx":              npx,
 		"corepack": func(c *call) {
 			pick(len(c.args) > 0 && among(c.args[0], "npm pnpm yarn"), corepackRun, always(effect.Machine))(c)
 		},
-		"volta n":          looking("list ls which", always(effect.Machine)),
-		"nvm fnm":          verbs(``, table{"use": tool(``), "exec run": opaque, "*": looking("list ls ls-remote list-remote current which env version", always(effect.Machine))}),
+		"n":     looking("list ls which", always(effect.Machine)),
+		"volta": verbs(``, table{"run": launcher(`--node= --npm= --pnpm= --yarn= --bundled-npm`), ". *": looking("list ls which", always(effect.Machine))}),
+		"nvm fnm": verbs(``, table{
+			"use": tool(``), "exec": withNodeVersion, "run": opaque, "*": looking("list ls ls-remote list-remote current which env version", always(effect.Machine)),
+		}),
 		"tsc vue-tsc tsgo": tool(`LONG -outDir> -outFile>`),
 		"eslint prettier stylelint oxlint xo standard knip madge markdownlint markdownlint-cli2 svelte-check esbuild rollup swc tailwindcss postcss": tool(``),
 		"tsup webpack babel": func(c *call) {
@@ -52,17 +57,23 @@ func node() table {
 	}
 }
 
-// corepackRun first fetches the version of the package manager that the project names.
-func corepackRun(c *call) {
-	c.grantable(effect.RunProject, grant.New(grant.Command, c.name, c.args[0]))
-	c.Exec(c.args)
+// withNodeVersion runs a command with an installed version of Node.js, which nvm takes as an operand.
+func withNodeVersion(c *call) {
+	words := c.strict(`STOP --using= --using-file --silent --lts? --log-level=`).operands
+	if len(words) > 1 && c.name == "nvm exec" && c.programs[Name(words[0])] == nil {
+		words = words[1:]
+	}
+	c.launchCommand(words)
 }
 
-// subtool is a subcommand of a project tool, granted by both names.
-func subtool(c *call) { c.task(c.args[0], c.args[1:]) }
+// corepackRun first fetches the version of the package manager that the project names.
+func corepackRun(c *call) {
+	c.name += " " + c.args[0]
+	c.launchCommand(c.args)
+}
 
 func nodeRuntime(c *call) {
-	a := c.strict(`STOP -c -ep! -i^ -r= --eval! --print! --require= --import= --loader= --check --test --run= --watch --no-warnings
+	a := c.strict(`STOP -c -ep; -i^ -r= --eval; --print; --require= --import= --loader= --check --test --run= --watch --no-warnings
 		--trace-warnings --enable-source-maps --expose-gc --max-old-space-size= --input-type= --env-file< --test-reporter=
 		--test-name-pattern= --test-concurrency= --test-timeout= --test-only --experimental-strip-types --experimental-vm-modules
 		--experimental-transform-types --experimental-test-coverage --experimental-test-module-mocks --experimental-sqlite
@@ -71,6 +82,7 @@ func nodeRuntime(c *call) {
 		--test-skip-pattern= --preserve-symlinks --openssl-legacy-provider --cpu-prof --env-file-if-exists<`)
 	for _, module := range a.values("-r --require --import --loader") {
 		c.mention(module)
+		a = a.withPrelude("require('" + module + "')")
 		if !isName(module) || strings.Contains(module, ":") {
 			c.does(effect.Arbitrary)
 		}
@@ -88,6 +100,13 @@ func nodeRuntime(c *call) {
 	}
 }
 
+// bun is an interpreter when it is given code, and otherwise a package manager.
+func bun() rule {
+	manager := packageManager("bun", `-ep! --eval! --print! --preload! --watch --hot --env-file<`)
+	runtime := interpreter(`-ep; --eval; --print;`)
+	return func(c *call) { pick(len(c.args) > 0 && among(c.args[0], "-e -p --eval --print"), runtime, manager)(c) }
+}
+
 func deno() rule {
 	return verbs(`-q`, table{
 		"run":                       func(c *call) { c.runScript(c.lenient(`STOP --config& -c&`).operands) },
@@ -96,14 +115,17 @@ func deno() rule {
 		"install add remove cache":  installer("deno", `-g$ --global$`),
 		"publish deploy":            always(effect.Publish),
 		"upgrade":                   always(effect.Machine),
-		". * eval repl":             always(effect.Arbitrary),
+		"eval":                      func(c *call) { c.inline(c.name, strings.Join(c.strict(`-p`).operands, "\n"), nil) },
+		". * repl":                  always(effect.Arbitrary),
 	})
 }
 
 func (c *call) runScript(words []string) {
 	switch {
-	case len(words) == 0 || words[0] == "-":
+	case len(words) == 0:
 		c.does(effect.Arbitrary)
+	case words[0] == "-":
+		c.inline(c.name, c.Stdin, words[1:])
 	case strings.Contains(words[0], ":"):
 		c.does(effect.Network)
 	default:
@@ -117,7 +139,7 @@ func packageManager(name string, own spec) rule {
 	install := installer(name, flags)
 	run := named(name+" run", func(c *call) {
 		if a := c.strict(flags + " STOP"); len(a.operands) == 0 {
-			c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: grant.New(grant.Query, name)})
+			c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: grant.New(grant.Query, name), Wider: c.wider(effect.Query)})
 		} else {
 			c.args = a.operands
 			c.parse(`--prefix@ --script-shell! --node-options! --userconfig!`) // npm takes these after the name too
@@ -132,7 +154,7 @@ func packageManager(name string, own spec) rule {
 		"audit": func(c *call) {
 			pick(c.says("fix --fix"), family(effect.Dependencies, grant.New(grant.Add, name), flags), query(name, `--registry%`))(c)
 		},
-		"version pkg": tool(flags),
+		"version pkg": unusualIf(`(?i)dependencies|overrides`, tool(flags)),
 		"pack":        both(tool(flags), fetchesPackages),
 		// With a name, npm and yarn download create-NAME and run it.
 		"init innit": func(c *call) {
@@ -182,8 +204,7 @@ func (c *call) packageScript(manager string) {
 		c.runScript(c.args)
 	case fallsBack && c.programs[name] != nil && !among(name, "watch clean format serve"):
 		c.name = manager + " exec"
-		c.grantableByName(effect.RunProject)
-		c.Exec(c.args)
+		c.launchCommand(c.args)
 	case among(name, "test t tst"):
 		c.name = manager
 		c.task("test", args)
@@ -210,8 +231,7 @@ func npx(c *call) {
 		return
 	}
 	if c.name == "pnpm exec" || c.name == "yarn exec" {
-		c.grantableByName(effect.RunProject)
-		c.Exec(a.operands)
+		c.launchCommand(a.operands)
 		return
 	}
 	c.fetchAndRun("npx", append(a.values("-p --package"), a.operand(0)), a.operands)
@@ -232,13 +252,28 @@ func (c *call) fetchAndRun(runner string, packages, command []string) {
 	c.Exec(append([]string{program}, command[1:]...))
 }
 
-func (c *call) runsPackage(runner, name string) {
+func (c *call) runsPackage(runner, written string) {
 	// Anything but a plain name could be fetched from anywhere.
-	name = unversioned(name)
+	name := unversioned(written)
 	if !isName(name) || strings.Contains(name, ":") || strings.Contains(name, "/") && name[0] != '@' && name[0] != '.' {
 		c.does(effect.Network)
 	}
-	c.Emit(effect.Effect{Kind: effect.RunPackage, Subject: name, Grant: grant.New(grant.Command, runner, name)})
+	runs := effect.Effect{Kind: effect.RunPackage, Subject: name, Grant: grant.New(grant.Command, runner, name)}
+	if runner == "npx" && written == name && c.hasNodePackage(name) {
+		runs.Wider = grant.New(grant.Project)
+	}
+	c.Emit(runs)
+}
+
+// hasNodePackage reports whether the project has a package or a program of that name installed, so that nothing is downloaded.
+func (c *call) hasNodePackage(name string) bool {
+	view := c.View()
+	for dir := view.Resolve(c.Dir); view.Zone(dir) == place.Project; dir = path.Dir(dir) {
+		if view.Exists(dir+"/node_modules/.bin/"+name) || view.Exists(dir+"/node_modules/"+name+"/package.json") {
+			return true
+		}
+	}
+	return false
 }
 
 func unversioned(name string) string {

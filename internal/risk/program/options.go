@@ -16,7 +16,7 @@ import (
 //	=  text          ?  text, but only attached with "="
 //	<  a file read   >  a file written      &  a path that may be either
 //	@  a directory to work in               ~  a glob that chooses files
-//	!  code to run   %  a machine to reach
+//	!  code to run   %  a machine to reach  ;  a script, which the rule screens
 //
 // or what it does without a value: ^ runs arbitrary code, $ changes the machine.
 // The words STOP, LONG and NUM say that flags end at the first operand, that
@@ -35,6 +35,7 @@ const (
 	directory flagKind = '@'
 	glob      flagKind = '~'
 	code      flagKind = '!'
+	source    flagKind = ';'
 	remote    flagKind = '%'
 	unsafe    flagKind = '^'
 	global    flagKind = '$'
@@ -65,7 +66,7 @@ func (s spec) grammar() *grammar {
 			continue
 		}
 		kind := plain
-		if last := word[len(word)-1]; strings.IndexByte("=?<>&@~!%^$", last) >= 0 {
+		if last := word[len(word)-1]; strings.IndexByte("=?<>&@~!;%^$", last) >= 0 {
 			kind, word = flagKind(last), word[:len(word)-1]
 		}
 		if g.long || strings.HasPrefix(word, "--") {
@@ -107,7 +108,9 @@ type option struct {
 	late        bool // it follows an operand
 }
 
-func (o option) acts() bool { return o.kind == output || o.kind == code || o.kind == unsafe }
+func (o option) acts() bool {
+	return o.kind == output || o.kind == code || o.kind == source || o.kind == unsafe
+}
 
 // arguments are a command line taken apart.
 type arguments struct {

@@ -9,7 +9,7 @@ import (
 )
 
 func perl(c *call) {
-	const flags spec = `STOP -acnpstTwW -0lCF? -eEmM! -i? -I&`
+	const flags spec = `STOP -acnpstTwW -0lCF? -eE; -mM! -i? -I&`
 	// The digits after -0 and -l are all that they take: in -0pi, more flags follow.
 	c.args = slices.Clone(c.args)
 	for i := 0; i < len(c.args) && strings.HasPrefix(c.args[i], "-"); i++ {

@@ -41,16 +41,20 @@ var basics = sync.OnceValue(func() table {
 	return merged(readers(), listers(), printers(), facts(), searchers(), filters(), editors(), archivers())
 })
 
+// toolchains are the programs that work on a project.
+var toolchains = sync.OnceValue(func() table {
+	return merged(forges(), golang(), node(), python(), rust(), jvm(), ruby(), php(), native(), apple(), dotnet(), otherLanguages(), taskRunners())
+})
+
 var programs = sync.OnceValue(func() table {
-	return merged(basics(), wrappers(), interpreters(), system(),
-		network(), versionControl(), forges(), golang(), node(), python(), rust(), jvm(), rubyAndPHP(), otherLanguages(),
-		taskRunners(), containers(), devices(), cloud(), databases(), table{"tyba": tyba})
+	return merged(basics(), toolchains(), wrappers(), interpreters(), system(),
+		network(), versionControl(), containers(), devices(), cloud(), databases(), table{"tyba": tyba})
 })
 
 // A script is what the commands of one script know of each other.
 type script struct {
-	programs  table
-	onCommand func(Command)
+	programs, toolchains table
+	onCommand            func(Command)
 	// branches are those that earlier commands may have checked out.
 	branches []string
 	// gitConfigs are git's answers so far, by directory.
@@ -61,11 +65,22 @@ type script struct {
 	soughtPorts map[string]bool
 	// printedChanges and archivedTree say that git has put out its uncommitted changes, or a commit's files.
 	printedChanges, archivedTree bool
+	// madeTag says that an earlier command may have made one.
+	madeTag bool
+	// toolRuns counts the commands that run the project's code or tools.
+	toolRuns int
+	// launcher is the program that starts the command at hand among the project's tools, if one does.
+	launcher string
+	// built has, for each file that a build has made, how often it had been written by then.
+	built map[string]int
 }
 
 // Evaluate reports the effects of running a script in dir, and the commands that have them, as it finds them.
 func Evaluate(text, dir string, view *place.View, onEffect func(effect.Effect), onCommand func(Command)) {
-	s := &script{programs: programs(), onCommand: onCommand, gitConfigs: map[string]git.Config{}, soughtPorts: map[string]bool{}}
+	s := &script{
+		programs: programs(), toolchains: toolchains(), onCommand: onCommand,
+		gitConfigs: map[string]git.Config{}, soughtPorts: map[string]bool{}, built: map[string]int{},
+	}
 	shell.Evaluate(text, dir, view, s.evaluate, onEffect)
 }
 
@@ -95,6 +110,8 @@ type call struct {
 	args []string // what follows them
 	// settings are those of git -c.
 	settings []string
+	// isOwn is set if the program is the project's, whatever its name, and unusual if this use of it is no ordinary work.
+	isOwn, unusual bool
 }
 
 func (s *script) evaluate(command *shell.Command) {
@@ -111,7 +128,14 @@ func (s *script) evaluate(command *shell.Command) {
 			return
 		}
 	}
-	foreign, dir := c.locate(word), c.Dir
+	foreign, dir := false, c.Dir
+	if entry := c.installedTool(word); entry != "" {
+		c.isOwn = true
+		defer c.runsInstalled(entry, c.toolRuns)
+	} else {
+		foreign = c.locate(word)
+		c.isOwn = c.isOwn || c.programs[c.name] == nil && c.isProvided(word)
+	}
 	c.noteCommand()
 	known := c.programs[c.name]
 	switch {
@@ -146,37 +170,6 @@ func Name(word string) string {
 	return name
 }
 
-// locate records that the program is not one that is installed, if so.
-func (c *call) locate(word string) (foreign bool) {
-	view, byPath := c.View(), strings.Contains(word, "/")
-	file := c.Path(word)
-	if !byPath {
-		file = view.LookPath(c.Dir, word)
-		if file == "" {
-			return false
-		}
-	}
-	resolved := file
-	if byPath {
-		resolved = view.Resolve(file)
-	}
-	switch zone := view.Zone(resolved); {
-	case zone == place.Guarded:
-		c.name = "tyba"
-		return false
-	case zone == place.Project, zone == place.Temp, zone == place.Scratch:
-	case !byPath, zone == place.Toolchain && strings.HasSuffix(path.Dir(path.Clean(file)), "bin") && view.Zone(path.Clean(file)) == place.Toolchain,
-		zone == place.Toolchain && file == "/bin/"+path.Base(file):
-		return false
-	}
-	if c.programs[c.name] == nil && c.programs[Name(resolved)] != nil && view.Zone(resolved) == place.Toolchain {
-		c.name = Name(resolved) // a link to a known program
-	}
-	c.Emit(effect.Effect{Kind: effect.Execute, Path: file})
-	c.workHere()
-	return true
-}
-
 // among reports whether word is one of a list that is separated by white space.
 func among(word, list string) bool {
 	for item := range strings.FieldsSeq(list) {
@@ -198,3 +191,6 @@ func isWord(arg string) bool {
 func isName(arg string) bool {
 	return arg != "" && arg[0] != '-' && strings.Trim(arg, letters+"0123456789-_:./@+#") == ""
 }
+
+// Known reports whether a table has a rule for the program.
+func Known(name string) bool { return programs()[Name(name)] != nil }

@@ -82,7 +82,7 @@ func installed(otherwise rule) rule {
 }
 
 func pythonRuntime(c *call) {
-	const flags spec = `STOP -bBdEIOPqsSuv -WX= -c! -i^ -m=`
+	const flags spec = `STOP -bBdEIOPqsSuv -WX= -c; -i^ -m=`
 	// What follows -m MODULE or -c CODE is not Python's.
 	var rest []string
 	if at := slices.IndexFunc(c.args, func(arg string) bool { return arg == "-m" || arg == "-c" }); at >= 0 && at+1 < len(c.args) && len(flags.parse(c.args[:at]).operands) == 0 {
@@ -113,8 +113,16 @@ func (c *call) pythonModule(module string, args []string) {
 		c.task(module, args)
 		makesEnvironment(c)
 	default:
+		c.unusual = !c.isOwnModule(module)
 		c.task(module, args)
 	}
+}
+
+// isOwnModule reports whether a module is the project's, or one of those that build and check any project.
+func (c *call) isOwnModule(module string) bool {
+	top, _, _ := strings.Cut(module, ".")
+	return among(top, "unittest doctest compileall py_compile build sphinx pyflakes pycodestyle bandit site sysconfig platform ast tokenize dis") ||
+		slices.ContainsFunc([]string{top, top + ".py", "src/" + top, "lib/" + top}, c.exists)
 }
 
 func coverageRun(c *call) {
@@ -133,7 +141,10 @@ func uvRun(c *call) {
 	for _, name := range a.values("--with") {
 		c.runsPackage("uvx", name)
 	}
-	c.grantableByName(effect.RunProject)
+	c.launch(func() { c.as(c.name, c.args, func(c *call) { c.uvTarget(a) }) })
+}
+
+func (c *call) uvTarget(a arguments) {
 	switch first := a.operand(0); {
 	case a.has("-m --module"):
 		c.pythonModule(first, a.from(1))

@@ -171,7 +171,7 @@ func verbs(s spec, subcommands table) rule {
 			c.name, c.args = c.name+" "+verb, a.from(1)
 			c.noteCommand()
 			if c.asksHelp() {
-				next = always(effect.Inspect)
+				next = c.helps(next)
 			}
 		case subcommands["*"] != nil && len(a.operands) > 0:
 			c.args, next = a.operands, subcommands["*"]
@@ -308,8 +308,7 @@ func launcher(s spec) rule {
 		if len(a.operands) == 0 {
 			c.does(effect.Arbitrary)
 		}
-		c.grantableByName(effect.RunProject)
-		c.Exec(a.operands)
+		c.launchCommand(a.operands)
 	}
 }
 

@@ -14,9 +14,10 @@ func taskRunners() table {
 	miseRun := named("mise run", miseTasks)
 	return table{
 		"make gmake": named("make", makeTargets),
-		"ninja":      tasks(`-jkl= -C@ -f! -t!`),
+		"ninja":      ninja,
 		"just":       given("--set", effect.Arbitrary, firstTask(`-l -d@ -f! -c! --justfile! --working-directory@ --command! --shell! --shell-arg! --chooser!`)),
 		"task":       tasks(`-d@ -t! -g$ --dir@ --taskfile!`),
+		"bd":         verbs(`--json`, table{"list ready blocked show search stats create update close reopen dep label comment comments": tool(``)}),
 		"mage invoke inv poe gulp grunt run-s run-p npm-run-all": tasks(``),
 		"mise rtx": verbs(`-qvy -C@ -E= --cd@ --quiet --yes --env=`, table{
 			"run r":  miseRun,
@@ -162,8 +163,7 @@ func miseExec(c *call) {
 	for _, name := range a.operands[:a.dashes] {
 		c.runsPackage(c.name, name)
 	}
-	c.grantableByName(effect.RunProject)
-	c.Exec(a.from(a.dashes))
+	c.launchCommand(a.from(a.dashes))
 }
 
 // miseSettings sets one whenever it is given a value.
@@ -181,4 +181,20 @@ func miseInstall(c *call) {
 		c.runsPackage("mise exec", name)
 	}
 	c.grantable(effect.Dependencies, grant.New(grant.Install, "mise"))
+}
+
+func ninja(c *call) {
+	a := c.lenient(`-jkl= -C@ -f! -t=`)
+	switch subtool := a.value("-t"); {
+	case among(subtool, "targets commands deps query graph compdb rules list clean"):
+		c.task("", nil)
+	case a.has("-t"):
+		c.does(effect.Arbitrary)
+	default:
+		// A generated build's own targets for putting files on the system.
+		if slices.Contains(a.operands, "install") || slices.Contains(a.operands, "uninstall") {
+			c.does(effect.Machine)
+		}
+		c.eachTask(a)
+	}
 }

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"slices"
 	"strings"
 
 	"tyba/internal/grant"
@@ -22,6 +23,7 @@ const (
 // unknownProgram may be granted by its name and subcommand, unless it seems to be handed code.
 func unknownProgram(c *call) {
 	name := c.subcommandName()
+	c.unusual = name == ""
 	for i, arg := range c.args {
 		if among(arg, "sh bash zsh rm curl wget sudo ssh git tyba python python3 node") && i < 4 {
 			name = ""
@@ -29,7 +31,7 @@ func unknownProgram(c *call) {
 			break
 		}
 		if among(arg, "-c -e -x --eval --exec --execute --command exec eval") {
-			name = ""
+			name, c.unusual = "", true
 		}
 	}
 	if !isName(c.name) {
@@ -38,12 +40,17 @@ func unknownProgram(c *call) {
 	if harm := HarmOfScript(c.name); harm != 0 {
 		c.does(harm)
 	}
-	c.Emit(effect.Effect{Kind: effect.UnknownProgram, Subject: c.name, Grant: grant.New(grant.Command, name)})
+	c.Emit(effect.Effect{Kind: effect.UnknownProgram, Subject: c.name, Grant: grant.New(grant.Command, name), Wider: c.wider(effect.UnknownProgram)})
 	c.workHere()
 	c.mention(c.args...)
 }
 
 func unknownVerb(c *call) {
+	if len(c.args) > 0 && c.args[0] == "help" && !slices.ContainsFunc(c.args, func(arg string) bool { return !isWord(arg) }) {
+		c.name += " help"
+		c.grantableByName(effect.RunProject) // a word could name one of the project's plugins
+		return
+	}
 	name := c.subcommandName()
 	if len(c.args) == 0 || !isWord(c.args[0]) {
 		name = ""

@@ -17,9 +17,29 @@ func (c *call) asksVersion() bool {
 }
 
 // asksHelp reports whether a subcommand that a table knows is only asked for its usage.
-func (c *call) asksHelp() bool {
-	program, _, _ := strings.Cut(c.name, " ")
-	return len(c.args) == 1 && c.args[0] == "--help" && among(program, "gh glab docker podman uv pip helm kubectl terraform tofu")
+func (c *call) asksHelp() bool { return len(c.args) == 1 && among(c.args[0], "--help -h") }
+
+// helps returns the rule for such a request, given the subcommand's own.
+func (c *call) helps(own rule) rule {
+	const (
+		plain = "gh glab docker podman uv pip pipx helm kubectl terraform tofu npm go rustup gem brew apt apt-get systemctl"
+		// These load the project's plugins or settings first, and hand the flag on to a script.
+		extensible = "cargo pnpm yarn bun deno poetry pdm hatch bundle composer mise conda dotnet swift flutter dart"
+	)
+	switch program, _, _ := strings.Cut(c.name, " "); {
+	case among(program, plain):
+		return always(effect.Inspect)
+	case among(program, extensible):
+		// The subcommand's own grant would allow the real thing too, so another is offered.
+		return func(c *call) {
+			c.Emit(effect.Effect{
+				Kind: effect.RunProject, Subject: c.name, Grant: grant.New(grant.Command, program, "help"),
+				Member: grant.Parse(c.name), Wider: grant.New(grant.Project),
+			})
+			c.workHere()
+		}
+	}
+	return own
 }
 
 // describesItself is harmless for the programs that load none of the project's plugins or settings first.

@@ -32,9 +32,12 @@ func wrappers() table {
 		"nix-collect-garbage nixos-rebuild darwin-rebuild home-manager": unless(`(generations|list-generations)`, always(effect.Machine)),
 		"hyperfine":      hyperfine,
 		"tmux":           tmux,
+		"nix-shell":      oldNixShell,
+		"devbox":         verbs(``, table{"run": devboxRun, "install": tool(``), ". *": opaque}),
+		"valgrind":       valgrind,
 		"dotenv env-cmd": opaque,
-		`parallel flock script expect screen strace ltrace dtruss gdb lldb valgrind perf entr watchexec nodemon
-			concurrently unshare bwrap firejail sandbox-exec taskset chrt nix-shell devbox fakeroot faketime rlwrap`: opaque,
+		`parallel flock script expect screen strace ltrace dtruss gdb lldb perf entr watchexec nodemon
+			concurrently unshare bwrap firejail sandbox-exec taskset chrt fakeroot faketime rlwrap`: opaque,
 	}
 }
 
@@ -136,8 +139,7 @@ func direnvExec(c *call) {
 		return
 	}
 	c.touch(effect.WorkIn, effect.File, c.args[0])
-	c.grantableByName(effect.RunProject)
-	c.Exec(c.args[1:])
+	c.launchCommand(c.args[1:])
 }
 
 func hyperfine(c *call) {

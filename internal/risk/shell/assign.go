@@ -40,12 +40,16 @@ func (e *evaluator) publish(s state, name, value string) {
 	switch envvar.Setting(name, value) {
 	case envvar.Steering:
 		if !envvar.FindsPrograms(name) || !e.programsFrom(name, value) {
-			e.note(effect.Redirection, name)
+			e.emit(effect.Effect{Kind: effect.Redirection, Subject: name, Wider: e.ownPrograms(name, value)})
 		}
 	case envvar.Unknown:
-		e.emit(effect.Effect{Kind: effect.SetVariable, Subject: name, Grant: grant.New(grant.SetVariable, name)})
+		sets := effect.Effect{Kind: effect.SetVariable, Subject: name, Grant: grant.New(grant.SetVariable, name)}
+		if envvar.Routine(name, value) {
+			sets.Wider = grant.New(grant.Project)
+		}
+		e.emit(sets)
 		switch {
-		case address.IsRemote(value):
+		case address.IsRemote(value) && address.Host(value) != "host.docker.internal": // a container's name for this machine
 			e.note(effect.Remote, address.Host(value))
 		case name == "PYTHONPATH":
 			for dir := range strings.SplitSeq(value, ":") {
@@ -61,11 +65,7 @@ func (e *evaluator) publish(s state, name, value string) {
 // programsFrom records the directories that a variable such as PATH adds, and reports whether a grant
 // can name them all: they are beyond the agent's reach, or hold the project's installed tools.
 func (e *evaluator) programsFrom(name, value string) bool {
-	dirs := strings.Split(value, ":")
-	if inherited, _ := e.view.Getenv(name); inherited != "" && name == "PATH" {
-		added := strings.Replace(":"+value+":", ":"+inherited+":", ":", 1)
-		dirs = strings.Split(strings.TrimSuffix(added[1:], ":"), ":")
-	}
+	dirs := e.addedDirs(name, value)
 	if slices.ContainsFunc(dirs, func(dir string) bool {
 		zone := e.view.Zone(e.view.Resolve(dir))
 		tools := strings.HasSuffix(dir, "/node_modules/.bin") || strings.HasSuffix(path.Dir(dir), "venv")
@@ -77,4 +77,23 @@ func (e *evaluator) programsFrom(name, value string) bool {
 		e.emit(effect.Effect{Kind: effect.Execute, Path: dir})
 	}
 	return true
+}
+
+func (e *evaluator) addedDirs(name, value string) []string {
+	if inherited, _ := e.view.Getenv(name); inherited != "" && name == "PATH" {
+		added := strings.Replace(":"+value+":", ":"+inherited+":", ":", 1)
+		value = strings.TrimSuffix(added[1:], ":")
+	}
+	return strings.Split(value, ":")
+}
+
+// ownPrograms returns the grant `project` if PATH gains only directories of the project, whose programs that grant lets run anyway.
+func (e *evaluator) ownPrograms(name, value string) grant.Grant {
+	isForeign := func(dir string) bool {
+		return hole.In(dir) || !place.IsAbs(dir) || e.view.Zone(e.view.Resolve(dir)) != place.Project
+	}
+	if name != "PATH" || slices.ContainsFunc(e.addedDirs(name, value), isForeign) {
+		return grant.Grant{}
+	}
+	return grant.New(grant.Project)
 }

@@ -43,9 +43,12 @@ func (e *evaluator) stmt(stmt *syntax.Stmt, s state) outcome {
 		e.handlers[i].state = e.handlers[i].state.join(s)
 	}
 
+	before := len(e.writes)
 	diverted := e.redirect(stmt.Redirs, &s)
+	after := len(e.writes)
 	result := e.command(stmt.Cmd, s)
 	if diverted {
+		e.noteOutput(stmt, e.writes[before:after], result.stdout)
 		result.stdout = hole.Any
 	}
 	if slices.ContainsFunc(stmt.Redirs, mayFail) {

@@ -28,6 +28,7 @@ type evaluator struct {
 	jumps     state // joins the states at break, continue and return
 	declared  []*function
 	handlers  []handler
+	writes    []write
 	wrote     bool // something may have been written
 	removed   bool // something may have been deleted or moved
 	doubting  bool // the command line being evaluated is an unlikely one
@@ -97,6 +98,7 @@ func (e *evaluator) emit(f effect.Effect) {
 	if e.unsplit && f.Kind == effect.UnknownFlag {
 		return // a flag with a space in it only fails
 	}
+	e.noteWrite(f)
 	e.wrote = e.wrote || f.Kind == effect.Write || f.Kind == effect.UnknownFiles
 	e.removed = e.removed || f.Kind == effect.Delete || f.Kind == effect.Copy || f.Kind == effect.LocalGit
 	if e.spend(effectCost + len(f.Path)/4) {
@@ -129,7 +131,13 @@ func (c *Command) View() *place.View { return c.e.view }
 func (c *Command) Span() (start, end int) { return c.e.start, c.e.end }
 
 // Emit records an effect of the command.
-func (c *Command) Emit(f effect.Effect) { c.e.emit(f) }
+func (c *Command) Emit(f effect.Effect) {
+	f.Dir = c.Dir
+	c.e.emit(f)
+}
+
+// Spend counts work against the limits of the evaluation, and reports whether they allow it.
+func (c *Command) Spend(work int) bool { return c.e.spend(work) }
 
 // Path makes an argument an absolute path.
 func (c *Command) Path(arg string) string { return absolute(c.Dir, arg) }

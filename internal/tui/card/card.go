@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"tyba/internal/api"
+	"tyba/internal/describe"
 	"tyba/internal/lang"
 	"tyba/internal/terminal"
 	"tyba/internal/tui/request"
@@ -21,6 +22,12 @@ import (
 
 // repaintTime is how long an agent takes to draw its screen at a new size.
 const repaintTime = 300 * time.Millisecond
+
+// receiptTime is how long the card stays to say what an "always" has stored, unless a key comes first.
+const receiptTime = 2 * time.Second
+
+// receiptOver ends the showing of the receipt that it counts.
+type receiptOver int
 
 // A Host is the terminal that an agent runs in. See [terminal.Host].
 type Host interface {
@@ -37,7 +44,7 @@ type Options struct {
 	Language lang.Language
 	Colours  colorprofile.Profile
 	// Answer delivers the person's answer.
-	Answer func(api.RequestID, api.Answer) error
+	Answer func(api.RequestID, api.Answer) (released int, err error)
 }
 
 // A Card is a [terminal.Listener]. It is safe for concurrent use.
@@ -58,9 +65,13 @@ type Card struct {
 	backdrop []string
 	// escaped is set while the last key is an Escape that did nothing.
 	escaped bool
-	kept    draft
-	held    heldKey
-	bulk    bulkDetector
+	// storing is set while an "always" is under way, and then receipt says what came of it.
+	storing  bool
+	receipt  string
+	receipts int
+	kept     draft
+	held     heldKey
+	bulk     bulkDetector
 }
 
 // New returns a card with nothing to show.
@@ -104,7 +115,7 @@ func (c *Card) refresh() {
 	} else {
 		c.view.Clear()
 	}
-	if c.aside || len(c.pending) == 0 && !c.view.Writing() {
+	if c.aside || len(c.pending) == 0 && !c.view.Writing() && !c.storing && c.receipt == "" {
 		c.close()
 		return
 	}
@@ -124,7 +135,7 @@ func (c *Card) close() {
 	if !c.up {
 		return
 	}
-	c.up, c.closed, c.backdrop, c.escaped = false, time.Now(), nil, false
+	c.up, c.closed, c.backdrop, c.escaped, c.receipt = false, time.Now(), nil, false, ""
 	c.host.Uncover()
 	if text := c.kept.take(); text != "" {
 		c.host.Insert(text)
@@ -139,25 +150,50 @@ func (c *Card) run(cmd tea.Cmd) {
 }
 
 func (c *Card) receive(msg tea.Msg) {
-	var err error
-	answer, answered := msg.(request.AnswerMsg)
-	if answered {
-		err = c.options.Answer(answer.ID, answer.Answer)
+	if answer, ok := msg.(request.AnswerMsg); ok {
+		c.deliver(answer)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if batch, ok := msg.(tea.BatchMsg); ok {
-		for _, cmd := range batch {
+	switch msg := msg.(type) {
+	case tea.BatchMsg:
+		for _, cmd := range msg {
 			c.run(cmd)
 		}
-	}
-	if err != nil {
-		c.view.Fail(answer.ID, err)
+	case receiptOver:
+		if int(msg) == c.receipts {
+			c.receipt = ""
+		}
 	}
 	c.update(msg)
 	// An agent asks before it has drawn why. By the time that the question has settled, it has.
 	c.backdrop = nil
 	c.refresh()
+}
+
+// deliver gives an answer to the session, which may call [Card.Show] meanwhile.
+func (c *Card) deliver(msg request.AnswerMsg) {
+	var asked api.Request
+	c.mu.Lock()
+	if at := slices.IndexFunc(c.pending, func(r api.Request) bool { return r.ID == msg.ID }); at >= 0 {
+		asked = c.pending[at]
+	}
+	c.storing, c.receipt = msg.Answer.Always != "", ""
+	c.mu.Unlock()
+
+	released, err := c.options.Answer(msg.ID, msg.Answer)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil {
+		c.view.Fail(msg.ID, err)
+	} else if c.storing {
+		c.receipt = describe.Receipt(c.options.Language, asked, msg.Answer, released)
+		c.receipts++
+		over := receiptOver(c.receipts)
+		c.run(tea.Tick(receiptTime, func(time.Time) tea.Msg { return over }))
+	}
+	c.storing = false
 }
 
 func (c *Card) update(msg tea.Msg) (consumed bool) {

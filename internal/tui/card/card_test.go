@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"tyba/internal/api"
+	"tyba/internal/grant"
 	"tyba/internal/terminal"
 )
 
@@ -69,13 +70,13 @@ func (d *desk) screen() string {
 	return ansi.Strip(strings.Join(d.cover, "\n"))
 }
 
-func (d *desk) answer(id api.RequestID, answer api.Answer) error {
+func (d *desk) answer(id api.RequestID, answer api.Answer) (released int, err error) {
 	if d.refusal != nil {
-		return d.refusal
+		return 0, d.refusal
 	}
 	d.answers = append(d.answers, string(id)+map[bool]string{true: " allow", false: " deny"}[answer.Allow]+answer.Message)
 	d.settle(id)
-	return nil
+	return 2, nil
 }
 
 func (d *desk) ask(id api.RequestID, grave bool) {
@@ -373,4 +374,28 @@ func TestTheCardFitsEverySize(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAlwaysSaysWhatItDidAndStandsInNobodysWay(t *testing.T) {
+	const receipt = "Granted in this project: project. Waiting requests released: 2."
+	for name, then := range map[string]func(*desk) string{
+		"time": func(d *desk) string { d.pause(receiptTime); return "" },
+		"key":  func(d *desk) string { d.press("h", "i"); return "hi" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			atDesk(t, func(d *desk) {
+				d.pending = []api.Request{{ID: "1", Risk: api.Yellow, Command: "make", Broad: []grant.Grant{grant.New(grant.Project)}}}
+				d.card.Show(d.pending)
+				d.pause(time.Second)
+				d.shows("always allow ordinary work", true)
+				d.press(leader, "p")
+				d.shows("not on offer", true)
+				d.press(leader, "w")
+				d.shows(receipt, true)
+				sent := then(d)
+				d.shows(receipt, false)
+				d.expect("1 allow", sent, "")
+			})
+		})
+	}
 }

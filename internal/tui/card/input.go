@@ -112,6 +112,7 @@ func (c *Card) take(msg tea.Msg, bulk bool) bool {
 		c.update(msg)
 		return false
 	case tea.PasteMsg:
+		c.dismissReceipt()
 		if c.up && !c.update(msg) {
 			c.kept.add(msg.Content)
 		}
@@ -125,6 +126,7 @@ func (c *Card) press(key tea.KeyPressMsg, bulk bool) (taken bool) {
 	if c.held.repeats(key) {
 		return true
 	}
+	c.dismissReceipt()
 	if request.IsLeader(key) || request.IsAside(key) {
 		return c.chord(key, bulk)
 	}
@@ -151,6 +153,14 @@ func (c *Card) press(key tea.KeyPressMsg, bulk bool) (taken bool) {
 	}
 	c.kept.press(key)
 	return true
+}
+
+// dismissReceipt keeps a card that asks nothing from standing between the person and the agent.
+func (c *Card) dismissReceipt() {
+	if c.receipt != "" && len(c.pending) == 0 {
+		c.receipt = ""
+		c.refresh()
+	}
 }
 
 // chord handles the card's own two keys, which are the agent's while nothing waits.

@@ -24,7 +24,12 @@ func (c *Card) lines() []string {
 		head, foot = []string{c.edge(size.Width)}, []string{c.lastLine(size.Width)}
 	}
 	c.view.SetSize(size.Width, size.Height-len(head)-len(foot))
-	card := slices.Concat(head, strings.Split(c.view.View(), "\n"), foot)
+	body := strings.Split(c.view.View(), "\n")
+	if len(c.pending) == 0 && c.receipt != "" {
+		body, foot = look.Good.Wrap(display.Line(c.receipt), size.Width), nil
+		body = body[:min(len(body), size.Height-len(head))]
+	}
+	card := slices.Concat(head, body, foot)
 	lines := append(fade(c.backdrop, size.Width, max(size.Height-len(card), 0)), card...)
 
 	var out strings.Builder
@@ -51,7 +56,7 @@ func (c *Card) lastLine(width int) string {
 	}
 	text := display.Line(strings.ReplaceAll(c.kept.tail(width), "\n", "↵"))
 	if text == "" {
-		return ""
+		return look.Clip(" "+look.Good.Of(display.Line(c.receipt)), width)
 	}
 	label := " " + look.Faint.Of(c.options.Language.Say("Kept for the agent, unsent:")) + " "
 	if over := ansi.StringWidth(label+text) - width; over > 0 {

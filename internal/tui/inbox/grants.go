@@ -2,6 +2,8 @@ package inbox
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -31,7 +33,9 @@ func (m *model) loadGrants() tea.Cmd {
 		case err != nil:
 			m.report("", err)
 		case load > g.shown:
-			track(&g.list, g.rows, rows, func(a, b api.Grant) bool { return a.Name == b.Name && a.Owner == b.Owner && a.Host == b.Host })
+			track(&g.list, g.rows, rows, func(a, b api.Grant) bool {
+				return a.Name == b.Name && a.Owner == b.Owner && a.Host == b.Host && a.Configured == b.Configured
+			})
 			g.rows, g.loaded, g.shown = rows, true, load
 		}
 		return nil
@@ -65,7 +69,11 @@ func (m *model) grantsView(height int) []string {
 	grant := g.rows[g.list.cursor]
 	lines = append(lines, look.Rule("", m.width), " "+look.Bold.Of(text(grant.Name.String())))
 	lines = append(lines, paragraph(look.Plain, describe.Allows(l, grant.Name), m.width)...)
-	return append(lines, " "+look.Faint.Of(m.reach(grant)+" · "+l.Say("since {1}", when(grant.Created))))
+	facts := []string{m.reach(grant), describe.Uses(l, grant, when)}
+	if !grant.Configured {
+		facts = slices.Insert(facts, 1, l.Say("since {1}", when(grant.Created)))
+	}
+	return append(lines, " "+look.Faint.Of(strings.Join(facts, " · ")))
 }
 
 func (m *model) grantCells(index int) []string {

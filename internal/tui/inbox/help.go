@@ -18,6 +18,7 @@ func (m *model) helpText() []string {
 		m.section(l.Say("Answering"), []entry{
 			{leader + " y", l.Say("allow once")},
 			{leader + " s p u", l.Say("always: in this session, in this project, everywhere")},
+			{leader + " w", l.Say("always allow ordinary work in this project")},
 			{leader + " n", l.Say("deny")},
 			{leader + " m", l.Say("deny with a message")},
 			{leader + " c", l.Say("confirm what may not be possible to undo")},

@@ -39,8 +39,8 @@ func (r *recorder) note(format string, args ...any) error {
 	return r.refusal
 }
 
-func (r *recorder) Answer(_ context.Context, s api.SessionID, id api.RequestID, a api.Answer) error {
-	return r.note("answer %s %s %v", s, id, a.Allow)
+func (r *recorder) Answer(_ context.Context, s api.SessionID, id api.RequestID, a api.Answer) (released int, err error) {
+	return 2, r.note("answer %s %s %v", s, id, a.Allow)
 }
 
 func (r *recorder) Send(_ context.Context, s api.SessionID, text string) error {

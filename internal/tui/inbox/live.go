@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -194,8 +195,10 @@ func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
 	if msg.Answer.Allow {
 		outcome = l.Say("Allowed: {1}", r.Summary)
 	}
-	return m.call(func(ctx context.Context) error {
-		return m.client.Answer(ctx, r.Session, r.ID, msg.Answer)
+	var released int
+	return m.call(func(ctx context.Context) (err error) {
+		released, err = m.client.Answer(ctx, r.Session, r.ID, msg.Answer)
+		return err
 	}, func(err error) tea.Cmd {
 		if err != nil && m.request.Shows(r) {
 			m.request.Fail(r.ID, err)
@@ -203,7 +206,7 @@ func (m *model) answer(msg request.AnswerMsg) tea.Cmd {
 		}
 		// The next request may come at once, and is what the person waits for.
 		m.lastKey = time.Time{}
-		m.report(outcome, err)
+		m.report(cmp.Or(describe.Receipt(l, r, msg.Answer, released), outcome), err)
 		return nil
 	})
 }

@@ -17,6 +17,7 @@ const (
 	keySession = 's'
 	keyProject = 'p'
 	keyUser    = 'u'
+	keyBroad   = 'w'
 	keyConfirm = 'c'
 )
 

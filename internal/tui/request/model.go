@@ -191,7 +191,7 @@ func (m *Model) press(key tea.KeyPressMsg) (consumed bool, cmd tea.Cmd) {
 		return false, nil
 	}
 	// Ctrl may still be down from the leader, but Ctrl-C keeps its meaning.
-	answers := []rune{keyAllow, keyDeny, keyMessage, keySession, keyProject, keyUser, keyConfirm}
+	answers := []rune{keyAllow, keyDeny, keyMessage, keySession, keyProject, keyUser, keyBroad, keyConfirm}
 	if !slices.Contains(answers, letter(key)) || modifiers(key)&^(tea.ModCtrl|tea.ModShift) != 0 || isChord(key, 'c') {
 		return key.Code == tea.KeyEscape, nil
 	}
@@ -226,21 +226,26 @@ func (m *Model) choose(letter rune) tea.Cmd {
 			return m.answer(m.held)
 		}
 	case keyAllow:
-		return m.allow("")
+		return m.allow(api.Answer{})
 	case keySession:
-		return m.allow(api.ScopeSession)
+		return m.allow(api.Answer{Always: api.ScopeSession})
 	case keyProject:
-		return m.allow(api.ScopeProject)
+		return m.allow(api.Answer{Always: api.ScopeProject})
 	case keyUser:
-		return m.allow(api.ScopeUser)
+		return m.allow(api.Answer{Always: api.ScopeUser})
+	case keyBroad:
+		return m.allow(api.Answer{Always: api.ScopeProject, Broad: true})
 	}
 	return nil
 }
 
-func (m *Model) allow(always api.Scope) tea.Cmd {
-	answer := api.Answer{Allow: true, Always: always}
-	switch {
-	case always != "" && len(m.request.Grants) == 0:
+func (m *Model) allow(answer api.Answer) tea.Cmd {
+	answer.Allow = true
+	switch unoffered := answer.Always != "" && len(m.request.Stores(answer)) == 0; {
+	case unoffered && len(m.request.Grants)+len(m.request.Broad) > 0:
+		m.note = m.options.Language.Say("That answer is not on offer here.")
+		return nil
+	case unoffered:
 		m.note = m.options.Language.Say("This can only be allowed once.")
 		return nil
 	case m.request.Grave:

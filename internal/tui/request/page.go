@@ -74,6 +74,8 @@ func noteBlocks(r api.Request, l lang.Language) []block {
 	for _, note := range describe.Notes(l, r) {
 		b := block{gutter: look.Tint(note.Level).Of("• "), text: display.Line(note.Text)}
 		switch {
+		case note.Kind == describe.Broad:
+			continue // its answer says as much, and the call needs the room
 		case note.Kind == describe.Stake:
 			b.gutter, b.style = look.Alarm.Of("✗ "), look.Alarm
 		case note.Kind == describe.Grant:

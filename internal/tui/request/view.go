@@ -102,6 +102,9 @@ func (m *Model) answers() []string {
 		}
 		lines = append(lines, look.Flow(m.indent(), always, m.width)...)
 	}
+	if m.request != nil && len(m.request.Broad) > 0 {
+		lines = append(lines, look.Flow(m.indent(), []string{m.hint(keyBroad, describe.BroadOffer(l, *m.request))}, m.width)...)
+	}
 	if m.options.Aside {
 		lines = append(lines, " "+look.Hint(asideName, " "+l.Say("put aside, and bring back")))
 	}

@@ -48,7 +48,8 @@ export class Answers {
     return (letter) => {
       if (choices !== this.#choices || !this.#settled || !this.element.isConnected) return false;
       if (choices.has(letter)) choices.get(letter)();
-      else if ("spu".includes(letter) && !this.#question.always) report(say("This can only be allowed once."));
+      else if ("spuw".includes(letter) && !this.#question.always && !this.#question.broad) report(say("This can only be allowed once."));
+      else if ("spuw".includes(letter)) report(say("That answer is not on offer here."));
       return true;
     };
   }
@@ -107,12 +108,13 @@ export class Answers {
         always("p", say("always in this project"), "project"),
         always("u", say("always, everywhere"), "user"),
       ),
+      this.#question.broad && el("div.buttons.broad", this.#choice("w", "always", this.#question.broad, () => this.#allow("project", true))),
     ]);
     this.settle();
   }
 
-  #allow(always) {
-    const answer = { allow: true, always };
+  #allow(always, broad) {
+    const answer = { allow: true, always, broad };
     if (!this.#question.grave) return this.#answer(answer);
     // Back takes the place of the button that was just pressed, so that pressing on cannot confirm, and Deny keeps its own.
     this.#show(() => [
@@ -143,8 +145,8 @@ export class Answers {
     const { summary } = this.#request;
     this.#show(() => el("p.faint", say("Answering…")));
     try {
-      await post(`${requestPath(this.#request)}/answer`, answer);
-      report(answer.allow ? say("Allowed: {1}", summary) : say("Denied: {1}", summary));
+      const { receipt } = await post(`${requestPath(this.#request)}/answer`, answer);
+      report(receipt ?? (answer.allow ? say("Allowed: {1}", summary) : say("Denied: {1}", summary)));
     } catch (error) {
       complain(error.status ? say("The answer was not taken: {1}", error.message) : error.message);
       if (answer.message) this.#write(answer.message);

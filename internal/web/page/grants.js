@@ -32,7 +32,9 @@ export class Grants {
     const act = () => post("grants/revoke", grant).finally(() => this.update());
     const revoke = button("", () => askThen({ question, verb: say("revoke"), act, done: say("Revoked “{1}”.", name) }), capital(say("revoke")));
     revoke.append(el("span.unseen", ` ${name}`));
-    const facts = spaced(el("span", reach), el("span", say("since {1}", when(grant.created))));
-    return el("li", el("div", el("code", name), el("p", allows), el("p.facts", facts)), revoke);
+    const uses = grant.uses ? say("uses: {1}, last {2}", String(grant.uses), when(grant.last_used)) : say("not used yet");
+    const facts = [reach, !grant.configured && say("since {1}", when(grant.created)), uses].filter(Boolean);
+    const about = el("div", el("code", name), el("p", allows), el("p.facts", spaced(...facts.map((fact) => el("span", fact)))));
+    return el("li", about, !grant.configured && revoke);
   }
 }

@@ -14,6 +14,7 @@ export function showHelp() {
   const entries = [
     [`${leader} y`, say("allow once")],
     [`${leader} s p u`, say("always: in this session, in this project, everywhere")],
+    [`${leader} w`, say("always allow ordinary work in this project")],
     [`${leader} n`, say("deny")],
     [`${leader} m`, say("deny with a message")],
     [`${leader} c`, say("confirm what may not be possible to undo")],
@@ -75,7 +76,7 @@ export function listenToKeys(inbox, openTab) {
     if (key.ctrlKey || key.metaKey || key.altKey) return null;
     if (key.key === leader) return !inbox.view?.answers?.writing && lead;
     if (key.key === "Escape") return armed ? () => {} : inInbox(() => inbox.escape());
-    if (armed && /^[ynmspuc]$/.test(letter)) return !key.repeat && (() => armed(letter));
+    if (armed && /^[ynmspuwc]$/.test(letter)) return !key.repeat && (() => armed(letter));
     if (isTyping(key.target)) return null;
     const arrow = key.target.closest(".lists") && { arrowdown: "j", arrowup: "k" }[letter];
     return commands.get(arrow || letter);

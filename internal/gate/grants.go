@@ -1,0 +1,53 @@
+package gate
+
+import (
+	"slices"
+
+	"tyba/internal/api"
+	"tyba/internal/grant"
+	"tyba/internal/risk"
+)
+
+func (g *Gate) holder() api.Holder {
+	return api.Holder{Session: g.Session, Project: g.Project.Key()}
+}
+
+// held returns the grants that apply to the session now.
+func (g *Gate) held() ([]api.Grant, error) {
+	stored, err := g.History.Held(g.holder())
+	if err != nil {
+		return nil, err
+	}
+	return append(stored, api.ConfiguredGrants(g.Configured)...), nil
+}
+
+func namesOf(grants []api.Grant) []grant.Grant {
+	names := make([]grant.Grant, len(grants))
+	for i, g := range grants {
+		names[i] = g.Name
+	}
+	return names
+}
+
+// applyGrants returns what the grants leave of a verdict, and the call's outcome if that is green.
+func applyGrants(verdict risk.Verdict, held []api.Grant) (rest risk.Verdict, granted outcome) {
+	names := namesOf(held)
+	rest, used := verdict.Given(names)
+	granted = allow(api.ByGrant(used))
+	for _, name := range used {
+		granted.used = append(granted.used, held[slices.Index(names, name)])
+	}
+	return rest, granted
+}
+
+// Regrant allows the pending requests that the stored grants now cover, and returns how many.
+func (g *Gate) Regrant() (released int) {
+	held, _ := g.held() // without them, requests go on waiting for a person
+	for _, r := range g.requests() {
+		// An answer may have come first.
+		if rest, granted := applyGrants(r.verdict, held); rest.Level() == api.Green && r.settle(granted) == nil {
+			released++
+		}
+	}
+	return released
+}

@@ -1,0 +1,23 @@
+package program
+
+import (
+	"tyba/internal/risk/effect"
+)
+
+func dotnet() table {
+	return table{
+		"dotnet": buildTool(table{
+			"nuget": unless(`(list source|locals [\w-]+ --list)`, always(effect.Publish)),
+			"tool": unless(`(list|search)`+operands+`(?: -g| --global| --local)?`,
+				given("-g --global", effect.Machine, unusualIf(` (install|update|uninstall|exec)\b`, tool(``)))),
+			// These join the project's own parts, unless they name a package.
+			"add remove sln":         unusualIf(` package\b`, tool(``)),
+			"user-secrets dev-certs": always(effect.Credentials),
+			"fsi":                    opaque,
+			"ef":                     migrations,
+		}),
+		"msbuild MSBuild":           chosenBy("-t /t -target --target", "", tool(`LONG`)),
+		"nuget":                     verbs(``, table{"restore pack": tool(``), "push delete": always(effect.Publish), "setapikey": always(effect.Credentials)}),
+		"reportgenerator csharpier": tool(``),
+	}
+}
