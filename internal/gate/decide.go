@@ -139,9 +139,7 @@ func (g *Gate) finish(d *decision) tool.Decision {
 	if err != nil {
 		d.outcome = g.historyFault(err)
 	}
-	if len(d.outcome.used) > 0 {
-		_ = g.History.CountUses(d.outcome.used) // the decision is recorded, and a count is not worth a denial
-	}
+	g.countUses(d)
 	if !d.outcome.allows() {
 		g.update(func(s *State) { s.Denied = true })
 	}

@@ -51,3 +51,14 @@ func (g *Gate) Regrant() (released int) {
 	}
 	return released
 }
+
+// countUses counts each call once, although an agent's own prompt about it takes the same grants again.
+func (g *Gate) countUses(d *decision) {
+	used := slices.DeleteFunc(slices.Clone(d.outcome.used), func(held api.Grant) bool {
+		kind := held.Name.Kind()
+		return d.call.Prompt.Kind != 0 && kind != grant.Unsandboxed && kind != grant.UnsandboxedReads
+	})
+	if len(used) > 0 {
+		_ = g.History.CountUses(used) // the decision is recorded, and a count is not worth a denial
+	}
+}

@@ -3,6 +3,7 @@ package gate_test
 import (
 	"testing"
 
+	"tyba/internal/agent/agents"
 	"tyba/internal/api"
 	"tyba/internal/gate"
 	"tyba/internal/grant"
@@ -37,6 +38,8 @@ func TestABroadAnswerReleasesAllOrdinaryWork(t *testing.T) {
 	}
 
 	f.handle(preToolUse(yellow))
+	f.protocol = agents.Named("codex")
+	f.expect(f.handle(permission("make")), api.Allow, "grant:")
 	grants, err := f.History.Grants()
 	testkit.Must(t, err)
 	testkit.Must(t, f.History.FillUses(grants))

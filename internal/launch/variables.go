@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,27 +53,27 @@ func (l *Launcher) chooseVariables(_ context.Context, p *Plan) error {
 	}
 	const notice = "variables withheld from %s: %s\n`tyba env allow NAME` passes one, and `tyba env` lists them all"
 	if _, present := l.person(p.Interactive); !present {
-		l.Tell(notice, p.Agent.Title(), firstFew(news, 12))
+		l.Tell(notice, p.Agent.Title(), firstFew(news, 200))
 		return nil
 	}
-	l.announce(notice, p.Agent.Title(), firstFew(news, 3))
+	l.announce(notice, p.Agent.Title(), firstFew(news, 25))
 	return db.MarkShown(store.ShownWithheld, key, news...)
 }
 
-// firstFew begins with the names that look like credentials, which are the likeliest to be missed.
-func firstFew(names []string, most int) string {
-	names = slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
-	if len(names) <= most {
+// firstFew lists names in about that many columns. Those of credentials come first, as the likeliest to be missed.
+func firstFew(names []string, columns int) string {
+	names = slices.Concat(
+		slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !envvar.Secret(name) }),
+		slices.DeleteFunc(slices.Clone(names), envvar.Secret),
+	)
+	shown := 1
+	for shown < len(names) && len(environ.Join(names[:shown+1])) <= columns {
+		shown++
+	}
+	if shown == len(names) {
 		return environ.Join(names)
 	}
-	return fmt.Sprintf("%s and %d more", environ.Join(names[:most]), len(names)-most)
-}
-
-func rank(name string) int {
-	if envvar.Secret(name) {
-		return 0
-	}
-	return 1
+	return fmt.Sprintf("%s and %d more", environ.Join(names[:shown]), len(names)-shown)
 }
 
 // A Variable says which agents get a variable, and why. It has no value.

@@ -44,7 +44,7 @@ func (l *Launcher) welcome(ctx context.Context, p *Plan) error {
 		return err
 	}
 	if len(plan.Grants) > 0 {
-		l.announce("`tyba grants import` can take over what your agents' own settings allow (grants: %d)", len(plan.Grants))
+		l.announce("`tyba grants import` can take over your agents' own allow rules")
 	}
 	ordinary := grant.New(grant.Project)
 	isHeld := slices.Contains(slices.Concat(l.Flags.Grants, l.Settings.Grants), ordinary.String()) ||

@@ -52,7 +52,7 @@ func (Agent) Variables(p agent.Program, args []string) []string {
 func (Agent) TurnedOff() []string {
 	return []string{
 		"the agent view and background sessions, which would leave tyba's reach",
-		"teammates in panes of tmux or iTerm2, which would be outside the session; they run inside it instead",
+		"teammates in their own panes; they run inside the session instead",
 		"inline shell commands in skills, which would run without a hook",
 	}
 }
