@@ -71,6 +71,18 @@ func Text(text string) string { return replace(text, tokenRules, contextRules) }
 // HasToken reports whether text holds a token or a key, as opposed to prose about one.
 func HasToken(text string) bool { return replace(text, tokenRules) != text }
 
+// HasSecret is [HasToken] that also counts a value which is called a secret and looks like one.
+func HasSecret(text string) bool {
+	for _, rule := range contextRules {
+		for _, match := range rule.expression().FindAllStringSubmatch(text, -1) {
+			if value := match[0][len(match[1]):]; len(value) >= 8 && strings.ContainsAny(value, "0123456789") {
+				return true
+			}
+		}
+	}
+	return HasToken(text)
+}
+
 func replace(text string, rules ...[]rule) string {
 	lower := strings.ToLower(text)
 	for _, rule := range slices.Concat(rules...) {

@@ -35,10 +35,15 @@ func (j *judge) isProduct(s location) bool {
 	if slices.ContainsFunc(j.copied, func(to string) bool { return paths.Under(to, s.path) || paths.Under(s.path, to) }) {
 		return false
 	}
-	if j.view.Exists(s.path+"/.git") || j.view.Exists(product+"/.git") {
-		return false
-	}
-	return !j.view.Exists(product) || j.isIgnored(product)
+	return !j.view.Exists(product) || !j.view.Exists(product+"/.git") && !j.holdsUserData(s.path) && j.isIgnored(product)
+}
+
+// holdsUserData looks for what people put in a directory themselves. Further down, installed packages have such files too.
+func (j *judge) holdsUserData(dir string) bool {
+	return slices.ContainsFunc(append(j.view.Glob(dir, "*"), j.view.Glob(dir, ".[!.]*")...), func(name string) bool {
+		entry := j.locate(dir + "/" + name)
+		return name == ".git" || sensitive.IsDatabase(place.Fold(entry.rel)) || place.SecretName(name) && !j.view.IsDir(entry.path)
+	})
 }
 
 // isIgnored is false too where git cannot tell, as outside a repository.

@@ -240,7 +240,9 @@ func (j *judge) execute(e effect.Effect, s location, name string) api.Finding {
 		return grave("secret", lang.Say("reads {1}, which may hold secrets", name))
 	case s.zone == place.Project:
 		f := offer(yellow("run-script", lang.Say("runs the project's {1}", s.rel)), grant.New(grant.Run, s.rel))
-		f.Wider = grant.New(grant.Project)
+		if !e.Unusual {
+			f.Wider = grant.New(grant.Project)
+		}
 		return f
 	case s.zone == place.Elsewhere, s.zone == place.Toolchain, s.zone == place.Notes, built:
 		f := yellow("run-elsewhere", lang.Say("runs {1}, outside the project", name))
@@ -251,7 +253,8 @@ func (j *judge) execute(e effect.Effect, s location, name string) api.Finding {
 
 // isPlausible tells a path from the routes, patterns and prose that only look like one.
 func (j *judge) isPlausible(s location) bool {
-	return s.zone == place.Project || s.zone == place.Temp || j.isPath(s)
+	top, _, isBelow := strings.Cut(strings.TrimPrefix(s.path, "/"), "/")
+	return s.zone == place.Project || s.zone == place.Temp || j.isPath(s) || isBelow && j.view.IsDir("/"+top)
 }
 
 func (j *judge) isPath(s location) bool {

@@ -89,6 +89,9 @@ func spellings(written string, places *place.Map) []string {
 
 func (j *judge) raise(r Rule) {
 	f := j.fit(r.finding())
+	if j.guessed {
+		f.Reason = lang.Say("the script may change {1}, which a rule covers", r.Path)
+	}
 	j.raised.add(f)
 	if r.Message != "" && !slices.Contains(j.advice, r.Message) {
 		f.Reason = lang.Say("the rule says: {1}", r.Message)

@@ -30,7 +30,7 @@ func withdrawPermissions(findings []api.Finding) {
 		return slices.ContainsFunc(findings, func(f api.Finding) bool { return slices.Contains(rules, f.Rule) })
 	}
 	maySendSecret := has("show-environment")
-	mayRunDownload := has("edit", "edit-temp", "housekeeping") && has("run-script", "run-project", "run-elsewhere", "run-package", "dependencies", "arbitrary-code")
+	mayRunDownload := has("edit", "edit-temp", "housekeeping") && has("run-script", "run-project", "run-elsewhere", "run-package", "dependencies", "container", "arbitrary-code")
 	for i, f := range findings {
 		kind := f.Wider.Kind()
 		if kind == grant.Connect && (maySendSecret || mayRunDownload) || kind == grant.PullRequests && maySendSecret {

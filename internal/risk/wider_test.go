@@ -26,6 +26,10 @@ func TestAPermissionHoldsOnlyForTheRemotesOfTheLaunch(t *testing.T) {
 		}
 	}
 	f := newFixture(t)
+	f.git("config push.default upstream", "config branch.topic.merge refs/heads/main")
+	f.expect("git push -f origin topic", "refused")
+
+	f = newFixture(t)
 	f.git("remote add fork https://example.org/other.git")
 	for _, command := range []string{"git push fork topic", "gh pr create --fill"} {
 		if len(f.shell(command).Permissions()) > 0 {
@@ -36,13 +40,15 @@ func TestAPermissionHoldsOnlyForTheRemotesOfTheLaunch(t *testing.T) {
 
 func TestCleanKeepsWhatGitKeeps(t *testing.T) {
 	f := newFixture(t)
-	f.write(".gitignore", "build/\nvendor/\ntarget/\n")
+	f.write(".gitignore", "build/\nvendor/\ntarget/\nout/\nobj/\n")
 	f.write("vendor/patched.go", "")
 	f.write("dist/unsaved.js", "")
 	f.write("target/.git/HEAD", "")
+	f.write("out/app.db", "")
+	f.write("obj/.env", "")
 	f.git("add -f vendor/patched.go")
 	f.expect("rm -rf build", "yellow ⇒ clean")
-	for _, dir := range []string{"vendor", "dist", "target", "build/data.db"} {
+	for _, dir := range []string{"vendor", "dist", "target", "out", "obj", "build/data.db"} {
 		f.expect("rm -rf "+dir, "red")
 	}
 }

@@ -125,6 +125,8 @@ type Effect struct {
 	Member grant.Grant
 	// Wider is a broad grant or a standing permission that allows it too. The policy adds `project` where Grant says enough.
 	Wider grant.Grant
+	// Unusual is set for an [Execute] that is no ordinary work, even of a file of the project.
+	Unusual bool
 	// Guessed is set for a path that a script names, and may or may not use.
 	Guessed bool
 	// Start and End are the bytes of the shell command that have the effect.

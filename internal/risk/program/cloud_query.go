@@ -30,23 +30,25 @@ var cloudQueries = map[string]cloudQuery{
 	"doctl":  {lazyRegexp(`^(compute|kubernetes|projects|account) ([a-z-]+ ){0,2}(list|get)( |$)`), ""},
 	"hcloud": {lazyRegexp(`^[a-z-]+ (list|describe)( |$)`), ""},
 	"heroku": {lazyRegexp(`^(apps|apps:info|ps|logs|releases|status)$`), `-t -an= --app= --num= --tail --json`},
-	"argocd": {lazyRegexp(`^app (list|get|history)( |$)`), `-o= --output=`},
+	"argocd": {lazyRegexp(`^app (list|get|history)( |$)`), `--refresh`},
 	"flux":   {lazyRegexp(`^(get|logs|check|events)( |$)`), kubernetesFlags},
 }
 
 var (
 	kubernetesQuery = cloudQuery{lazyRegexp(`^(get|describe|logs|top|events|explain|api-resources|api-versions|version|wait|` +
 		`rollout (status|history)|auth (can-i|whoami))( |$)|^cluster-info$`), kubernetesFlags}
-	flyQuery = cloudQuery{lazyRegexp(`^(status|logs|releases|(apps|machines?|volumes|checks) list)$`), `-jn -ar= --app= --region= --json --no-tail --all`}
+	flyQuery = cloudQuery{lazyRegexp(`^(status|logs|releases|(apps|machines?|volumes|checks) list)$`), `-n -ar= --app= --region= --no-tail --all`}
 
 	// showsSecrets matches the names of what holds credentials or a program's environment.
 	showsSecrets = lazyRegexp(`(?i)secret|token|credential|passw|\bkeys?\b|vault|\bssm\b|\bkms\b|\bconfigmaps?\b|\bcm\b|connection|appsettings|` +
-		`task-definition|user-?data|instance-attribute|launch-(template|config)|pool-client|\blambda\b|functions?\b|configuration|environment|\benv\b|decrypt`)
+		`task-definition|user-?data|instance-attribute|launch-(template|config)|pool-client|\blambda\b|functions?\b|configuration|environment|\benv\b|decrypt|` +
+		`amplify|apprunner|job-definition|identity-provider|(instances|instance-templates|project-info|services|revisions|jobs) describe|container(app)? (list|show)`)
 	// changesCloud matches a verb among the words before "list", where that is only the name of what is changed.
 	changesCloud   = lazyRegexp(`(^| )(create|delete|update|deploy|set|add|remove|rm|start|stop|reset|restart|ssh|scp|import|export|patch|apply|enable|disable|call|submit|execute|resize|cp|mv|publish|login|revoke|attach|detach|rollback|restore|cancel|destroy|invoke)( |-)`)
 	redirectsQuery = lazyRegexp(`^--?(u|t|api-url|endpoint.*|.*verif.*|ca-bundle|cli-input.*|flags-file|debug|trace|log-http|verbosity|impersonate.*|.*token.*)(=|$)|^(file|fileb|https?)://|^@`)
-	// wholeObject matches the outputs of kubectl that print a workload's variables, or that read a file.
-	wholeObject = lazyRegexp(`^(yaml|json|kyaml|go-template|template|.*-file)(=|$)|env|annotations|\{\.?\}|\{\.(items(\[[^]]*\])?|spec[^}]*(spec|template|containers(\[[^]]*\])?)|spec)\}`)
+	// templateSyntax is what a template of kubectl's has besides the fields that it prints.
+	templateSyntax = lazyRegexp(`^(jsonpath|custom-columns)=|\{(range [^{}]*|end|"[^"]*")\}|\[[^]]*\]|[\w-]+:`)
+	plainField     = lazyRegexp(`\.(metadata\.(name|namespace|labels|creationTimestamp)|status\.)|\.(name|image|replicas|nodeName|type|host|port|clusterIP)$`)
 )
 
 // isRemoteQuery reports whether the call only reads from a cluster or a cloud, and shows no secret that tyba can foresee.
@@ -64,12 +66,22 @@ func (c *call) isRemoteQuery() bool {
 	operands := strings.Join(a.operands, " ")
 	asked := query.operands().FindString(operands)
 	switch {
-	case asked == "", len(a.unknown) > 0, changesCloud().MatchString(asked), wholeObject().MatchString(a.value("-o --output")) && query.flags == kubernetesFlags:
+	case asked == "", len(a.unknown) > 0, changesCloud().MatchString(asked), query.flags == kubernetesFlags && !printsPlainFields(a.value("-o --output")):
 		return false
 	case strings.HasPrefix(asked, "logs"):
 		return true // the rest only names a workload
 	}
 	return !showsSecrets().MatchString(operands) && !c.says("--with-decryption --show-secrets -f")
+}
+
+// printsPlainFields reports whether an output format of kubectl's leaves out a workload's variables.
+func printsPlainFields(format string) bool {
+	format = strings.TrimPrefix(format, "=")
+	if !strings.HasPrefix(format, "jsonpath=") && !strings.HasPrefix(format, "custom-columns=") {
+		return format == "" || among(format, "wide name")
+	}
+	fields := strings.FieldsFunc(templateSyntax().ReplaceAllString(format, ""), func(r rune) bool { return strings.ContainsRune("{}, ", r) })
+	return !slices.ContainsFunc(fields, func(field string) bool { return !plainField().MatchString(field) })
 }
 
 // valuedFlags parses a command line on which each flag may take values, so that its operands are the first run of other words.

@@ -106,11 +106,14 @@ func mktemp(c *call) {
 
 func rm(c *call) {
 	a := c.strict(`-dfiIPrRvx --force --recursive --dir --verbose --interactive? --one-file-system --preserve-root --no-preserve-root`)
-	if !a.has("-r -R --recursive") {
-		c.edit(effect.Delete, effect.Entry, a.operands...)
-		return
+	c.does(effect.Inspect)
+	for _, arg := range a.operands {
+		reach := effect.Entry
+		if a.has("-r -R --recursive") && (!c.isFile(arg) || !c.FilesUnchanged()) {
+			reach = effect.Tree
+		}
+		c.edit(effect.Delete, reach, arg)
 	}
-	c.edit(effect.Delete, effect.Tree, a.operands...)
 }
 
 // A transfer is one source of cp, mv or ln, and the path that it ends up at.
@@ -283,13 +286,20 @@ func patchFiles(c *call) {
 	if a.has("-R --reverse") && !a.has("--dry-run") {
 		c.reversesDiff()
 	}
-	c.applyDiff(a.has("-i --input") || len(a.operands) > 1, a.value("-p --strip"))
+	c.applyDiff(append(a.values("-i --input"), a.from(1)...), a.value("-p --strip"))
 }
 
-// applyDiff records the files that a unified diff changes, if it is the command's input. One in a file could change any.
-func (c *call) applyDiff(fromFile bool, strip string) {
-	files, plain := patch.Unified(c.Stdin, strip == "1")
-	if fromFile || !plain || hole.In(c.Stdin) || !among(strip, "0 1") {
+// applyDiff records the files that a unified diff changes, which is in these files or else the command's input. One that cannot be read could change any.
+func (c *call) applyDiff(sources []string, strip string) {
+	diff := c.Stdin
+	if len(sources) > 0 && sources[0] != "-" {
+		diff = hole.Any
+		if texts, known := c.Texts(sources[0]); known && len(texts) == 1 && len(sources) == 1 && c.toolRuns == 0 {
+			diff = texts[0]
+		}
+	}
+	files, plain := patch.Unified(diff, strip == "1")
+	if !plain || hole.In(diff) || !among(strip, "0 1") {
 		c.does(effect.UnknownFiles)
 		c.touch(effect.Write, effect.File, ".")
 	}

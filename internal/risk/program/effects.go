@@ -89,6 +89,7 @@ func (c *call) write(args ...string) { c.touch(effect.Write, effect.File, args..
 func (c *call) search(kind effect.Kind, reach effect.Reach, roots, names []string) {
 	for _, root := range orHere(roots) {
 		if root != "-" {
+			c.searched = c.searched || kind == effect.Read && reach >= effect.Tree && c.View().IsDir(c.Path(root))
 			c.Emit(effect.Effect{Kind: kind, Path: c.Path(root), Reach: reach, Names: names})
 		}
 	}
@@ -153,8 +154,9 @@ func (c *call) execute(file string, args []string) {
 			c.mention(args...)
 		})
 	}
-	c.Emit(effect.Effect{Kind: effect.Execute, Path: c.Path(file), Wider: c.temporaryScript(file, args)})
-	c.workHere()
+	runs, script := effect.Effect{Path: c.Path(file), Wider: c.temporaryScript(file, args)}, *c
+	script.name, script.args = Name(file), args
+	script.runsFile(runs)
 	c.toolRuns++
 }
 

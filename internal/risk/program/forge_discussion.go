@@ -67,7 +67,7 @@ var (
 		`(?:/\d+(?:/(?:labels|assignees|requested_reviewers|reviews|reactions|notes(?:/\d+)?|discussions(?:/\w+/notes)?))?|` +
 		`(?:/\d+)?/comments(?:/\d+(?:/replies|/reactions)?)?)?$`)
 	// forgeCommand matches text by which GitLab itself, or the usual bots, are told to merge, approve or close.
-	forgeCommand = lazyRegexp(`(?im)(^|[=\s]"?)(/|@(dependabot|mergify\w*|bors) |bors )(merge|squash|approve|lgtm|close|deploy|release|queue|r\+)(\s|$)`)
+	forgeCommand = lazyRegexp(`(?im)(^|[=\s]"?)([/.]|@[\w-]+ |bors )(merge|squash|approve|lgtm|close|deploy|release|queue|r\+)(\s*$|\s+-|\s+and\b)|atlantis apply|^auto-?merge$`)
 )
 
 // discussionByAPI is [call.discussion] for a request that is spelled out.
@@ -117,7 +117,7 @@ func (c *call) resolvesThread(a arguments) grant.Grant {
 // discusses returns the permission if all these repositories are the project's, and the text is only text.
 func (c *call) discusses(repositories, files []string) grant.Grant {
 	text := strings.Join(c.args, "\n") + c.textOf(files)
-	if !c.inOwnRepository() || redact.HasToken(text) || forgeCommand().MatchString(text) {
+	if !c.inOwnRepository() || redact.HasSecret(text) || c.searched && hole.Wild(text) || forgeCommand().MatchString(text) {
 		return grant.Grant{}
 	}
 	// The program chooses among the remotes, so none may be new.

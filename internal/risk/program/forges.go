@@ -78,6 +78,7 @@ func (c *call) askForge(a arguments) {
 		c.jqFilter(filter)
 	}
 	c.grantable(effect.Query, grant.New(grant.Query, program))
+	c.downloaded = true
 	if filter := a.value("-q --jq"); endsInNumber().MatchString(filter) {
 		c.Stdout = hole.Number + "\n"
 	}

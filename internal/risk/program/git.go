@@ -109,6 +109,9 @@ func (c *call) currentBranches() []string {
 	if len(c.branches) > 0 {
 		return c.branches
 	}
+	if dir := c.View().Resolve(c.Dir); !c.View().IsDir(dir) && c.Writes(dir) > 0 {
+		return []string{hole.Any} // a new worktree or clone
+	}
 	return []string{c.repository().Branch()}
 }
 

@@ -20,9 +20,12 @@ func (c *call) mayCheckOut(branch string) {
 }
 
 func (c *call) switchTo(a arguments, creating string) {
-	if created := a.value(creating); created != "" {
+	switch created := a.value(creating); {
+	case created != "" && c.repository().HasBranch(created) && !a.has("-B -C --force-create"):
+		c.mayCheckOut(created) // it fails, and what follows may run all the same
+	case created != "":
 		c.branches = []string{created}
-	} else if len(a.operands) > 0 {
+	case len(a.operands) > 0:
 		c.mayCheckOut(a.operand(0))
 	}
 	if a.has("-B -C --force-create") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tyba/internal/git"
 	"tyba/internal/grant"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/envvar"
@@ -39,7 +40,7 @@ func gitPush(c *call) {
 		case !mapped && among(from, "HEAD @"):
 			targets = c.currentBranches()
 		case !mapped:
-			targets = []string{from}
+			targets = append([]string{from}, c.upstreamOf(from)...)
 		}
 		kind := effect.PushBranch
 		if (forced || strings.HasPrefix(refspec, "+") || from == "" && to != "") && !a.keeps("-n --dry-run") {
@@ -73,13 +74,26 @@ func (c *call) defaultRefspecs(remote string) (specs []string) {
 			specs = append(specs, config[prefix+".push"]...)
 		case mode == "matching":
 			specs = append(specs, ":")
-		case among(mode, "upstream tracking") && upstream != "":
+		case pushesUpstream(config) && upstream != "":
 			specs = append(specs, "HEAD:"+upstream)
 		case branch != "":
 			specs = append(specs, branch)
 		}
 	}
 	return specs
+}
+
+func pushesUpstream(config git.Config) bool {
+	return among(config.Get("push.default"), "upstream tracking")
+}
+
+// upstreamOf returns where git's configuration sends a branch that is pushed by its bare name, if that is elsewhere.
+func (c *call) upstreamOf(branch string) []string {
+	config := c.storedGitConfig()
+	if upstream := config.Get("branch." + branch + ".merge"); pushesUpstream(config) && upstream != "" {
+		return []string{upstream}
+	}
+	return nil
 }
 
 const plainPushFlags spec = `-n -q -u -v --dry-run --quiet --set-upstream --verbose --porcelain --progress --no-progress --atomic --verify`
@@ -98,7 +112,8 @@ func (c *call) isPlainPush(a arguments) bool {
 	isOff := func(key string) bool {
 		return slices.Contains([]string{"", "false", "no", "off", "0", "check"}, strings.ToLower(config.Get(key)))
 	}
-	if !isOff("push.followtags") || !isOff("push.recursesubmodules") || !isOff("push.pushoption") {
+	// A branch that the command has just made may follow any other.
+	if pushesUpstream(config) && len(c.branches) > 0 || !isOff("push.followtags") || !isOff("push.recursesubmodules") || !isOff("push.pushoption") {
 		return false
 	}
 	return !slices.ContainsFunc(c.currentBranches(), func(branch string) bool {
@@ -111,7 +126,7 @@ func (c *call) isPlainPush(a arguments) bool {
 func (c *call) inOwnRepository() bool {
 	view := c.View()
 	dir := view.Resolve(c.Dir)
-	return !hole.In(dir) && c.repository().CommonDir == view.Repository(view.Root).CommonDir
+	return !hole.In(dir) && view.IsDir(dir) && c.repository().CommonDir == view.Repository(view.Root).CommonDir
 }
 
 var versionLike = lazyRegexp(`(^|[/@-])v?\d+\.\d|^v\d+$`)

@@ -42,6 +42,7 @@ func gitFetch(c *call) {
 	a := c.lenient(`-fpPt -IjosX= --depth= --deepen= --filter= --force --upload-pack! --exec! --multiple --prune --prune-tags --tags --refmap!
 		--include= --exclude=`)
 	fetches(c)
+	c.madeTag = c.madeTag || a.has("-t --tags")
 	if a.has("-P --prune-tags") || a.has("-t --tags") && a.has("-f --force") {
 		c.note(effect.DropGitState, c.name)
 	}

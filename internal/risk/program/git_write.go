@@ -42,7 +42,7 @@ func gitWriters() table {
 				gitHistory(c)
 			}
 		},
-		"bisect":    verbs(``, table{"log": gitReader(effect.Inspect, ``), "start good bad new old skip reset": gitLocal(``), "run": opaque}),
+		"bisect":    verbs(``, table{"log": gitReader(effect.Inspect, ``), "start good bad new old skip reset": gitLocal(``), "run": both(gitLocal(`STOP`), func(c *call) { c.Exec(c.args) })}),
 		"gc repack": gitCollect,
 		"write-tree commit-tree mktree merge-tree pack-refs": gitLocal(`-m= -F<`),
 		"rerere sparse-checkout": verbs(``, table{
@@ -250,7 +250,7 @@ func gitApply(c *call) {
 		c.local()
 		c.does(effect.UnknownFiles)
 	default:
-		c.applyDiff(len(a.operands) > 0 && a.operand(0) != "-", append(a.values("-p"), "1")[0])
+		c.applyDiff(a.operands, append(a.values("-p"), "1")[0])
 	}
 }
 

@@ -61,6 +61,7 @@ func goRun(build spec) rule {
 			fallthrough
 		default:
 			c.mention(a.operands...)
+			c.unusual = aimsAtLiveSystem(target, a.from(1))
 			c.task(strings.TrimSuffix(target, "/"), nil)
 		}
 	}

@@ -27,6 +27,7 @@ func (c *call) request(r request) {
 		c.does(effect.Network)
 	}
 	c.read(r.files...)
+	c.downloaded = true
 	for _, target := range r.addresses {
 		if file, found := strings.CutPrefix(target, "file://"); found {
 			c.read(file)
@@ -41,6 +42,8 @@ func (c *call) request(r request) {
 			c.Emit(effect.Effect{Kind: effect.Query, Subject: c.name, Grant: grant.New(grant.Query, "packages"), Wider: grant.New(grant.Project)})
 		case !address.IsLocal(target):
 			c.Emit(effect.Effect{Kind: effect.Network, Subject: c.name, Wider: c.permissionFor(r, target)})
+		case c.sendsToken(r):
+			c.does(effect.Credentials)
 		case r.sends:
 			c.Emit(effect.Effect{Kind: effect.LocalChange, Subject: c.name, Grant: port})
 		default:
@@ -51,7 +54,8 @@ func (c *call) request(r request) {
 
 var (
 	// plainURL has no user, and nothing in its host that a client would expand or read in its own way.
-	plainURL = lazyRegexp(`^(https?://)?[A-Za-z0-9][A-Za-z0-9.-]*(:\d+)?([/?#]|$)`)
+	plainURL    = lazyRegexp(`^(https?://)?[A-Za-z0-9][A-Za-z0-9.-]*(:\d+)?([/?#]|$)`)
+	keyOrCookie = lazyRegexp(`(?i)[?&](key|sig|signature|auth)=|\s(-b|--cookie) \w+=|cookie:`)
 	// nestedURL is the usual way to have a host redirect to another.
 	nestedURL = lazyRegexp(`(?i)[?&].*(//|%2f%2f|https?(:|%3a))`)
 )
@@ -65,11 +69,21 @@ func (c *call) asksRegistry(r request, target string) bool {
 	return !r.sends && registryQuery().MatchString(target) && !c.permissionFor(r, target).IsZero()
 }
 
+// sendsToken is for this machine, whose servers take made-up passwords all day.
+func (c *call) sendsToken(r request) bool {
+	line := c.textSent(r)
+	return redact.HasToken(line) || c.searched && r.sends && hole.Wild(line)
+}
+
+func (c *call) textSent(r request) string {
+	return c.name + " " + strings.Join(c.args, " ") + " " + c.textOf(r.files)
+}
+
 // permissionFor returns the standing permission for a request, unless that may send a secret or end at another host.
 func (c *call) permissionFor(r request, target string) grant.Grant {
-	line := c.name + " " + strings.Join(c.args, " ") + " " + c.textOf(r.files)
+	line := c.textSent(r)
 	mayLeave := r.redirects && (r.sends || nestedURL().MatchString(target))
-	if !plainURL().MatchString(target) || mayLeave || hole.Wild(line) || redact.Text(line) != line {
+	if !plainURL().MatchString(target) || mayLeave || hole.Wild(line) || redact.Text(line) != line || keyOrCookie().MatchString(line) {
 		return grant.Grant{}
 	}
 	return grant.New(grant.Connect, address.Host(target))
@@ -102,7 +116,8 @@ func curl(c *call) {
 	r := request{
 		addresses: append(a.values("--url"), a.operands...), files: a.values("-T --upload-file"), redirects: a.has("-L --location"),
 		understood: len(a.unknown) == 0 && !strings.Contains(format, "%output") && !hole.Wild(format),
-		sends:      !onlyAsks(a.values("-X --request")) || a.has(sends) && (!a.has("-G --get") || a.has("-F -T --form --upload-file --json")),
+		sends: !onlyAsks(a.values("-X --request")) || a.has(sends) && (!a.has("-G --get") || a.has("-F -T --form --upload-file --json") ||
+			losesData().MatchString(strings.Join(a.values(sends), " "))),
 	}
 	for _, o := range a.options {
 		switch match := curlFile().FindStringSubmatch(o.value); {

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"maps"
 	"strings"
 
 	"tyba/internal/grant"
@@ -20,16 +21,16 @@ func unlessListing(c *call) {
 func otherLanguages() table {
 	return table{
 		`shellcheck shfmt shellspec bats hadolint actionlint stylua luacheck busted protoc typos vale ast-grep semgrep
-			nixfmt nixpkgs-fmt alejandra statix deadnix treefmt dprint pkl sqlfluff svgo rsvg-convert optipng`: tool(``),
+			nixfmt nixpkgs-fmt alejandra statix deadnix treefmt dprint pkl sqlfluff svgo rsvg-convert optipng pandoc latexmk typst`: tool(``),
 		"hugo": given("deploy", effect.Publish, hugo),
-		"zig meson bazel bazelisk buck2 cabal stack dart flutter buf": buildTool(nil),
+		"zig meson bazel bazelisk buck2 cabal stack dune dart flutter buf": buildTool(nil),
 		"mix": given("-e --eval cmd eval", effect.Arbitrary, unusualIf(`\.install|deps\.(update|unlock)|local\.`, firstTask(``))),
 	}
 }
 
 // buildTool is a language's own tool, with the subcommands that such tools have in common and its own.
 func buildTool(own table) rule {
-	return verbs(``, merged(own, table{
+	subcommands := merged(table{
 		"publish push upload deploy": always(effect.Publish),
 		"pub": unless(`(global list)`, given("publish", effect.Publish, given("global", effect.Machine,
 			given("token login", effect.Credentials, unusualIf(` (add|remove|upgrade|downgrade)\b`, tool(``)))))),
@@ -38,7 +39,9 @@ func buildTool(own table) rule {
 		"exec repl ghci script":     opaque,
 		"run":                       both(runsLabel, given("--run_under", effect.Arbitrary, tool(``))),
 		"*":                         given("--run_under", effect.Arbitrary, subtool),
-	}))
+	})
+	maps.Copy(subcommands, merged(own))
+	return verbs(``, subcommands)
 }
 
 func hugo(c *call) {

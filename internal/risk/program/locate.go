@@ -35,8 +35,7 @@ func (c *call) installedTool(word string) string {
 // runsInstalled records the file of an installed tool, unless the tool's own grant lets it run the project's code anyway.
 func (c *call) runsInstalled(entry string, toolRunsBefore int) {
 	if c.toolRuns == toolRunsBefore {
-		c.Emit(effect.Effect{Kind: effect.Execute, Path: entry, Reach: effect.Entry})
-		c.workHere()
+		c.runsFile(effect.Effect{Path: entry, Reach: effect.Entry})
 	}
 }
 
@@ -67,7 +66,6 @@ func (c *call) locate(word string) (foreign bool) {
 		c.name = Name(resolved) // a link to a known program
 	}
 	c.isOwn = view.Zone(resolved) == place.Project
-	c.Emit(effect.Effect{Kind: effect.Execute, Path: file, Wider: cmp.Or(c.widerForFile(resolved), c.temporaryProgram(file))})
-	c.workHere()
+	c.runsFile(effect.Effect{Path: file, Wider: cmp.Or(c.widerForFile(resolved), c.temporaryProgram(file))})
 	return true
 }

@@ -148,13 +148,14 @@ func packageManager(name string, own spec) rule {
 	})
 	subcommands := table{
 		"install i ci add remove rm uninstall un update up upgrade dedupe prune rebuild": install,
-		"run run-script":           run,
-		"start stop restart t tst": func(c *call) { c.as(name+" run", append([]string{c.name[len(name)+1:]}, c.args...), run) },
+		"upgrade-interactive plugin": alone(effect.Dependencies, flags),
+		"run run-script":             run,
+		"start stop restart t tst":   func(c *call) { c.as(name+" run", append([]string{c.name[len(name)+1:]}, c.args...), run) },
 		"view info show v search outdated ls list ll la why explain fund root bin prefix licenses": both(query(name, `--registry%`), fetchesPackages),
 		"audit": func(c *call) {
 			pick(c.says("fix --fix"), family(effect.Dependencies, grant.New(grant.Add, name), flags), query(name, `--registry%`))(c)
 		},
-		"version pkg": unusualIf(`(?i)dependencies|overrides`, tool(flags)),
+		"version pkg": unusualIf(`(?i)dependencies|overrides|version \w`, tool(flags)),
 		"pack":        both(tool(flags), fetchesPackages),
 		// With a name, npm and yarn download create-NAME and run it.
 		"init innit": func(c *call) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tyba/internal/grant"
+	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 )
 
@@ -16,13 +17,13 @@ func (c *call) wider(kind effect.Kind) grant.Grant {
 	var ordinary bool
 	switch kind {
 	case effect.RunProject:
-		ordinary = !c.aimsAtLiveSystem()
+		ordinary = !aimsAtLiveSystem(c.name, c.args)
 	case effect.Query:
 		ordinary = c.toolchains[program] != nil || among(program, "nix jar sqlite3 simctl apt apt-cache dnf brew pacman dpkg")
 	case effect.Container:
-		ordinary = c.name == "docker build"
+		ordinary = c.name == "docker compose build" || c.name == "docker build" && !slices.Contains(c.args, "-")
 	case effect.UnknownProgram, effect.UnknownVerb:
-		ordinary = c.isOwn
+		ordinary = c.isOwn && !c.changesDependencies() && !aimsAtLiveSystem(c.name, c.args)
 	default:
 	}
 	if !ordinary || c.unusual {
@@ -31,10 +32,29 @@ func (c *call) wider(kind effect.Kind) grant.Grant {
 	return grant.New(grant.Project)
 }
 
-// aimsAtLiveSystem goes by the names of tasks and environments, where they are more than a mode of building.
-func (c *call) aimsAtLiveSystem() bool {
-	words := wordsOf(c.name + " " + strings.Join(c.valuesOf("-e --env --environment --stage --database --connection"), " "))
-	return anyAmong(words, "prod production staging") && !anyAmong(words, "build assemble bundle compile test lint check preview webpack vite")
+// aimsAtLiveSystem goes by the words of a task or a script, where "production" is more than a mode of building.
+func aimsAtLiveSystem(command string, args []string) bool {
+	const maxArgs = 32
+	name, c := wordsOf(command), call{args: args}
+	if anyAmong(name, "test tests spec pytest rspec jest vitest lint check fmt format spotless") {
+		return false
+	}
+	builds := anyAmong(name, "build assemble bundle compile preview webpack vite cmake xcodebuild")
+	namesEnvironment := func(word string) bool {
+		return !builds && anyAmong(wordsOf(strings.Replace(word, "-P", " ", 1)), "prod production staging")
+	}
+	isRemote := func(host string) bool { return strings.Contains(host, ".") && !address.IsLocal(host) }
+	return anyAmong(name, "push apply upload deploy") && !builds || strings.Contains(command, "gh-pages") || c.says("--deploy --publish --upload") ||
+		namesEnvironment(command) || slices.ContainsFunc(args[:min(len(args), maxArgs)], namesEnvironment) ||
+		slices.ContainsFunc(c.valuesOf("--host --hostname --db-host --server --connection"), isRemote)
+}
+
+// runsFile records that the call runs a file, which in the project is ordinary work unless its words or its origin say otherwise.
+func (c *call) runsFile(e effect.Effect) {
+	e.Kind = effect.Execute
+	e.Unusual = aimsAtLiveSystem(c.name, c.args) || c.downloaded && c.Writes(c.View().Resolve(e.Path)) > 0
+	c.Emit(e)
+	c.workHere()
 }
 
 // unusualIf keeps a use of a tool out of ordinary work where a pattern matches its words. It still has its own grant.
@@ -48,11 +68,13 @@ func unusualIf(pattern string, r rule) rule {
 
 // subtool is a subcommand of a project tool, granted by both names.
 func subtool(c *call) {
-	changesDependencies := func(word string) bool {
-		return among(word, "add install require update upgrade fetch remove uninstall add-dependency link")
-	}
-	c.unusual = c.unusual || slices.ContainsFunc(c.args[:min(len(c.args), 2)], changesDependencies)
+	c.unusual = c.unusual || c.changesDependencies()
 	c.task(c.args[0], c.args[1:])
+}
+
+// changesDependencies goes by the verbs that tools have for that.
+func (c *call) changesDependencies() bool {
+	return anyAmong(c.args[:min(len(c.args), 2)], "add install require update upgrade fetch remove uninstall add-dependency link")
 }
 
 // isProvided reports whether a program can only come from the environment that the project's files describe.

@@ -65,6 +65,8 @@ type script struct {
 	soughtPorts map[string]bool
 	// printedChanges and archivedTree say that git has put out its uncommitted changes, or a commit's files.
 	printedChanges, archivedTree bool
+	// searched says that an earlier command has printed from a whole tree, secrets included, and downloaded that one has fetched text.
+	searched, downloaded bool
 	// madeTag says that an earlier command may have made one.
 	madeTag bool
 	// toolRuns counts the commands that run the project's code or tools.

@@ -9,6 +9,7 @@ import (
 	"tyba/internal/risk/address"
 	"tyba/internal/risk/effect"
 	"tyba/internal/risk/hole"
+	"tyba/internal/risk/place"
 )
 
 // reader is a program that prints something about the files that it is given.
@@ -122,6 +123,11 @@ func installer(manager string, s spec) rule {
 		verb := strings.TrimPrefix(c.name, manager+" ")
 		if among(verb, "update up u upgrade uninstall remove rm un") || c.says("--upgrade --upgrade-package --update") && len(a.values("-r --requirement")) == 0 {
 			kind = grant.Add
+		}
+		for _, list := range a.values("-r --requirement") {
+			if view := c.View(); address.IsURL(list) || view.Zone(view.Resolve(c.Path(list))) != place.Project {
+				kind = grant.Add // the project does not list those
+			}
 		}
 		for _, name := range a.operands {
 			if isRemotePackage(manager, name) {

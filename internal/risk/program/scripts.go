@@ -93,10 +93,7 @@ func (c *call) screen(text, home string, args []string) grant.Grant {
 		c.note(effect.RiskyScript, harm)
 		return grant.Grant{}
 	}
-	for _, word := range slices.Concat(report.Literals, args) {
-		if !c.mayBePath(word) {
-			continue
-		}
+	for _, word := range c.pathsAmong(slices.Concat(report.Literals, args)) {
 		named := effect.Effect{Kind: effect.Read, Path: c.Path(c.View().Expand(word)), Guessed: true}
 		if c.View().IsDir(named.Path) {
 			named.Reach = effect.Tree
@@ -118,9 +115,20 @@ var (
 	moduleName = lazyRegexp(`\b(?:import|from|require\w*|use|dofile|include)\b[\s("']*(?:\./)?([\w./-]+)`)
 )
 
-// mayBePath leaves out prose, patterns, and the separators that scripts split text at.
-func (c *call) mayBePath(word string) bool {
-	return strings.Trim(word, "/") != "" && word != "." && word != "./" && !address.IsURL(word) && (pathLike().MatchString(word) || hole.In(word) || c.exists(word))
+// pathsAmong expands globs, and leaves out prose, patterns and the separators that scripts split text at.
+func (c *call) pathsAmong(words []string) (found []string) {
+	const maxMatches = 200
+	for _, word := range words {
+		if strings.Trim(word, "/") == "" || word == "." || word == "./" || address.IsURL(word) || !pathLike().MatchString(word) && !hole.In(word) && !c.exists(word) {
+			continue
+		}
+		found = append(found, word)
+		if strings.Contains(word, "*") && !strings.Contains(word, "**") && strings.Trim(word, ".*") != "" {
+			matches := c.View().Glob(c.Dir, c.View().Expand(word))
+			found = append(found, matches[:min(len(matches), maxMatches)]...)
+		}
+	}
+	return found
 }
 
 // unseenModule returns the name of other code in the temp directory that a script loads, or "".

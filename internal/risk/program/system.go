@@ -65,7 +65,7 @@ func system() table {
 		"disown":  talker(`-ah`),
 		"crontab": crontab,
 
-		"security secret-tool keyctl pass gopass op bw lpass vault sops ssh-add ssh-keygen ssh-agent keytool doppler infisical cmdkey": always(effect.Credentials),
+		"security secret-tool keyctl keyring pass gopass op bw lpass vault sops ssh-add ssh-keygen ssh-agent keytool doppler infisical cmdkey": always(effect.Credentials),
 		"gpg gpg2 age": both(always(effect.Credentials), func(c *call) { c.mention(c.args...) }),
 		"openssl": verbs(``, table{
 			"s_client s_server s_time ocsp": always(effect.Network), "version rand": talker(`LONG -a -hex -base64 -out>`),

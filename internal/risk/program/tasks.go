@@ -58,9 +58,11 @@ func (c *call) task(name string, args []string) {
 	c.mention(args...)
 }
 
-// buildsForRelease tells the release build of a C or C++ project from a task that publishes one.
+// buildsForRelease tells the release build of a C, C++ or Elixir project from a task that publishes one.
 func (c *call) buildsForRelease(task string) bool {
-	return task == "release" && among(Name(c.Args[0]), "make gmake ninja") && slices.ContainsFunc([]string{"CMakeLists.txt", "configure", "meson.build", "build.ninja"}, c.exists)
+	runner := Name(c.Args[0])
+	isNative := among(runner, "make gmake ninja") && slices.ContainsFunc([]string{"CMakeLists.txt", "configure", "meson.build", "build.ninja"}, c.exists)
+	return task == "release" && (isNative || runner == "mix")
 }
 
 // spliced records arguments that a runner pastes into a shell command.
@@ -88,11 +90,15 @@ func (c *call) eachTask(a arguments) {
 			c.Export(variable, value)
 		}
 	}
+	flags := slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 	ran := false
 	for _, name := range names {
 		if !strings.Contains(name, "=") && !hole.Numeric(name) {
 			ran = true
-			c.as(c.name, nil, func(c *call) { c.task(name, nil) })
+			c.as(c.name, nil, func(c *call) {
+				c.unusual = c.unusual || aimsAtLiveSystem(c.name+" "+name, flags)
+				c.task(name, nil)
+			})
 		}
 	}
 	if !ran {

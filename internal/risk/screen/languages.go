@@ -13,12 +13,12 @@ var JavaScript = &Language{
 	variable:   lazy(`\b(?:process|Bun)\.env(?:\.|\[["'])(\w+)`),
 	harm: lazy(loads(`cluster worker_threads https? http2 net tls dgram dns vm inspector module repl bun zx shelljs cross-spawn simple-git ws axios
 		got undici node-fetch superagent ssh2 nodemailer pg postgres mysql2? i?o?redis mongodb mongoose knex playwright puppeteer openai aws-sdk
-		del trash dotenv`) + `|["']@(?:prisma|aws-sdk|google-cloud|azure|octokit|anthropic-ai|supabase|playwright)/|` +
+		del trash dotenv stripe firebase-admin gh-pages`) + `|["']@(?:prisma|aws-sdk|google-cloud|azure|octokit|anthropic-ai|supabase|playwright)/|` +
 		`\b(?:require|import)\s*\(\s*(?:[^"'\s]|["'][^"'\n]*["']\s*\+)|\b(?:process|globalThis|global|Bun|Deno)\s*\[|=\s*(?:process|Bun|Deno)\s*(?:[;\n]|$)|\$` + "`|" +
 		`\.constructor\s*\(|\bFunction\s*\(|\b(?:rm|rmdir|cp|rmSync|rmdirSync|cpSync)\s*\(|` +
-		words(`child_process execa execSync execFile\w* spawn\w* fetch WebSocket XMLHttpRequest EventSource Worker eval rimraf removeSync emptyDir\w*
+		words(`child_process execa execSync execFile\w* spawn\w* WebSocket XMLHttpRequest EventSource Worker eval rimraf removeSync emptyDir\w*
 		rmSync homedir userInfo l?ch(?:mod|own)\w* symlink\w* linkSync getBuiltinModule process\.(?:env|kill|binding|dlopen|chdir|execve|loadEnvFile)
-		Bun\.(?:serve|connect|listen|env|sql|redis|s3|secrets) Deno\.(?:Command|run|remove\w*|connect\w*|listen\w*|serve|env|kill|chdir)`) + `|Bun\.\$|fs\w*\.remove\(`).find,
+		Bun\.(?:serve|connect|listen|env|sql|redis|s3|secrets) Deno\.(?:Command|run|remove\w*|connect\w*|listen\w*|serve|env|kill|chdir)`) + `|Bun\.\$|\bfetch\s*[(,;)]|fs-extra[\s\S]*\bremove\b`).find,
 	writes:  lazy(words(`(?:write|append|output)\w*(?:File|Json)\w* createWriteStream Bun\.write copyFile\w* rename\w* move\w* mkdir\w* truncate\w* openSync Database\w*`)),
 	deletes: lazy(words(`unlink\w*`)),
 }
@@ -27,11 +27,11 @@ var JavaScript = &Language{
 var Ruby = &Language{
 	Extensions: []string{"", ".rb"},
 	variable:   lazy(`\bENV(?:\[|\.fetch\()["'](\w+)["']`),
-	harm: lazy("`" + `|%x\W|["']\s*\||Net::|config/(?:environment|application)|` + words(`system exec spawn fork syscall popen\w* Open3 PTY Process\.kill
+	harm: lazy("`" + `|%x\W|[\w(] ?["']\s*\|[^|]|Net::|config/(?:environment|application)|` + words(`system exec spawn fork syscall popen\w* Open3 PTY Process\.kill
 		net/\w+ open-uri URI\.open \w*Socket TCPServer socket Faraday HTTParty RestClient Aws Octokit PG Mysql2 Redis Mongo Sequel establish_connection
 		eval \w+_eval send public_send __send__ const_get Marshal Fiddle rm_rf? remove_(?:dir|entry\w*) rmtree cp_r ENV Dotenv Dir\.(?:home|chdir)
 		chmod\w* chown\w* symlink ln_sf?`)).find,
-	writes:  lazy(`["'][rbt]*[wa+][bt+]*["']|` + words(`(?:bin)?write FileUtils rename mkdir\w* truncate SQLite3`)),
+	writes:  lazy(`,\s*["'][rbt]*[wa+][bt+]*["']|` + words(`(?:bin)?write FileUtils rename mkdir\w* truncate SQLite3`)),
 	deletes: lazy(words(`File\.delete unlink rm rm_f rmdir remove_file`)),
 }
 
@@ -52,7 +52,7 @@ var PHP = &Language{
 	harm: lazy("`" + `|\$\w+\s*\(|\$_(?:ENV|SERVER)|bootstrap/app|(?i)` + words(`exec shell_exec system passthru popen proc_open pcntl_\w+ posix_kill Process
 		curl_\w+ p?fsockopen socket_\w+ stream_socket_\w+ ftp_\w+ mail GuzzleHttp PDO mysqli\w* pg_\w+ Redis eval assert create_function call_user_func\w*
 		unserialize FFI getenv phpinfo Dotenv deleteDirectory chmod chown chdir symlink`)).find,
-	writes:  lazy(`["'][rbt]*[waxc+][bt+]*["']|` + words(`file_put_contents copy rename mkdir touch SQLite3`)),
+	writes:  lazy(`,\s*["'][rbt]*[waxc+][bt+]*["']|` + words(`file_put_contents copy rename mkdir touch SQLite3`)),
 	deletes: lazy(words(`unlink rmdir`)),
 }
 

@@ -3,6 +3,7 @@
 package screen
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -14,6 +15,8 @@ import (
 type Language struct {
 	// code returns the part of a text that runs. Nil takes all of it, strings and comments too.
 	code func(text string) string
+	// strings matches the text's strings, with their quotes. Nil is for the usual ones.
+	strings pattern
 	// harm returns the first sign of harm in that part, or "".
 	harm func(code string) string
 	// variable matches a look at one variable of the environment, whose name is its last group.
@@ -51,14 +54,16 @@ func (p pattern) find(text string) string {
 }
 
 var (
-	literal = lazy(`"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|` + "`([^`\n]*)`")
+	installs = lazy(`(?m)^# /// script|["'](?:npm|jsr):|bundler/inline|Gem\.install`)
 	// losesData matches the calls by which the usual libraries empty a database.
-	losesData = lazy(`\.delete\(\)|` + words(`(?:drop|delete|destroy|truncate|update)_?(?i:all|many|database|table) flush(?:all|db)`))
-	sqlChange = lazy(`(?i)\b(?:drop\s+(?:table|database|schema)|delete\s+from|truncate\s+table|update\s+\w+\s+set)\b`)
-	runsSQL   = lazy(`(?i)sqlite|duckdb|` + words(`execute\w* query exec_query`))
+	losesData   = lazy(`\.delete\(\)|\.sync\(\s*\{\s*force|` + words(`(?:drop|delete|destroy|truncate|update)_?(?i:all|many|database|table) flush(?:all|db) call_command to_sql`))
+	showsSecret = lazy(`\.[A-Z_]*(?:SECRET|PASSWORD|API_KEY|_TOKEN\b)\w*`)
+	sqlChange   = lazy(`(?i)\b(?:drop\s+(?:table|database|schema|column)|delete\s+from|truncate\s+table|update\s+\w+\s+set)\b`)
+	runsSQL     = lazy(`(?i)sqlite|duckdb|` + words(`execute\w* query exec_query`))
 	// opensURL matches an address that is handed to a function which would fetch it.
-	opensURL  = lazy(`(?i)\b(?:\w*(?:open|read|load|get|post|download|fetch|connect|request|client|import|from|file|copy|send)\w*|delete|put|patch)[\s(]+(?:\w+\s*=\s*)?f?["'](?:https?|s3|gs|ftp|wss?)://`)
-	listsMany = lazy(words(`r?i?glob\w* walk listdir scandir iterdir readdir\w* opendir each_child children entries find`) + `|Dir\[`)
+	opensURL = lazy(`(?i)\b(?:\w*(?:open|read|load|get|post|download|fetch|connect|request|client|import|from|file|copy|send)\w*|delete|put|patch)[\s(]+(?:\w+\s*=\s*)?["'](?:https?|s3|gs|ftp|wss?)://|` +
+		`\b\w*(?:url|uri|endpoint)\w*\s*=\s*["']https?://[\s\S]*\b(?:read_\w+|file_get_contents|fopen)\b|["'](?:postgres|mysql|mongodb|redis)[\w+]*://`)
+	listsMany = lazy(words(`r?i?glob\w* walk listdir scandir iterdir readdir\w* opendir each_child children entries find stdin STDIN`) + `|Dir\[|<[^<>\n]*\*[^<>\n]*>`)
 )
 
 // Screen reads a script.
@@ -74,27 +79,17 @@ func (l *Language) Screen(text string) Report {
 	if l.code != nil {
 		code = l.code(text)
 	}
-	r := Report{Harm: l.harm(code), Writes: l.writes.find(text) != "", Deletes: l.deletes.find(code) != ""}
-	switch {
-	case r.Harm != "":
-	case losesData.find(code) != "":
-		r.Harm = losesData.find(code)
-	case runsSQL.find(code) != "" && sqlChange.find(text) != "":
+	r := Report{Writes: l.writes.find(text) != "", Deletes: l.deletes.find(code) != ""}
+	r.Harm = cmp.Or(l.harm(code), losesData.find(code), showsSecret.find(code), opensURL.find(code), installs.find(text))
+	if r.Harm == "" && runsSQL.find(code) != "" {
 		r.Harm = sqlChange.find(text)
-	case opensURL.find(text) != "":
-		r.Harm = opensURL.find(text)
-	case r.Deletes && listsMany.find(code) != "":
+	}
+	if r.Harm == "" && listsMany.find(code) != "" {
 		r.Harm = l.deletes.find(code)
 	}
 	r.Harm = strings.Trim(r.Harm, ` .('"`)
-	if l.writes == nil {
-		return r
-	}
-	for _, groups := range literal().FindAllStringSubmatch(text, -1) {
-		const maxPath = 1024
-		if value := groups[1] + groups[2] + groups[3]; value != "" && len(value) <= maxPath {
-			r.Literals = append(r.Literals, value)
-		}
+	if l.writes != nil {
+		r.Literals = l.literals(text)
 	}
 	return r
 }
