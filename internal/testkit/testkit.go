@@ -22,11 +22,23 @@ func Must(t testing.TB, err error) {
 // Await returns once a condition holds.
 func Await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > Timeout {
-			t.Fatalf("waited in vain for %s", what)
-		}
+	if !Poll(Timeout, holds) {
+		t.Fatalf("waited in vain for %s", what)
 	}
+}
+
+// Poll reports whether a condition comes to hold in time. It rests several times as long as each
+// look takes, since a look that starts a process takes the processor from what it waits for.
+func Poll(limit time.Duration, holds func() bool) bool {
+	const leastRest, mostRest = 10 * time.Millisecond, 500 * time.Millisecond
+	for start := time.Now(); time.Since(start) <= limit; {
+		look := time.Now()
+		if holds() {
+			return true
+		}
+		time.Sleep(min(leastRest+8*time.Since(look), mostRest))
+	}
+	return holds()
 }
 
 // Write makes a file, and the directories on the way to it.

@@ -106,14 +106,11 @@ func mktemp(c *call) {
 
 func rm(c *call) {
 	a := c.strict(`-dfiIPrRvx --force --recursive --dir --verbose --interactive? --one-file-system --preserve-root --no-preserve-root`)
-	c.does(effect.Inspect)
-	for _, arg := range a.operands {
-		reach := effect.Entry
-		if a.has("-r -R --recursive") && (!c.isFile(arg) || !c.FilesUnchanged()) {
-			reach = effect.Tree
-		}
-		c.edit(effect.Delete, reach, arg)
+	if !a.has("-r -R --recursive") {
+		c.edit(effect.Delete, effect.Entry, a.operands...)
+		return
 	}
+	c.edit(effect.Delete, effect.Tree, a.operands...)
 }
 
 // A transfer is one source of cp, mv or ln, and the path that it ends up at.

@@ -17,7 +17,7 @@ import (
 func gitPush(c *call) {
 	a := c.lenient(`-dfnu -o= --force --force-with-lease? --force-if-includes --delete --mirror --all --branches --tags --prune
 		--dry-run --follow-tags --repo= --push-option= --receive-pack! --exec! ` + plainPushFlags)
-	plain := c.isPlainPush(a)
+	plain, config := c.isPlainPush(a), c.storedGitConfig()
 	forced := a.has("-f --force --force-with-lease -d --delete --prune")
 	specs := a.from(1)
 	switch {
@@ -40,7 +40,7 @@ func gitPush(c *call) {
 		case !mapped && among(from, "HEAD @"):
 			targets = c.currentBranches()
 		case !mapped:
-			targets = append([]string{from}, c.upstreamOf(from)...)
+			targets = append([]string{from}, upstreamOf(config, from)...)
 		}
 		kind := effect.PushBranch
 		if (forced || strings.HasPrefix(refspec, "+") || from == "" && to != "") && !a.keeps("-n --dry-run") {
@@ -88,8 +88,7 @@ func pushesUpstream(config git.Config) bool {
 }
 
 // upstreamOf returns where git's configuration sends a branch that is pushed by its bare name, if that is elsewhere.
-func (c *call) upstreamOf(branch string) []string {
-	config := c.storedGitConfig()
+func upstreamOf(config git.Config, branch string) []string {
 	if upstream := config.Get("branch." + branch + ".merge"); pushesUpstream(config) && upstream != "" {
 		return []string{upstream}
 	}
@@ -133,20 +132,20 @@ var versionLike = lazyRegexp(`(^|[/@-])v?\d+\.\d|^v\d+$`)
 
 // namesBranch reports whether one side of a refspec is no tag, and no other kind of ref.
 func (c *call) namesBranch(ref string) bool {
-	switch {
-	case ref == "", ref == "tag", hole.In(ref):
+	switch c.refLookups++; {
+	case ref == "", ref == "tag", hole.In(ref), c.refLookups > maxRefLookups:
 		return false
 	case strings.HasPrefix(ref, "refs/heads/"), among(ref, "HEAD @"), c.repository().HasBranch(ref):
 		return true
 	case strings.HasPrefix(ref, "refs/"), strings.HasPrefix(ref, "tags/"), c.madeTag:
 		return false
 	}
-	if versionLike().MatchString(ref) && !slices.Contains(c.branches, ref) || !c.Spend(gitRunCost) {
+	if versionLike().MatchString(ref) && !slices.Contains(c.branches, ref) {
 		return false // a release script earlier in the command may make that tag
 	}
 	isTag, err := c.View().Git().HasTag(context.Background(), c.View().Locate(c.repository().Root), ref)
 	return err == nil && !isTag
 }
 
-// gitRunCost keeps a command of many refspecs from starting many processes.
-const gitRunCost = 50_000
+// maxRefLookups keeps a command of many refspecs from starting many processes.
+const maxRefLookups = 64

@@ -69,6 +69,8 @@ type script struct {
 	searched, downloaded bool
 	// madeTag says that an earlier command may have made one.
 	madeTag bool
+	// refLookups counts the refs that git may have been asked about.
+	refLookups int
 	// toolRuns counts the commands that run the project's code or tools.
 	toolRuns int
 	// launcher is the program that starts the command at hand among the project's tools, if one does.

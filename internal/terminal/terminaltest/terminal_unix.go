@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"tyba/internal/testkit"
 
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
@@ -152,10 +153,8 @@ func (tt *Terminal) Output() string {
 // Until waits for a condition.
 func (tt *Terminal) Until(what string, holds func() bool) {
 	tt.t.Helper()
-	for deadline := time.Now().Add(timeout); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			tt.t.Fatalf("gave up waiting for %s; the screen:\n%s", what, tt.Screen())
-		}
+	if !testkit.Poll(timeout, holds) {
+		tt.t.Fatalf("gave up waiting for %s; the screen:\n%s", what, tt.Screen())
 	}
 }
 
