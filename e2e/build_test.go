@@ -21,7 +21,7 @@ var installedTyba = os.Getenv("TYBA_TEST_BINARY")
 // detectsRaces reports whether the tyba in binDir has the race detector.
 func detectsRaces() bool {
 	benchmarking := flag.Lookup("test.bench").Value.String() != ""
-	return raceEnabled && installedTyba == "" && !benchmarking
+	return os.Getenv("TYBA_TEST_RACE") != "" && installedTyba == "" && !benchmarking
 }
 
 // provideTyba puts the tyba under test in binDir.

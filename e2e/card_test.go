@@ -15,6 +15,7 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/proc"
 	"tyba/internal/scripted"
+	"tyba/internal/store"
 )
 
 // cardEdge is the top of the card.
@@ -232,4 +233,25 @@ func TestEveryEndUnderTheCardRestoresTheTerminal(t *testing.T) {
 			s.Shows("I am a scripted agent")
 		})
 	}
+}
+
+// A shell that is hung up takes the terminal from its job as it passes the signal on.
+func TestASessionInTheBackgroundEndsAtAHangUp(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	s := w.sit("/bin/bash", "--norc", "--noediting")
+	s.enter("tyba demo")
+	s.Shows("allow once")
+	db, err := store.Open(w.database())
+	must(t, err)
+	defer db.Close()
+	sessions, err := db.Sessions()
+	must(t, err)
+	session := sessions[0].Process
+
+	session.Signal(syscall.SIGSTOP)
+	s.Shows("Stopped")
+	session.Signal(syscall.SIGHUP)
+	session.Signal(syscall.SIGCONT)
+	await(t, "its end", func() bool { return !session.Alive() })
 }

@@ -106,7 +106,7 @@ func TestTheDemoPlaysThroughTheGate(t *testing.T) {
 
 func TestBadEventsAreDeniedWithAReason(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
+	w := newWorld(t).plain()
 	w.start("demo")
 	id := w.awaitRequest("").Session
 	for event, reason := range map[string]string{

@@ -112,7 +112,11 @@ func (s *soak) fillSessions() {
 	maps.DeleteFunc(s.sessions, func(_ api.SessionID, session *soakSession) bool { return session.killed })
 	started := map[proc.ID]*process{}
 	for len(s.sessions)+len(started) < soakSessions {
-		session := s.start("claude", "idle")
+		starter := s.plain()
+		if len(started)%10 == 0 {
+			starter = s.world // a few have the race detector, which makes a start several times slower
+		}
+		session := starter.start("claude", "idle")
 		if started[session.id] = session; len(s.sessions)+len(started) == 1 {
 			s.awaitStatus(api.Idle) // the others are spared its proof
 		}

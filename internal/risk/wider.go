@@ -24,17 +24,21 @@ func widen(f api.Finding, e effect.Effect) api.Finding {
 	return f
 }
 
-// withdrawPermissions takes away the standing permissions whose limits another part of the call could break.
+// withdrawPermissions takes away the grants for sending whose limits another part of the call could break.
 func withdrawPermissions(findings []api.Finding) {
 	has := func(rules ...string) bool {
 		return slices.ContainsFunc(findings, func(f api.Finding) bool { return slices.Contains(rules, f.Rule) })
 	}
 	maySendSecret := has("show-environment")
-	mayRunDownload := has("edit", "edit-temp", "housekeeping") && has("run-script", "run-project", "run-elsewhere", "run-package", "dependencies", "container", "arbitrary-code")
+	runsCode := has("run-script", "run-project", "run-elsewhere", "run-package", "dependencies", "container", "arbitrary-code")
+	mayRunDownload := runsCode && has("edit", "edit-temp", "housekeeping")
 	for i, f := range findings {
 		kind := f.Wider.Kind()
 		if kind == grant.Connect && (maySendSecret || mayRunDownload) || kind == grant.PullRequests && maySendSecret {
 			findings[i].Wider = grant.Grant{}
+		}
+		if f.Grant.Kind() == grant.LocalPort && maySendSecret {
+			findings[i].Grant = grant.Grant{}
 		}
 	}
 }

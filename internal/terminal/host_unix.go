@@ -180,7 +180,10 @@ func (h *Host) detach() {
 		}
 	}
 	h.screen.leave()
-	_ = term.Restore(int(h.options.In.Fd()), h.found) // it may have closed
+	// A shell that has taken the terminal has set its own modes, and touching them would stop this process.
+	if h.inForeground() {
+		_ = term.Restore(int(h.options.In.Fd()), h.found) // it may have closed
+	}
 	h.found, h.input, h.output = nil, nil, nil
 }
 
@@ -289,6 +292,10 @@ func (h *Host) PID() int { return h.link.PID }
 func (h *Host) Signal(sig syscall.Signal) error {
 	if h.ending.Load() {
 		return os.ErrProcessDone
+	}
+	if sig == unix.SIGHUP {
+		// The shell may be taking the terminal on its way out, and nobody would be left to wake this process.
+		signal.Ignore(unix.SIGTTIN, unix.SIGTTOU)
 	}
 	if h.suspended.Load() {
 		defer h.wake()

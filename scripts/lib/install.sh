@@ -52,7 +52,7 @@ prepare_tests() {
 	install_agents & agents=$!
 	install_linter & linter=$!
 	install_packages & packages=$!
-	go build -race ./...
+	go build -race ./cmd/tyba
 	CGO_ENABLED=0 go build ./...
 	wait $agents
 	wait $linter

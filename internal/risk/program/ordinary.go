@@ -32,21 +32,26 @@ func (c *call) wider(kind effect.Kind) grant.Grant {
 	return grant.New(grant.Project)
 }
 
-// aimsAtLiveSystem goes by the words of a task or a script, where "production" is more than a mode of building.
+// aimsAtLiveSystem goes by the words of a task or a script.
 func aimsAtLiveSystem(command string, args []string) bool {
 	const maxArgs = 32
-	name, c := wordsOf(command), call{args: args}
-	if anyAmong(name, "test tests spec pytest rspec jest vitest lint check fmt format spotless") {
-		return false
-	}
-	builds := anyAmong(name, "build assemble bundle compile preview webpack vite cmake xcodebuild")
-	namesEnvironment := func(word string) bool {
-		return !builds && anyAmong(wordsOf(strings.Replace(word, "-P", " ", 1)), "prod production staging")
-	}
+	name, given := wordsOf(command), call{args: args[:min(len(args), maxArgs)]}
 	isRemote := func(host string) bool { return strings.Contains(host, ".") && !address.IsLocal(host) }
-	return anyAmong(name, "push apply upload deploy") && !builds || strings.Contains(command, "gh-pages") || c.says("--deploy --publish --upload") ||
-		namesEnvironment(command) || slices.ContainsFunc(args[:min(len(args), maxArgs)], namesEnvironment) ||
-		slices.ContainsFunc(c.valuesOf("--host --hostname --db-host --server --connection"), isRemote)
+	switch {
+	case anyAmong(name, "test tests spec pytest rspec jest vitest lint check fmt format spotless"):
+		return false
+	case given.says("--deploy --publish --upload"), slices.ContainsFunc(given.valuesOf("--host --hostname --db-host --server --connection"), isRemote):
+		return true
+	case anyAmong(name, "build assemble bundle compile preview webpack vite cmake xcodebuild"):
+		return false // where "production" is only a mode
+	case anyAmong(name, "push apply upload deploy"), strings.Contains(command, "gh-pages"):
+		return true
+	}
+	return namesLiveSystem(command) || slices.ContainsFunc(given.args, namesLiveSystem)
+}
+
+func namesLiveSystem(word string) bool {
+	return anyAmong(wordsOf(strings.TrimPrefix(word, "-P")), "prod production staging") // as in Maven's -Pprod
 }
 
 // runsFile records that the call runs a file, which in the project is ordinary work unless its words or its origin say otherwise.

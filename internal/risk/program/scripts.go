@@ -94,20 +94,25 @@ func (c *call) screen(text, home string, args []string) grant.Grant {
 		return grant.Grant{}
 	}
 	for _, word := range c.pathsAmong(slices.Concat(report.Literals, args)) {
-		named := effect.Effect{Kind: effect.Read, Path: c.Path(c.View().Expand(word)), Guessed: true}
-		if c.View().IsDir(named.Path) {
-			named.Reach = effect.Tree
-		}
-		c.Emit(named)
-		if named.Kind = effect.Write; report.Writes {
-			c.Emit(named)
-		}
-		if named.Kind, named.Reach = effect.Delete, effect.Entry; report.Deletes {
-			c.Emit(named)
-		}
+		c.guessUse(c.Path(c.View().Expand(word)), report)
 	}
 	c.workHere()
 	return grant.New(grant.Scripts)
+}
+
+// guessUse records all that a script may do to a path that it names.
+func (c *call) guessUse(named string, report screen.Report) {
+	reach := effect.File
+	if c.View().IsDir(named) {
+		reach = effect.Tree
+	}
+	c.Emit(effect.Effect{Kind: effect.Read, Path: named, Reach: reach, Guessed: true})
+	if report.Writes {
+		c.Emit(effect.Effect{Kind: effect.Write, Path: named, Reach: reach, Guessed: true})
+	}
+	if report.Deletes {
+		c.Emit(effect.Effect{Kind: effect.Delete, Path: named, Reach: effect.Entry, Guessed: true})
+	}
 }
 
 var (
@@ -119,7 +124,8 @@ var (
 func (c *call) pathsAmong(words []string) (found []string) {
 	const maxMatches = 200
 	for _, word := range words {
-		if strings.Trim(word, "/") == "" || word == "." || word == "./" || address.IsURL(word) || !pathLike().MatchString(word) && !hole.In(word) && !c.exists(word) {
+		isSeparator := strings.Trim(word, "/") == "" || word == "." || word == "./"
+		if isSeparator || address.IsURL(word) || !pathLike().MatchString(word) && !hole.In(word) && !c.exists(word) {
 			continue
 		}
 		found = append(found, word)
