@@ -39,12 +39,14 @@ const (
 	maxMessage = 1000
 )
 
+func (r Rule) verdict() string { return strings.ToLower(strings.TrimSpace(r.Verdict)) }
+
 func (r Rule) check(key string) error {
 	named := slices.DeleteFunc([]string{r.Command, r.Tool, r.Path}, func(field string) bool { return field == "" })
 	switch {
 	case len(named) != 1:
 		return fmt.Errorf("%s needs exactly one of command, tool and path", key)
-	case r.Verdict != verdictRed && r.Verdict != verdictRefused:
+	case r.verdict() != verdictRed && r.verdict() != verdictRefused:
 		return fmt.Errorf(`%s has the verdict %.100q: a rule only tightens, so write "red" or "refused"`, key, r.Verdict)
 	case utf8.RuneCountInString(r.Message) > maxMessage:
 		return fmt.Errorf("%s has a message of over %d characters", key, maxMessage)
@@ -106,7 +108,11 @@ func (r Restrictions) AllRules() []Rule {
 	}
 	spellOut(r.Risk.Red, verdictRed)
 	spellOut(r.Risk.Refused, verdictRefused)
-	return append(rules, r.Rules...)
+	for _, rule := range r.Rules {
+		rule.Verdict = rule.verdict()
+		rules = append(rules, rule)
+	}
+	return rules
 }
 
 func (r Restrictions) forClassifier(fromRepository bool) (rules []risk.Rule) {
