@@ -9,6 +9,7 @@ import (
 
 	"tyba/internal/api"
 	"tyba/internal/store"
+	"tyba/internal/testkit"
 )
 
 const (
@@ -51,7 +52,7 @@ func TestALaunchDeletesHistoryPastItsRetention(t *testing.T) {
 	must(t, err)
 	defer db.Close()
 	for _, summary := range []string{"old", "recent"} {
-		must(t, db.Record(api.Call{Session: "s0", Tool: "Bash", Summary: summary, Risk: api.Green}, api.Ruling{Outcome: api.Allow}))
+		must(t, testkit.ErrorOf(db.Record(api.Call{Session: "s0", Tool: "Bash", Summary: summary, Risk: api.Green}, api.Ruling{Outcome: api.Allow})))
 	}
 	_, err = w.rawDatabase().Exec("UPDATE decisions SET time = ? WHERE summary = 'old'", time.Now().AddDate(0, 0, -8).UnixMicro())
 	must(t, err)

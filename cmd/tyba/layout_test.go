@@ -22,11 +22,11 @@ var layers = []string{
 	"launch tui web doctor remote notify describe demo importer",
 	"session plainshell",
 	"control registry jail proof",
-	"gate",
-	"agent store config consent environ preview scripted",
+	"gate undo",
+	"agent store checkpoint config consent environ preview scripted",
 	"risk",
 	"api tool grant sensitive git person project",
-	"hook channel terminal proc dirs lang display redact paths safefile shellquote latest memory testkit needs",
+	"hook channel terminal proc dirs lang display redact paths stamp safefile shellquote latest memory testkit needs",
 }
 
 // bans are the imports that the layers would allow and the design does not.

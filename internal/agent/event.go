@@ -16,13 +16,21 @@ type Protocol interface {
 	DecodeCall(name string, input json.RawMessage) tool.Call
 	// Encode returns the reply that makes the agent obey a decision.
 	Encode(event Event, decision tool.Decision) hook.Reply
-	// Warn returns the reply to a report that shows a message to the person, and not to the model.
-	Warn(message string) hook.Reply
+	// Remark returns the reply to a report that passes on a remark.
+	Remark(event Event, remark Remark) hook.Reply
+}
+
+// A Remark is what tyba has to say in reply to a report. Either part may be empty.
+type Remark struct {
+	// Warning is for the person alone, and News for the model. News comes only with [Prompted] and [Ran].
+	Warning, News string
 }
 
 // An Event is what an agent has told its hook.
 type Event struct {
 	Kind EventKind
+	// Name is the agent's own for it, which a reply may have to repeat.
+	Name string
 	// Call is the tool call that the event is about. Its turn is filled in for every event.
 	Call tool.Call
 	// Message is what the agent said at the end of its turn.

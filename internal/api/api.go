@@ -37,6 +37,10 @@ type Client interface {
 
 	// History returns a page of decisions.
 	History(ctx context.Context, filter Filter) ([]Decision, error)
+	// Diff shows what a call or a session changed in its project.
+	Diff(ctx context.Context, selection Selection) (Diff, error)
+	// Undo returns the plan for taking such changes back, and carries out one that a person has seen.
+	Undo(ctx context.Context, undo Undo) (Plan, error)
 	// Grants returns every stored grant, and those that the user's settings list.
 	Grants(ctx context.Context) ([]Grant, error)
 	// Revoke removes a grant, with effect at once.

@@ -24,6 +24,7 @@ type Detail struct {
 	Cwd     string          `json:"cwd,omitempty"`
 	Reasons []string        `json:"reasons,omitempty"`
 	Input   json.RawMessage `json:"input,omitempty"`
+	Change
 }
 
 // An Outcome is what the agent was told.
@@ -84,12 +85,15 @@ type Decision struct {
 
 // A Filter selects decisions. A zero field selects all.
 type Filter struct {
+	ID      int64     `json:"id,omitempty"`
 	Session SessionID `json:"session,omitempty"`
 	Request RequestID `json:"request,omitempty"`
 	Risk    Level     `json:"risk,omitzero"`
 	Outcome Outcome   `json:"decision,omitempty"`
 	Since   time.Time `json:"since,omitzero"`
 	Until   time.Time `json:"until,omitzero"`
+	// Changed selects the calls that changed the project.
+	Changed bool `json:"changed,omitempty"`
 	// OldestFirst reverses the usual order.
 	OldestFirst bool `json:"oldest_first,omitempty"`
 	// After is the last decision of the previous page.

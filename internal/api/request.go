@@ -37,6 +37,11 @@ type Request struct {
 	Findings []Finding `json:"findings"`
 	// Stakes says what would be lost.
 	Stakes []lang.Phrase `json:"stakes,omitempty"`
+	// Undoable promises that all of it is saved before the call runs. Undo has the parts of a sentence that says so, or why not.
+	Undoable bool          `json:"undoable,omitempty"`
+	Undo     []lang.Phrase `json:"undo,omitempty"`
+	// Again says why a call that was allowed is asked about once more, under a new id.
+	Again lang.Phrase `json:"again,omitzero"`
 	// Grants is what "always" would store. Without any, "always" is not on offer.
 	Grants []grant.Grant `json:"grants"`
 	// Broad is what an answer with [Answer.Broad] would store in their place, if any broad grants would let the call pass.

@@ -10,18 +10,22 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tyba/internal/checkpoint"
 	"tyba/internal/config"
 	"tyba/internal/consent"
 	"tyba/internal/dirs"
+	"tyba/internal/git"
 	"tyba/internal/grant"
 	"tyba/internal/jail"
 	"tyba/internal/lang"
 	"tyba/internal/launch"
+	"tyba/internal/paths"
 	"tyba/internal/person"
 	"tyba/internal/project"
 	"tyba/internal/registry"
 	"tyba/internal/risk"
 	"tyba/internal/store"
+	"tyba/internal/undo"
 )
 
 // An app is what every command is given. Its functions do their work at the
@@ -62,10 +66,32 @@ func (a *app) openRegistry() (*registry.Registry, error) {
 	}
 	a.cleanups = append(a.cleanups, func() { _ = local.Close() })
 	local.Configured = sync.OnceValue(a.configuredGrants)
-	if err := errors.Join(local.Sweep(context.Background()), jail.Sweep(dirs.Jails())); err != nil {
+	program := sync.OnceValue(a.findGit)
+	local.Archive = func() undo.Archive {
+		settings, _ := a.settings()
+		return undo.Archive{History: local.Store(), Dir: dirs.Checkpoints(), Limits: settings.CheckpointLimits(), Git: program}
+	}
+	// In this order, the agent is dead and its jail still as it was when the files are looked at.
+	err = errors.Join(
+		local.Sweep(context.Background()),
+		checkpoint.Recover(checkpoint.Options{Dir: dirs.Checkpoints(), Git: program, History: local.Store(), Hidden: dirs.Own()}),
+		jail.Sweep(dirs.Jails()),
+	)
+	if err != nil {
 		a.Tell("could not clear up after a session that died: %v", err)
 	}
 	return local, nil
+}
+
+// findGit is for work on any project, so it passes over every place where an agent may have put a program.
+func (a *app) findGit() git.Program {
+	dir, _ := a.dir()
+	here, _ := paths.Resolve(dir)
+	temp, _ := paths.Resolve(os.TempDir())
+	home, _ := os.UserHomeDir()
+	return git.Find(a.env, func(path string) bool {
+		return project.Find(path).GitDir != "" || paths.Under(path, temp) || paths.Under(path, here) && !paths.Under(home, here)
+	})
 }
 
 func (a *app) close() {
@@ -74,6 +100,8 @@ func (a *app) close() {
 	}
 	a.cleanups = nil
 }
+
+func (a *app) inColour() bool { return isTerminal(a.out) && a.getenv("NO_COLOR") == "" }
 
 // language follows the locale while the settings are broken.
 func (a *app) language() lang.Language {

@@ -66,7 +66,7 @@ with an optional "cwd", and each is answered by a line of {"risk", "reasons", "g
 			verdict := classifier.Classify(tool.Command(command))
 			ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
 			defer cancel()
-			stakes := classifier.Stakes(ctx, verdict)
+			stakes := classifier.Stakes(ctx, verdict).Phrases
 			if !asJSON {
 				return printVerdict(app, verdict, held, stakes)
 			}

@@ -46,7 +46,7 @@ func partsOf(verdict risk.Verdict) (parts []checkPart) {
 
 // printVerdict writes a verdict for a person: its colour, each part with its reasons, and what "always" would do.
 func printVerdict(app *app, verdict risk.Verdict, held []grant.Grant, stakes []lang.Phrase) error {
-	coloured := isTerminal(app.out) && app.getenv("NO_COLOR") == ""
+	coloured := app.inColour()
 	tint := func(level api.Level, format string) string {
 		if coloured {
 			return look.Tint(level).Of(fmt.Sprintf(format, level))
@@ -56,17 +56,18 @@ func printVerdict(app *app, verdict risk.Verdict, held []grant.Grant, stakes []l
 	rest, used := verdict.Given(held)
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n\n", tint(verdict.Level(), "%s"), display.Line(outcomeOf(rest, used)))
+	if len(stakes) > 0 {
+		text.WriteString("At stake:\n")
+		for _, stake := range stakes {
+			fmt.Fprintf(&text, "  %s\n", display.Line(stake.String()))
+		}
+		text.WriteString("\n")
+	}
 	for _, part := range partsOf(verdict) {
 		fmt.Fprintf(&text, "  %s %s\n", tint(part.Risk, "%-7s"), display.Line(display.Clip(part.Text, 200)))
 		for _, reason := range part.Reasons {
 			fmt.Fprintf(&text, "            %s\n", display.Line(reason))
 		}
-	}
-	if len(stakes) > 0 {
-		text.WriteString("\nAt stake:\n")
-	}
-	for _, stake := range stakes {
-		fmt.Fprintf(&text, "  %s\n", display.Line(stake.String()))
 	}
 	list := func(heading string, grants []grant.Grant) {
 		if len(grants) > 0 {

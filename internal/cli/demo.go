@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"tyba/internal/agent"
+	"tyba/internal/api"
 	"tyba/internal/demo"
 	"tyba/internal/launch"
 )
@@ -16,7 +20,7 @@ func demoCommand(app *app) *cobra.Command {
 		Use:   "demo",
 		Short: "Try the gate on a scripted agent; needs no agent, key or network",
 		Long: `Run a scripted agent in a scratch repository. Its green, yellow and red calls go through
-the real hook and gate, and are harmless even when you approve them.`,
+the real hook and gate, and are harmless even when you approve them. Its last change is then undone.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			launcher, err := app.launcher()
@@ -34,13 +38,34 @@ the real hook and gate, and are harmless even when you approve them.`,
 				Invocation: agent.Invocation{NoPrompts: true},
 			})
 			err = exitAs(launcher.Run(cmd.Context(), plan))
-			// Grants for the scratch repository would outlive it for nothing.
-			if by, refusal := launcher.Registry.Person(); refusal == nil {
-				err = errors.Join(err, launcher.Registry.Store().RevokeProject(by, plan.Project.Key()))
+			by, refusal := launcher.Registry.Person()
+			if refusal != nil {
+				return err
 			}
-			return err
+			if err == nil {
+				err = showUndo(cmd.Context(), app, launcher.Registry, dir)
+			}
+			// Grants for the scratch repository would outlive it for nothing.
+			return errors.Join(err, launcher.Registry.Store().RevokeProject(by, plan.Project.Key()))
 		},
 	})
+}
+
+// showUndo takes back the demo agent's last change. The agent itself cannot, since only a person may.
+func showUndo(ctx context.Context, app *app, client api.Client, dir string) error {
+	latest, err := client.History(ctx, api.Filter{Changed: true, Limit: 100})
+	if err != nil {
+		return err
+	}
+	if at := slices.IndexFunc(latest, func(d api.Decision) bool { return d.Project == dir }); at >= 0 {
+		id := latest[at].ChangeID()
+		fmt.Fprintf(app.out, "\nA wrong approval is not the end: tyba saved the files first, untracked ones too.\n$ tyba undo %s --yes\n", id)
+		if err := (undoOptions{yes: true}).run(ctx, app, client, api.Undo{Selection: api.Selection{ID: id}, Via: "demo"}); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprintln(app.out, "\nThat was the demo. `tyba log` shows what was decided;\n`tyba claude` and `tyba codex` are the real thing.")
+	return err
 }
 
 func demoAgentCommand(app *app) *cobra.Command {

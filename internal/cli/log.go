@@ -133,7 +133,17 @@ func (o logOptions) printDecision(w io.Writer, d api.Decision) error {
 	if o.asJSON {
 		return printJSON(w, d)
 	}
-	_, err := fmt.Fprintf(w, "%s  %-5s %-7s %-5s  %s  (%s)\n", d.Time.Format(time.DateTime), d.Session, d.Risk, d.Outcome,
-		display.Clip(describe.CallLine(d.Tool, d.Summary), 200), display.Line(string(d.By)))
+	_, err := fmt.Fprintf(w, "%s  %-5s %-7s %-5s  %s  (%s)%s\n", d.Time.Format(time.DateTime), d.Session, d.Risk, d.Outcome,
+		display.Clip(describe.CallLine(d.Tool, d.Summary), 200), display.Line(string(d.By)), changeNote(d))
 	return err
+}
+
+func changeNote(d api.Decision) string {
+	switch {
+	case d.Checkpoint != "":
+		return fmt.Sprintf("  [tyba undo %d]", d.ID)
+	case d.CheckpointError != "":
+		return "  [no checkpoint]"
+	}
+	return ""
 }

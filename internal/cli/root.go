@@ -115,7 +115,7 @@ tyba's own flags come before the agent's name; everything after it goes to the a
 		runCommand(app), demoCommand(app), shellCommand(app),
 		inboxCommand(app), webCommand(app), statusCommand(app), pendingCommand(app),
 		approveCommand(app), denyCommand(app), sendCommand(app), stopCommand(app),
-		checkCommand(app), logCommand(app), grantsCommand(app), envCommand(app), configCommand(app),
+		diffCommand(app), undoCommand(app), checkCommand(app), logCommand(app), grantsCommand(app), envCommand(app), configCommand(app),
 		trustCommand(app), untrustCommand(app), doctorCommand(app), jailCommand(app), versionCommand(app),
 		relayCommand(app), sweepCommand(app), demoAgentCommand(app),
 	)

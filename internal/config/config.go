@@ -23,13 +23,14 @@ type Config struct {
 	// Jail puts every agent in the jail.
 	Jail bool `toml:"jail" json:"jail"`
 	// Grants are held in every project.
-	Grants    []string  `toml:"grants" json:"grants"`
-	JailPaths JailPaths `toml:"jail_paths" json:"jail_paths"`
-	Agent     Agent     `toml:"agent" json:"agent"`
-	Risk      Risk      `toml:"risk" json:"risk"`
-	Notify    Notify    `toml:"notifications" json:"notifications"`
-	History   History   `toml:"history" json:"history"`
-	Rules     []Rule    `toml:"rules,omitempty" json:"rules"`
+	Grants      []string    `toml:"grants" json:"grants"`
+	JailPaths   JailPaths   `toml:"jail_paths" json:"jail_paths"`
+	Agent       Agent       `toml:"agent" json:"agent"`
+	Risk        Risk        `toml:"risk" json:"risk"`
+	Notify      Notify      `toml:"notifications" json:"notifications"`
+	History     History     `toml:"history" json:"history"`
+	Checkpoints Checkpoints `toml:"checkpoints" json:"checkpoints"`
+	Rules       []Rule      `toml:"rules,omitempty" json:"rules"`
 }
 
 // Agent says which agent `tyba run` starts, and what agents are given.
@@ -67,6 +68,9 @@ type JailPaths struct {
 	Write []string `toml:"write" json:"write"`
 }
 
+// century is the most days that anything can be kept for.
+const century = 36500
+
 // Path returns where the user's settings are.
 func Path() string { return filepath.Join(dirs.Config(), "config.toml") }
 
@@ -88,10 +92,11 @@ func Load() (config Config, warnings []string, err error) {
 func defaults() Config {
 	return Config{
 		Grants: []string{}, Rules: []Rule{},
-		JailPaths: JailPaths{Read: []string{}, Write: []string{}},
-		Agent:     Agent{Default: agents.All()[0].Name(), Env: Env{Allow: []environ.Pattern{}}},
-		Risk:      Risk{ProtectedBranches: []string{"main", "master"}, SecretPaths: []string{}, Red: []string{}, Refused: []string{}},
-		Notify:    Notify{Bell: true, Desktop: true, AfterSeconds: 4, LongTurnSeconds: 30},
+		JailPaths:   JailPaths{Read: []string{}, Write: []string{}},
+		Agent:       Agent{Default: agents.All()[0].Name(), Env: Env{Allow: []environ.Pattern{}}},
+		Risk:        Risk{ProtectedBranches: []string{"main", "master"}, SecretPaths: []string{}, Red: []string{}, Refused: []string{}},
+		Notify:      Notify{Bell: true, Desktop: true, AfterSeconds: 4, LongTurnSeconds: 30},
+		Checkpoints: Checkpoints{KeepDays: 14, MaxFileMB: 50, MaxTotalMB: 2048},
 	}
 }
 
@@ -129,12 +134,11 @@ func (c Config) check() error {
 	if _, err := lang.Parse(c.Language); err != nil && c.Language != "" {
 		return fmt.Errorf("language: %w", err)
 	}
-	const century = 36500
 	if days := c.History.RetentionDays; days < 0 || days > century {
 		return fmt.Errorf("history.retention_days cannot be %d: give 1 to %d days, or 0 to keep everything", days, century)
 	}
 	restrictions := Restrictions{Risk: c.Risk, Rules: c.Rules}
-	return cmp.Or(restrictions.dropFaulty()...)
+	return cmp.Or(c.Checkpoints.check(), cmp.Or(restrictions.dropFaulty()...))
 }
 
 // agentName returns the command of the agent that is named by its command or its title, in any spelling.

@@ -51,6 +51,24 @@ func (c Client) Regrant(ctx context.Context) (released int, err error) {
 	return c.do(ctx, call{Op: opRegrant})
 }
 
+// Flush has the session record what its calls have changed so far.
+func (c Client) Flush(ctx context.Context) error {
+	_, err := c.do(ctx, call{Op: opFlush})
+	return err
+}
+
+// Undone tells the session of the paths that an undo has changed.
+func (c Client) Undone(ctx context.Context, paths []string) error {
+	// Even the longest paths then fit in a call.
+	const perCall = 300
+	for some := range slices.Chunk(paths, perCall) {
+		if _, err := c.do(ctx, call{Op: opUndone, Paths: some}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Watch yields the session's state now and after every change, until it hangs up or ctx ends.
 func (c Client) Watch(ctx context.Context) iter.Seq[State] {
 	return func(yield func(State) bool) {

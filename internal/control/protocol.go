@@ -35,6 +35,8 @@ const (
 	opRegrant operation = "regrant"
 	opSend    operation = "send"
 	opStop    operation = "stop"
+	opFlush   operation = "flush"
+	opUndone  operation = "undone"
 )
 
 type call struct {
@@ -42,6 +44,7 @@ type call struct {
 	Request api.RequestID `json:"request,omitempty"`
 	Answer  api.Answer    `json:"answer,omitzero"`
 	Text    string        `json:"text,omitempty"`
+	Paths   []string      `json:"paths,omitempty"`
 }
 
 type result struct {

@@ -23,6 +23,9 @@ type Backend interface {
 	Answer(person.Verified, api.RequestID, api.Answer) (released int, err error)
 	// Regrant releases the pending requests that stored grants now cover.
 	Regrant() (released int)
+	// Flush records what the calls that are under way have changed so far, and Undone tells of the paths that an undo has changed.
+	Flush()
+	Undone(paths []string)
 	Send(text string) error
 	// Stop returns when the agent's processes are gone.
 	Stop() error
@@ -98,6 +101,12 @@ func (s *server) perform(c call, peer int) (released int, err error) {
 		return s.backend.Answer(by, c.Request, c.Answer)
 	case opSend:
 		return 0, s.backend.Send(c.Text)
+	case opFlush:
+		s.backend.Flush()
+		return 0, nil
+	case opUndone:
+		s.backend.Undone(c.Paths)
+		return 0, nil
 	case opStop:
 		return 0, s.backend.Stop()
 	}

@@ -58,7 +58,7 @@ func script(dir string) []step {
 			},
 		},
 		{
-			says: "Now I tidy up, a little too eagerly. Destroying work is red: it asks every time.",
+			says: "Now I tidy up, a little too eagerly. Destroying work is red: it asks every time. Allow it, and see it undone.",
 			tool: "Bash", input: input{Command: "rm -rf notes"},
 			do: func() (string, error) { return "removed notes", os.RemoveAll(filepath.Join(dir, "notes")) },
 		},
@@ -70,7 +70,7 @@ func script(dir string) []step {
 	}
 }
 
-const farewell = "That was the demo. `tyba log` shows what was decided; `tyba claude` and `tyba codex` are the real thing."
+const farewell = "I am done."
 
 type player struct {
 	out                io.Writer

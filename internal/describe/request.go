@@ -65,7 +65,7 @@ const (
 // DiffLine returns the kind of the line that text begins with.
 func DiffLine(text string) LineKind {
 	switch {
-	case strings.HasPrefix(text, "+++ "), strings.HasPrefix(text, "--- "), strings.HasPrefix(text, "*** "):
+	case strings.HasPrefix(text, "+++ "), strings.HasPrefix(text, "--- "), strings.HasPrefix(text, "*** "), strings.HasPrefix(text, "diff --git "):
 		return File
 	case strings.HasPrefix(text, "+"):
 		return Added
@@ -82,8 +82,9 @@ type NoteKind string
 
 // The kinds of note, in the order of their showing.
 const (
-	Reason NoteKind = "reason" // why the call waits
 	Stake  NoteKind = "stake"  // what would be lost
+	Saved  NoteKind = "saved"  // that it can be brought back
+	Reason NoteKind = "reason" // why the call waits
 	Grant  NoteKind = "grant"  // what "always" would allow
 	Broad  NoteKind = "broad"  // the same for a broad grant, which [BroadOffer] says in short
 )
@@ -105,6 +106,18 @@ func Notes(l lang.Language, r api.Request) []Note {
 			notes = append(notes, Note{kind, level, text})
 		}
 	}
+	if !r.Again.IsZero() {
+		add(Stake, 0, l.Render(r.Again))
+	}
+	for _, stake := range r.Stakes {
+		add(Stake, 0, l.Say("At stake: {1}", l.Render(stake)))
+	}
+	switch {
+	case r.Undoable:
+		add(Saved, 0, sentence(l, r.Undo))
+	case len(r.Undo) > 0:
+		add(Stake, 0, sentence(l, r.Undo))
+	}
 	for _, f := range r.Findings {
 		add(Reason, f.Level, l.Render(f.Reason))
 	}
@@ -112,9 +125,6 @@ func Notes(l lang.Language, r api.Request) []Note {
 		for _, reason := range r.Reasons {
 			add(Reason, r.Risk, reason)
 		}
-	}
-	for _, stake := range r.Stakes {
-		add(Stake, 0, l.Say("At stake: {1}", l.Render(stake)))
 	}
 	if !r.Caveat.IsZero() {
 		add(Reason, api.Yellow, l.Render(r.Caveat))
@@ -131,17 +141,31 @@ func Notes(l lang.Language, r api.Request) []Note {
 	return notes
 }
 
+func sentence(l lang.Language, parts []lang.Phrase) string {
+	rendered := make([]string, len(parts))
+	for i, part := range parts {
+		rendered[i] = l.Render(part)
+	}
+	return strings.Join(rendered, ": ")
+}
+
 // Explain returns the lines that say why a request asks, what is at stake and what "always" would grant.
 func Explain(r api.Request) []string {
 	var lines []string
+	if !r.Again.IsZero() {
+		lines = append(lines, display.Line(r.Again.String()))
+	}
+	for _, stake := range r.Stakes {
+		lines = append(lines, "at stake: "+display.Line(stake.String()))
+	}
+	if len(r.Undo) > 0 {
+		lines = append(lines, display.Line(sentence(lang.EN, r.Undo)))
+	}
 	for _, reason := range r.Reasons {
 		lines = append(lines, "- "+display.Line(reason))
 	}
 	if !r.Caveat.IsZero() {
 		lines = append(lines, "- "+display.Line(r.Caveat.String()))
-	}
-	for _, stake := range r.Stakes {
-		lines = append(lines, "at stake: "+display.Line(stake.String()))
 	}
 	if len(r.Grants) > 0 {
 		lines = append(lines, "--always would grant: "+display.Line(grant.Join(r.Grants)))

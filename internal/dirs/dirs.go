@@ -21,6 +21,9 @@ func Database() string { return filepath.Join(State(), "tyba.db") }
 // Jails returns the directory of the jails' private files.
 func Jails() string { return filepath.Join(State(), "jail") }
 
+// Checkpoints returns the directory of the saved files.
+func Checkpoints() string { return filepath.Join(State(), "checkpoints") }
+
 // Config returns the directory of the user's settings.
 func Config() string { return filepath.Join(xdg.ConfigHome, "tyba") }
 

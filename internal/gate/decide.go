@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"tyba/internal/api"
+	"tyba/internal/checkpoint"
 	"tyba/internal/lang"
 	"tyba/internal/person"
 	"tyba/internal/risk"
@@ -20,6 +21,13 @@ type decision struct {
 	outcome outcome
 	// request is nil unless a person was asked.
 	request *request
+	// questions counts the requests, of which there are more if an answer rested on what no longer held.
+	questions int
+
+	checkpoint    *checkpoint.Checkpoint
+	checkpointErr error
+	// promiseFailed is set once a checkpoint has not been what a request said.
+	promiseFailed bool
 }
 
 // An outcome is a ruling, and what comes with a person's.
@@ -56,7 +64,17 @@ func (g *Gate) Decide(ctx context.Context, call tool.Call) tool.Decision {
 	g.denyOnPanic(d, func() {
 		d.verdict = g.Classifier.Classify(call)
 		d.outcome = g.resolve(ctx, d)
-		d.outcome = g.prepare(ctx, d)
+		for d.outcome.allows() {
+			again := g.prepare(ctx, d)
+			switch {
+			case g.open.Err() != nil:
+				d.outcome = sessionEnded()
+			case again.IsZero():
+				return
+			default:
+				d.outcome = g.ask(ctx, d, d.request.rest, again)
+			}
+		}
 	})
 	return g.finish(d)
 }
@@ -103,42 +121,26 @@ func (g *Gate) resolve(ctx context.Context, d *decision) outcome {
 	if rest.Level() == api.Green {
 		return granted
 	}
-	return g.ask(ctx, d, rest)
-}
-
-// prepare runs the step before a call is allowed, and returns the outcome as it then stands.
-func (g *Gate) prepare(ctx context.Context, d *decision) outcome {
-	if !d.outcome.allows() {
-		return d.outcome
+	if d.call.Prompt.Kind != 0 {
+		g.finishCheckpoint(d.call) // what the person does while the agent waits is not the call's work
 	}
-	var err error
-	if g.BeforeAllow != nil {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(g.open, cancel)()
-		err = g.BeforeAllow(ctx, d.call, d.verdict)
-	}
-	switch {
-	case g.open.Err() != nil:
-		return sessionEnded()
-	case err != nil:
-		return g.fault(lang.Say("a call was denied because tyba could not prepare for it ({1})", err.Error()))
-	}
-	return d.outcome
+	return g.ask(ctx, d, rest, lang.Phrase{})
 }
 
 // finish records the outcome, and only then returns it for the agent.
 func (g *Gate) finish(d *decision) tool.Decision {
+	var id int64
 	var err error
 	if d.request == nil {
-		err = g.History.Record(g.describe(d.call, d.verdict), d.outcome.Ruling)
+		id, err = g.History.Record(g.describe(d.call, d.verdict), d.outcome.Ruling)
 	} else {
 		defer g.retire(d)
-		err = g.History.Settle(d.request.ID, d.outcome.Ruling, d.outcome.grantor, d.outcome.grants)
+		id, err = g.History.Settle(d.request.ID, d.outcome.Ruling, d.outcome.grantor, d.outcome.grants)
 	}
 	if err != nil {
 		d.outcome = g.historyFault(err)
 	}
+	g.beginCheckpoint(d, id)
 	g.countUses(d)
 	if !d.outcome.allows() {
 		g.update(func(s *State) { s.Denied = true })

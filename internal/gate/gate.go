@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"tyba/internal/api"
+	"tyba/internal/checkpoint"
 	"tyba/internal/display"
 	"tyba/internal/grant"
 	"tyba/internal/lang"
 	"tyba/internal/latest"
 	"tyba/internal/project"
 	"tyba/internal/risk"
+	"tyba/internal/risk/stakes"
 	"tyba/internal/store"
 	"tyba/internal/tool"
 )
@@ -21,7 +23,8 @@ import (
 // A Classifier judges calls. [risk.Classifier] is the one.
 type Classifier interface {
 	Classify(tool.Call) risk.Verdict
-	Stakes(context.Context, risk.Verdict) []lang.Phrase
+	Stakes(context.Context, risk.Verdict) stakes.Stakes
+	Roots() []string
 	Locate(dir, path string) string
 }
 
@@ -39,8 +42,8 @@ type Config struct {
 	Configured []grant.Grant
 	// Wait is how long a request may wait. Zero is no limit.
 	Wait time.Duration
-	// BeforeAllow, if set, runs before any call is allowed, whoever allowed it. An error denies the call.
-	BeforeAllow func(context.Context, tool.Call, risk.Verdict) error
+	// Checkpoints is nil if they are turned off.
+	Checkpoints *checkpoint.Recorder
 	// Breached is called when the agent must be stopped because the gate does not hold.
 	Breached func(conversation string, cause lang.Phrase)
 }
@@ -48,8 +51,9 @@ type Config struct {
 // A Gate decides for one session. It is safe for concurrent use.
 type Gate struct {
 	Config
-	ledger ledger
-	state  latest.Value[State]
+	ledger  ledger
+	running running
+	state   latest.Value[State]
 	// open ends when the gate closes.
 	open  context.Context
 	close context.CancelFunc
@@ -100,7 +104,9 @@ func (g *Gate) State() (State, <-chan struct{}) {
 func (g *Gate) Close() {
 	g.close()
 	for _, r := range g.requests() {
-		<-r.recorded
+		for ; r != nil; r = r.successor {
+			<-r.recorded
+		}
 	}
 }
 
@@ -129,12 +135,14 @@ func (g *Gate) Started() {
 
 // Prompted notes that a turn has begun.
 func (g *Gate) Prompted(conversation string) {
+	g.finishTurn()
 	g.update(func(s *State) { s.Status, s.Conversation = api.Running, conversation })
 }
 
 // Stopped notes that a turn has ended with this message.
 func (g *Gate) Stopped(message string) {
 	const maxMessage = 4 << 10
+	g.finishTurn()
 	g.update(func(s *State) { s.Status, s.LastMessage = api.Idle, display.Clip(message, maxMessage) })
 }
 

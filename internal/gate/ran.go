@@ -15,6 +15,7 @@ import (
 // Ran takes in the news that a call has run. One that got past the gate is recorded, and if it was moreover
 // a red that nobody approved, the agent is stopped. The result is a warning that the person has not had yet, or "".
 func (g *Gate) Ran(call tool.Call) (warning string) {
+	g.finishCheckpoint(call)
 	bypass, asked := g.ledger.finish(call)
 	if bypass == "" || call.Name == "" {
 		return ""
@@ -27,7 +28,7 @@ func (g *Gate) Ran(call tool.Call) (warning string) {
 	// The notice does not quote the call, so a hook that wraps every command earns one in all.
 	notice := noticeOf(bypass, call.Name)
 	ruling := api.Ruling{Outcome: api.Allow, By: bypass, Message: notice.String()}
-	if err := g.History.Record(g.describe(call, verdict), ruling); err != nil {
+	if _, err := g.History.Record(g.describe(call, verdict), ruling); err != nil {
 		g.historyFault(err)
 	}
 	if g.Notify(notice) {

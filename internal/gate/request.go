@@ -25,13 +25,17 @@ const MaxPending = 256
 type request struct {
 	api.Request
 	conversation string
-	verdict      risk.Verdict
+	// verdict is the call's, and rest what the grants had left of it.
+	verdict, rest risk.Verdict
+	assessment    assessment
 
 	first   sync.Once
 	offered chan outcome
 	// recorded is closed once the history has the final outcome, which a fault may have made a denial.
-	recorded chan struct{}
-	final    outcome
+	// It is also closed when a successor has taken the request's place.
+	recorded  chan struct{}
+	final     outcome
+	successor *request
 }
 
 // offer reports whether this outcome is the first.
@@ -50,14 +54,17 @@ func (r *request) settle(out outcome) error {
 	switch {
 	case !won:
 		return api.ErrNotPending
+	case r.successor != nil:
+		return fmt.Errorf("request %s is not allowed yet, and waits as request %s\n%s", r.ID, r.successor.ID, r.successor.Again)
 	case r.final.Ruling != out.Ruling:
 		return fmt.Errorf("request %s was denied, because the answer could not be recorded or carried out\n%s", r.ID, r.final.Message)
 	}
 	return nil
 }
 
-// ask shows a call to the person and waits for its outcome. Rest is its verdict less what is granted already.
-func (g *Gate) ask(ctx context.Context, d *decision, rest risk.Verdict) outcome {
+// ask shows a call to the person and waits for its outcome. Rest is its verdict less what is granted already,
+// and again is why it has been shown before, if it has.
+func (g *Gate) ask(ctx context.Context, d *decision, rest risk.Verdict, again lang.Phrase) outcome {
 	select {
 	case g.slots <- struct{}{}:
 		defer func() { <-g.slots }()
@@ -66,18 +73,27 @@ func (g *Gate) ask(ctx context.Context, d *decision, rest risk.Verdict) outcome 
 		return deny(api.ByLimit, fmt.Sprintf(message, MaxPending))
 	}
 	r := &request{
-		Request: g.present(ctx, d.call, rest), conversation: d.call.Turn.Conversation, verdict: d.verdict,
+		conversation: d.call.Turn.Conversation, verdict: d.verdict, rest: rest, assessment: g.assess(ctx, d, rest),
 		offered: make(chan outcome, 1), recorded: make(chan struct{}),
 	}
+	r.Request = g.present(d.call, rest, r.assessment)
+	r.Again = again
 	var err error
 	if r.ID, err = g.History.Ask(g.describe(d.call, d.verdict)); err != nil {
 		return g.historyFault(err)
 	}
+	earlier := d.request
 	d.request = r
+	d.questions++
 	if g.Wait == NoWait {
 		return g.unanswered(rest)
 	}
-	g.update(func(s *State) { s.requests = append(slices.Clip(s.requests), r) })
+	g.update(func(s *State) { s.requests = append(without(s.requests, earlier), r) })
+	if earlier != nil {
+		_ = g.History.Withdraw(earlier.ID) // a row that stays is recorded as denied when the session ends
+		earlier.successor = r
+		close(earlier.recorded)
+	}
 	// A grant may have come while the request was being prepared.
 	held, _ := g.held()
 	if rest, granted := applyGrants(r.verdict, held); rest.Level() == api.Green {
@@ -105,21 +121,16 @@ func (g *Gate) ask(ctx context.Context, d *decision, rest risk.Verdict) outcome 
 }
 
 // present returns what a person is shown of a call.
-func (g *Gate) present(ctx context.Context, call tool.Call, rest risk.Verdict) api.Request {
-	const (
-		stakesTimeout = 300 * time.Millisecond
-		maxSummary    = 4 << 10
-	)
-	ctx, cancel := context.WithTimeout(ctx, stakesTimeout)
-	defer cancel()
+func (g *Gate) present(call tool.Call, rest risk.Verdict, losses assessment) api.Request {
+	const maxSummary = 4 << 10
 	r := api.Request{
 		Session: g.Session, Agent: g.Agent, Project: g.Project.Root, Branch: g.Project.Branch(), Since: time.Now(),
 		Tool: call.Name, Summary: display.Clip(rest.Summary, maxSummary), Cwd: cmp.Or(call.Cwd, g.Project.Root),
 		Command: rest.Command, Diff: preview.Diff(call, g.Classifier.Locate),
 		Risk: rest.Level(), Reasons: lang.English(rest.Reasons()), Findings: rest.Decisive(),
-		Stakes: g.Classifier.Stakes(ctx, rest), Grants: append([]grant.Grant{}, rest.Grants()...),
+		Stakes: losses.Phrases, Undoable: losses.undoable, Undo: losses.undo, Grants: append([]grant.Grant{}, rest.Grants()...),
 		Broad: rest.Broad(), Permissions: rest.Permissions(), Caveat: call.Escalates,
-		Grave: slices.ContainsFunc(rest.Findings, func(f api.Finding) bool { return f.Grave }),
+		Grave: !losses.undoable && slices.ContainsFunc(rest.Findings, func(f api.Finding) bool { return f.Grave }),
 	}
 	if r.Command == "" && r.Diff == "" {
 		r.Arguments = preview.Arguments(call)
@@ -129,11 +140,13 @@ func (g *Gate) present(ctx context.Context, call tool.Call, rest risk.Verdict) a
 
 // retire takes a recorded request off the list, and releases whoever waits to hear of it.
 func (g *Gate) retire(d *decision) {
-	g.update(func(s *State) {
-		s.requests = slices.DeleteFunc(slices.Clone(s.requests), func(r *request) bool { return r == d.request })
-	})
+	g.update(func(s *State) { s.requests = without(s.requests, d.request) })
 	d.request.final = d.outcome
 	close(d.request.recorded)
+}
+
+func without(requests []*request, gone *request) []*request {
+	return slices.DeleteFunc(slices.Clone(requests), func(r *request) bool { return r == gone })
 }
 
 func (g *Gate) requests() []*request {

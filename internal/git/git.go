@@ -3,11 +3,13 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -57,21 +59,63 @@ func Find(env []string, writable func(path string) bool) (p Program) {
 	return p
 }
 
+// With returns the program with further variables.
+func (p Program) With(variables ...string) Program {
+	p.env = slices.Concat(p.env, variables)
+	return p
+}
+
+// In returns the program for one repository and work tree, whatever its own configuration or owner says.
+func (p Program) In(gitDir, workTree string) Program {
+	return p.With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+workTree)
+}
+
 // Run returns what a command prints in dir.
 func (p Program) Run(ctx context.Context, dir string, args ...string) (string, error) {
-	if p.path == "" {
-		return "", ErrNotInstalled
-	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	var out strings.Builder
+	err := p.Pipe(ctx, dir, nil, &out, args...)
+	return out.String(), err
+}
+
+// Pipe runs a command in dir between two streams, which may be nil. Only ctx limits its time.
+func (p Program) Pipe(ctx context.Context, dir string, in io.Reader, out io.Writer, args ...string) error {
+	if p.path == "" {
+		return ErrNotInstalled
+	}
 	hardening := []string{"-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
+	var complaint bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.path, append(hardening, args...)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, p.env, time.Second
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("git failed (%w): %.300s", cmp.Or(ctx.Err(), err), bytes.TrimSpace(exit.Stderr))
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, &complaint
+	err := cmd.Run()
+	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+		return fmt.Errorf("git failed (%w): %.300s", cmp.Or(ctx.Err(), err), bytes.TrimSpace(complaint.Bytes()))
 	}
-	return string(out), err
+	return err
+}
+
+// Scan hands read what a command prints, while it runs.
+func (p Program) Scan(ctx context.Context, dir string, in io.Reader, read func(*bufio.Reader) error, args ...string) error {
+	out, printed := io.Pipe()
+	done := make(chan error, 1)
+	go func() {
+		err := p.Pipe(ctx, dir, in, printed, args...)
+		_ = printed.CloseWithError(err)
+		done <- err
+	}()
+	err := read(bufio.NewReaderSize(out, 64<<10))
+	_ = out.Close()
+	return cmp.Or(err, <-done)
+}
+
+// ExitCode returns the code with which a command has failed, or 0 if the error is of another kind.
+func ExitCode(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	return 0
 }
 
 // Records is [Program.Run] for a command that ends each of its records with the separator.

@@ -43,6 +43,9 @@ func (l *Launcher) narrate(ctx context.Context, p *Plan, s *session.Session) (fi
 	return func() {
 		state, _ := s.Gate().State()
 		n.report(state)
+		if changed, _ := l.Registry.Store().History(api.Filter{Session: s.ID(), Changed: true, Limit: 1}); len(changed) > 0 {
+			l.Tell("`tyba diff %s` shows what this session changed, and `tyba undo %[1]s` takes it back", s.ID())
+		}
 		// The agent has just printed a command that would resume without the gate.
 		if resume := s.ResumeCommand(state.Conversation); resume != "" && state.Status == api.Exited {
 			l.Tell("to keep the gate, resume with `%s`", resume)

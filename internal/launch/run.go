@@ -10,6 +10,8 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/api"
+	"tyba/internal/checkpoint"
+	"tyba/internal/dirs"
 	"tyba/internal/gate"
 	"tyba/internal/jail"
 	"tyba/internal/lang"
@@ -66,6 +68,11 @@ func (l *Launcher) open(ctx context.Context, p *Plan) (_ *session.Session, err e
 	}
 	classifier := risk.New(judged)
 	options.Classifier = classifier
+	if l.Settings.Checkpoints.AreOn() {
+		options.Checkpoints = checkpoint.Options{
+			Dir: dirs.Checkpoints(), Limits: l.Settings.CheckpointLimits(), Git: classifier.Git, History: l.Registry.Store(), Hidden: dirs.Own(),
+		}
+	}
 	if options.Grants, err = classifier.ParseGrants(l.Flags.Grants); err != nil {
 		return nil, err
 	}
@@ -105,12 +112,13 @@ func (l *Launcher) notify(ctx context.Context, p *Plan, s *session.Session) (sto
 	}
 }
 
-// prune deletes decisions that are older than the user wants kept, in the background until stop is called.
+// prune deletes the checkpoints and decisions that are older than the user wants kept, in the background until stop is called.
 func (l *Launcher) prune(ctx context.Context) (stop func()) {
 	var err error
 	stopPruning := inBackground(ctx, func(ctx context.Context) {
+		_, err = checkpoint.Prune(dirs.Checkpoints(), l.Settings.CheckpointLimits())
 		if days := l.Settings.History.RetentionDays; days > 0 {
-			err = l.Registry.Store().Prune(ctx, time.Now().AddDate(0, 0, -days))
+			err = errors.Join(err, l.Registry.Store().Prune(ctx, time.Now().AddDate(0, 0, -days)))
 		}
 	})
 	return func() {

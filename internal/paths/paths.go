@@ -20,6 +20,14 @@ func Under(p, dir string) bool {
 	return dir != "" && strings.HasPrefix(p, dir) && (len(p) == len(dir) || p[len(dir)] == '/' || dir[len(dir)-1] == '/')
 }
 
+// Rel returns the part of p below dir, or ".".
+func Rel(p, dir string) string {
+	if p == dir {
+		return "."
+	}
+	return strings.TrimPrefix(p[len(dir):], "/")
+}
+
 // Matching returns the files that exist and match one of the patterns, in the order of the patterns.
 func Matching(patterns ...string) (files []string) {
 	for _, pattern := range patterns {

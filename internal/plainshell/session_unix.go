@@ -104,6 +104,10 @@ func (p *plain) Answer(person.Verified, api.RequestID, api.Answer) (int, error) 
 
 func (p *plain) Regrant() int { return 0 }
 
+func (p *plain) Flush() {}
+
+func (p *plain) Undone([]string) {}
+
 func (p *plain) Send(text string) error { return p.watcher.Prompt(text) }
 
 func (p *plain) Stop() error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"tyba/internal/api"
@@ -48,18 +47,12 @@ func (r *Registry) AddGrants(ctx context.Context, grants []api.Grant) (released 
 }
 
 func (r *Registry) regrant(ctx context.Context) int {
-	var told sync.WaitGroup
 	var total atomic.Int64
-	for _, e := range entriesIn(r.dir) {
-		told.Go(func() {
-			// A session that misses the news keeps its requests waiting, which is safe.
-			_ = r.call(e.Session.ID, func(c control.Client) error {
-				released, err := c.Regrant(ctx)
-				total.Add(int64(released))
-				return err
-			})
-		})
-	}
-	told.Wait()
+	// A session that misses the news keeps its requests waiting, which is safe.
+	r.callAll(func(c control.Client) error {
+		released, err := c.Regrant(ctx)
+		total.Add(int64(released))
+		return err
+	})
 	return int(total.Load())
 }

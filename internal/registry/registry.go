@@ -17,12 +17,15 @@ import (
 	"tyba/internal/person"
 	"tyba/internal/proc"
 	"tyba/internal/store"
+	"tyba/internal/undo"
 )
 
 // A Registry is the [api.Client] for the sessions in one runtime directory.
 type Registry struct {
 	// Configured, if set, returns the grants that the user's settings list.
 	Configured func() []grant.Grant
+	// Archive returns the recorded changes. It is needed only to show and undo them.
+	Archive func() undo.Archive
 
 	dir   string
 	store *store.Store
@@ -129,6 +132,15 @@ func (r *Registry) call(id api.SessionID, do func(control.Client) error) error {
 		return fmt.Errorf("session %s %w", id, errSuspended)
 	}
 	return do(place.client())
+}
+
+// callAll does so for every session at once, and passes over those that fail.
+func (r *Registry) callAll(do func(control.Client) error) {
+	var called sync.WaitGroup
+	for _, e := range entriesIn(r.dir) {
+		called.Go(func() { _ = r.call(e.Session.ID, do) })
+	}
+	called.Wait()
 }
 
 // Answer implements [api.Client].

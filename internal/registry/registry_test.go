@@ -10,7 +10,7 @@ import (
 
 func TestAnEmptyIDIsNoAnsweredRequest(t *testing.T) {
 	local := openAt(t, scratch(t), "tyba.db")
-	testkit.Must(t, local.Store().Record(api.Call{Risk: api.Green}, api.Ruling{Outcome: api.Allow}))
+	testkit.Must(t, testkit.ErrorOf(local.Store().Record(api.Call{Risk: api.Green}, api.Ruling{Outcome: api.Allow})))
 	if err := api.NotPending(t.Context(), local, ""); !strings.HasPrefix(err.Error(), "no request") {
 		t.Error(err)
 	}

@@ -230,6 +230,35 @@ func firstPage(all []api.Decision, filter api.Filter) []api.Decision {
 	return all[:min(len(all), filter.Limit, api.MaxPage)]
 }
 
+// Diff implements [api.Client].
+func (c *Client) Diff(ctx context.Context, selection api.Selection) (api.Diff, error) {
+	host, id := Split(selection.ID)
+	if host == "" {
+		return c.local.Diff(ctx, selection)
+	}
+	r, err := c.do(ctx, host, call{Op: opDiff, Undo: api.Undo{Selection: api.Selection{ID: id, Paths: selection.Paths}}})
+	return r.Diff, err
+}
+
+// Undo implements [api.Client].
+func (c *Client) Undo(ctx context.Context, undo api.Undo) (api.Plan, error) {
+	host, id := Split(undo.ID)
+	if host == "" {
+		return c.local.Undo(ctx, undo)
+	}
+	undo.Selection = api.Selection{ID: id, Paths: undo.Paths}
+	r, err := c.do(ctx, host, call{Op: opUndo, Undo: undo})
+	return r.Plan, err
+}
+
+// ChangeOf returns the name of a call's changes among those of all machines.
+func ChangeOf(d api.Decision) api.ChangeID {
+	if host, _ := Split(d.Session); host != "" {
+		return Qualify(host, d.ChangeID())
+	}
+	return d.ChangeID()
+}
+
 // Grants implements [api.Client].
 func (c *Client) Grants(ctx context.Context) ([]api.Grant, error) {
 	all, err := c.local.Grants(ctx)

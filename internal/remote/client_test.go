@@ -102,7 +102,7 @@ func TestHistoryAndGrantsAreMerged(t *testing.T) {
 	for i, machine := range []*registry.Registry{near, far, far, far, near, far, near} {
 		for tick := time.Now().UnixMicro(); time.Now().UnixMicro() == tick; {
 		}
-		must(t, machine.Store().Record(api.Call{Session: "s1", Summary: strconv.Itoa(i), Risk: api.Green}, api.Ruling{Outcome: api.Allow}))
+		must(t, testkit.ErrorOf(machine.Store().Record(api.Call{Session: "s1", Summary: strconv.Itoa(i), Risk: api.Green}, api.Ruling{Outcome: api.Allow})))
 		want = slices.Insert(want, 0, map[bool]string{true: "devbox:"}[machine == far]+"s1 "+strconv.Itoa(i))
 	}
 	for filter := (api.Filter{Limit: 2}); len(got) == 0 || len(got)%2 == 0; {

@@ -155,6 +155,10 @@ func (d *decoder) claim(r reply) reply {
 		}
 		return fitDecision(decision)
 	})
+	r.Diff, r.Plan = fitDiff(r.Diff), fitPlan(r.Plan)
+	if r.Plan.Done != "" {
+		r.Plan.Done = Qualify(d.host, r.Plan.Done)
+	}
 	r.Grants = fitEach(r.Grants, maxGrants, func(grant api.Grant) api.Grant {
 		grant.Host = string(d.host)
 		if grant.Scope == api.ScopeSession {

@@ -29,6 +29,7 @@ func fitRequest(r api.Request) api.Request {
 	r.Summary, r.Cwd, r.Project = fitLine(r.Summary), fitLine(r.Cwd), fitLine(r.Project)
 	r.Command, r.Diff, r.Arguments = fitBody(r.Command), fitBody(r.Diff), fitBody(r.Arguments)
 	r.Reasons, r.Stakes = fitEach(r.Reasons, maxNotes, fitNote), fitEach(r.Stakes, maxNotes, fitPhrase)
+	r.Undo, r.Again = fitEach(r.Undo, maxNotes, fitPhrase), fitPhrase(r.Again)
 	r.Grants, r.Broad, r.Permissions, r.Caveat = fitOffer(r.Grants), fitOffer(r.Broad), fitOffer(r.Permissions), fitPhrase(r.Caveat)
 	r.Findings = fitEach(r.Findings, maxNotes, func(f api.Finding) api.Finding {
 		f.Level, f.Rule, f.Reason, f.Grant = max(f.Level, api.Green), fitName(f.Rule), fitPhrase(f.Reason), fitGrantName(f.Grant)
@@ -61,8 +62,34 @@ func fitDecision(d api.Decision) api.Decision {
 	d.Risk, d.Time, d.Input = max(d.Risk, api.Green), fitTime(d.Time), nil
 	d.Tool, d.Agent, d.Outcome, d.By = fitName(d.Tool), fitName(d.Agent), fitName(d.Outcome), fitName(d.By)
 	d.Summary, d.Message, d.Project, d.Cwd = fitLine(d.Summary), fitLine(d.Message), fitNote(d.Project), fitNote(d.Cwd)
-	d.Reasons = fitEach(d.Reasons, maxReasons, fitNote)
+	d.Reasons, d.Change = fitEach(d.Reasons, maxReasons, fitNote), fitChange(d.Change)
 	return d
+}
+
+// fitChange leaves what a row of the history shows.
+func fitChange(c api.Change) api.Change {
+	const maxPaths = 4
+	c.Changed, c.NotSaved = fitEach(c.Changed, maxPaths, fitName), fitEach(c.NotSaved, maxPaths, fitName)
+	c.Orphaned = fitEach(c.Orphaned, maxPaths, func(o api.Orphan) api.Orphan { return api.Orphan{Ref: fitName(o.Ref), Commit: fitName(o.Commit)} })
+	c.Checkpoint, c.CheckpointError, c.Ended = fitName(c.Checkpoint), fitNote(c.CheckpointError), time.Time{}
+	return c
+}
+
+func fitItem(item api.Item) api.Item {
+	item.Action, item.Name, item.Note = fitName(item.Action), fitLine(item.Name), fitPhrase(item.Note)
+	return item
+}
+
+func fitDiff(d api.Diff) api.Diff {
+	d = d.Abridged()
+	d.Items, d.Notes = fitEach(d.Items, api.MaxChanged, fitItem), fitEach(d.Notes, maxNotes, fitPhrase)
+	return d
+}
+
+func fitPlan(p api.Plan) api.Plan {
+	p.Subject, p.Project, p.Digest, p.Done = fitLine(p.Subject), fitNote(p.Project), fitName(p.Digest), fitName(p.Done)
+	p.Items, p.Notes = fitEach(p.Items, api.MaxChanged, fitItem), fitEach(p.Notes, maxNotes, fitPhrase)
+	return p
 }
 
 func fitGrant(g api.Grant) api.Grant {

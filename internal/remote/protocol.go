@@ -41,6 +41,8 @@ const (
 	opSend    operation = "send"
 	opStop    operation = "stop"
 	opHistory operation = "history"
+	opDiff    operation = "diff"
+	opUndo    operation = "undo"
 	opGrants  operation = "grants"
 	opRevoke  operation = "revoke"
 	// opDetail is the first call, and has no reply. An older host refuses it, and an older client never sends it.
@@ -67,7 +69,9 @@ type call struct {
 	Text    string        `json:"text,omitempty"`
 	Filter  api.Filter    `json:"filter,omitzero"`
 	Grant   api.Grant     `json:"grant,omitzero"`
-	Detail  Detail        `json:"detail,omitempty"`
+	// Undo also has the selection of a diff.
+	Undo   api.Undo `json:"undo,omitzero"`
+	Detail Detail   `json:"detail,omitempty"`
 }
 
 // A message has at most one of its fields.
@@ -100,6 +104,8 @@ type reply struct {
 	Released   int            `json:"released,omitempty"`
 	Decisions  []api.Decision `json:"decisions,omitempty"`
 	Grants     []api.Grant    `json:"grants,omitempty"`
+	Diff       api.Diff       `json:"diff,omitzero"`
+	Plan       api.Plan       `json:"plan,omitzero"`
 }
 
 func newScanner(r io.Reader) *bufio.Scanner {

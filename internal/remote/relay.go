@@ -180,6 +180,13 @@ func (r *relay) perform(ctx context.Context, c call) (result reply, err error) {
 		for i, d := range result.Decisions {
 			result.Decisions[i] = fitDecision(d)
 		}
+	case opDiff:
+		result.Diff, err = r.client.Diff(ctx, c.Undo.Selection)
+		result.Diff = fitDiff(result.Diff)
+	case opUndo:
+		c.Undo.Via += "/ssh"
+		result.Plan, err = r.client.Undo(ctx, c.Undo)
+		result.Plan = fitPlan(result.Plan)
 	case opGrants:
 		result.Grants, err = r.client.Grants(ctx)
 	case opRevoke:

@@ -52,7 +52,7 @@ func (j *judge) isIgnored(p string) bool {
 	if !asked && len(j.products) < maxProducts {
 		root := filepath.ToSlash(j.view.Repository(path.Dir(p)).Root)
 		if paths.Under(p, root) {
-			ignored, _ = j.view.Git().IgnoresAll(context.Background(), j.view.Locate(root), place.Rel(p, root))
+			ignored, _ = j.view.Git().IgnoresAll(context.Background(), j.view.Locate(root), paths.Rel(p, root))
 		}
 		j.products[p] = ignored
 	}

@@ -37,7 +37,7 @@ func (j *judge) locate(p string) location {
 	case place.Elsewhere:
 		s.worktree = j.view.LateWorktree(p)
 		if s.worktree != "" {
-			s.zone, s.rel = place.Project, place.Rel(p, s.worktree)
+			s.zone, s.rel = place.Project, paths.Rel(p, s.worktree)
 		}
 	default:
 	}
@@ -66,6 +66,7 @@ func (j *judge) place(e effect.Effect) {
 		return
 	}
 	j.applyPathRules(e, s)
+	j.noteFootprint(e, s)
 	if s.worktree != "" {
 		tree := j.view.Tilde(s.worktree)
 		f := yellow("new-worktree", lang.Say("works in {1}, a worktree added since the session began", tree))
@@ -117,7 +118,7 @@ func (j *judge) noteReversion(e effect.Effect, s location, name string) {
 		return
 	}
 	if j.recalled[s.path] && j.overwritten[s.path] {
-		j.losses = append(j.losses, effect.Effect{Kind: effect.Discard, Path: path.Dir(s.path), Loss: effect.Changes, Names: []string{path.Base(s.path)}})
+		j.lose(effect.Effect{Kind: effect.Discard, Path: path.Dir(s.path), Loss: effect.Changes, Names: []string{path.Base(s.path)}})
 		j.add(grave("discard", lang.Say("overwrites {1} with an earlier version, which throws away its uncommitted changes", name)))
 	}
 }
@@ -188,7 +189,7 @@ func (j *judge) change(e effect.Effect, s location, name string) api.Finding {
 	// Single files keep the grant `delete`, except among products, where there may be any number.
 	cleans := deletes && (deep || len(j.losses) >= maxSingleDeletes) && j.isProduct(s)
 	if deletes && !temporary && !cleans {
-		j.losses = append(j.losses, e)
+		j.lose(e)
 	}
 	// Other programs would replace the stream's file and not write to it.
 	onlyWrites := !deletes && slices.Contains([]string{"", "tee", "cp"}, e.Member.String())

@@ -29,6 +29,7 @@ type judge struct {
 	// raised are the findings of the user's rules.
 	findings, raised findings
 	losses           []effect.Effect
+	footprint        Footprint
 	advice           []string
 	// recalled are the files of which the call prints an earlier version, and overwritten those that it replaces.
 	recalled, overwritten map[string]bool
@@ -91,8 +92,12 @@ func (j *judge) effect(e effect.Effect) {
 		j.judgePath(e)
 		return
 	}
-	if e.Loss != 0 {
-		j.losses = append(j.losses, e)
+	if e.Kind == effect.Detach {
+		j.footprint.Background = true
+		return
+	}
+	if e.Kind == effect.Discard {
+		j.lose(e)
 	}
 	f := offer(j.colour(e.Kind, e.Subject), e.Grant)
 	if !f.Grant.IsZero() {

@@ -201,7 +201,7 @@ func (j *judge) changeMany(view *place.View, e effect.Effect, glob string) {
 			j.add(cleaning(view.Short(some)))
 			return
 		}
-		j.losses = append(j.losses, e)
+		j.lose(e)
 		j.add(grave("delete-many", lang.Say("deletes the files that it finds under {1}", view.Short(dir))))
 		return
 	}
@@ -227,12 +227,15 @@ func (j *judge) changeMany(view *place.View, e effect.Effect, glob string) {
 func (j *judge) unknownPath(e effect.Effect) {
 	shown := j.view.Short(strings.TrimPrefix(e.Path, j.view.Dir+"/"))
 	known := path.Join(j.view.Home, hole.Fill(e.Path[max(strings.LastIndex(e.Path, hole.Any), 0):], ""))
+	if e.Kind == effect.Delete && !j.guessed {
+		j.lose(effect.Effect{Kind: effect.Delete, Path: hole.Any})
+	}
 	switch {
 	case e.Kind == effect.Delete && e.Reach >= effect.Tree:
 		j.add(grave("delete-tree", lang.Say("deletes {1} and everything in it", shown)))
 	case e.Kind != effect.List && hole.Wild(e.Path) && j.view.Secret(known):
 		j.add(grave("secret", lang.Say("touches {1}, which may hold secrets", shown)))
-	case e.Kind == effect.Write && place.SetsPolicy(place.Rel(known, j.view.Home), false):
+	case e.Kind == effect.Write && place.SetsPolicy(paths.Rel(known, j.view.Home), false):
 		j.add(red("policy-file", lang.Say("changes {1}, which runs code or sets policy later", shown)))
 	case e.Kind == effect.Recall:
 	case e.Kind == effect.Execute:

@@ -6,15 +6,13 @@
 package risk
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 
 	"tyba/internal/api"
+	"tyba/internal/git"
 	"tyba/internal/grant"
-	"tyba/internal/lang"
 	"tyba/internal/risk/place"
-	"tyba/internal/risk/stakes"
 	"tyba/internal/tool"
 )
 
@@ -76,7 +74,7 @@ func (c *Classifier) Classify(call tool.Call) Verdict {
 	// The user's own reason leads those of its colour.
 	findings := slices.Concat(j.raised.list, j.findings.list)
 	withdrawPermissions(findings)
-	verdict := Verdict{Summary: u.summary, Command: u.command, Findings: findings, Advice: j.advice, losses: j.losses}
+	verdict := Verdict{Summary: u.summary, Command: u.command, Findings: findings, Advice: j.advice, Footprint: j.footprint, losses: j.losses}
 	verdict.Findings = append(verdict.Findings, promptFindings(call.Prompt, verdict)...)
 	return verdict
 }
@@ -113,10 +111,8 @@ func promptFindings(prompt tool.Prompt, verdict Verdict) (findings []api.Finding
 	return findings
 }
 
-// Stakes says what a call that deletes or discards would lose, as far as it can tell before ctx ends.
-func (c *Classifier) Stakes(ctx context.Context, verdict Verdict) []lang.Phrase {
-	return stakes.Count(ctx, c.places.View(), verdict.losses)
-}
+// Git returns the git that the agent would run, unless the agent could have written it.
+func (c *Classifier) Git() git.Program { return c.places.Git() }
 
 // Locate returns where this process finds the file that the agent, working in dir, has at a path. The two differ in a jail.
 func (c *Classifier) Locate(dir, path string) string {

@@ -12,7 +12,7 @@ import (
 )
 
 func (f *fixture) stakes(ctx context.Context, command string) string {
-	return strings.Join(lang.English(f.Stakes(ctx, f.shell(command))), "; ")
+	return strings.Join(lang.English(f.Stakes(ctx, f.shell(command)).Phrases), "; ")
 }
 
 func TestStakes(t *testing.T) {
@@ -38,7 +38,29 @@ func TestStakes(t *testing.T) {
 		"git stash clear":                "stashes: 1 (On topic: Draft)",
 		"git branch -D topic":            "commits that no other branch has: 1 (Next)",
 		"rm -rf missing \"$(cat list)\"": "",
+		"git reset --hard HEAD~":         "files with uncommitted changes: 1 (src/main.go); commits that no other branch has: 1 (Next)",
 		"go test ./...":                  "",
+	} {
+		if got := f.stakes(t.Context(), command); got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestStakesAssumeNothingToBeSaved(t *testing.T) {
+	f := newFixture(t)
+	large := strings.Repeat("x", 17<<20)
+	f.write("large", large)
+	f.write("nested/file", "committed")
+	f.git("add large")
+	f.git("-C nested init -q")
+	f.git("-C nested add file")
+	f.git("-C nested commit -qm Nested")
+	f.write("large", large+"changed")
+	for command, want := range map[string]string{
+		"rm large":       "1 file, which is not in git as it is now",
+		"rm nested/file": "1 file, which is in git",
+		"rm -rf nested":  "1 file, which is not in git as it is now; the repository nested/.git; commits that no remote has: 1",
 	} {
 		if got := f.stakes(t.Context(), command); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
@@ -66,7 +88,7 @@ func TestStakesEndWithTheirTime(t *testing.T) {
 	f := newFixture(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if got := f.stakes(ctx, "rm -rf src; git clean -fdx"); got != "" {
+	if got := f.stakes(ctx, "rm -rf src; git clean -fdx"); got != "more than there was time to count" {
 		t.Errorf("got %q without any time", got)
 	}
 }

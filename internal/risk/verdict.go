@@ -30,7 +30,8 @@ type Verdict struct {
 	Command  string
 	Findings []api.Finding
 	// Advice has the messages of the rules that the call meets.
-	Advice []string
+	Advice    []string
+	Footprint Footprint
 
 	losses []effect.Effect // for [Classifier.Stakes]
 }

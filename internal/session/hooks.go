@@ -114,8 +114,13 @@ func Respond(ctx context.Context, protocol agent.Protocol, g *gate.Gate, data []
 		return protocol.Encode(event, g.Decide(ctx, event.Call))
 	}
 	isReport = true
-	if warning := report(g, event); warning != "" {
-		return protocol.Warn(warning)
+	remark := agent.Remark{Warning: report(g, event)}
+	// A subagent would keep the news to itself.
+	if event.Kind == agent.Prompted || event.Kind == agent.Ran && event.Call.Turn.Subagent == "" {
+		remark.News = g.News()
+	}
+	if remark != (agent.Remark{}) {
+		return protocol.Remark(event, remark)
 	}
 	return agent.Pass()
 }

@@ -16,6 +16,7 @@ import (
 
 	"tyba/internal/agent"
 	"tyba/internal/api"
+	"tyba/internal/checkpoint"
 	"tyba/internal/control"
 	"tyba/internal/gate"
 	"tyba/internal/grant"
@@ -42,6 +43,8 @@ type Options struct {
 	Wait time.Duration
 	// Waiting is what the agent shows meanwhile.
 	Waiting string
+	// Checkpoints has no Dir if they are turned off.
+	Checkpoints checkpoint.Options
 	// Jail is nil for an agent that runs free.
 	Jail *jail.Jail
 }
@@ -78,8 +81,12 @@ func Open(ctx context.Context, options Options) (*Session, error) {
 	}
 	s := &Session{options: options, slot: slot, cleanups: []func() error{slot.Release}}
 	wait := min(cmp.Or(options.Wait, hook.GateTimeout), hook.GateTimeout)
+	var recorder *checkpoint.Recorder
+	if options.Checkpoints.Dir != "" {
+		recorder = checkpoint.NewRecorder(options.Checkpoints, slot.ID)
+	}
 	s.gate = gate.New(gate.Config{
-		Session: slot.ID, Agent: options.Agent.Name(), Project: options.Project,
+		Session: slot.ID, Agent: options.Agent.Name(), Project: options.Project, Checkpoints: recorder,
 		Classifier: options.Classifier, History: options.Registry.Store(), Configured: options.Configured, Wait: wait, Breached: s.breached,
 	})
 	if err := s.prepare(ctx); err != nil {
@@ -109,6 +116,11 @@ func (s *Session) prepare(ctx context.Context) error {
 	// First, so that whatever Install asks of the agent is answered from inside.
 	if err := s.enclose(); err != nil {
 		return err
+	}
+	// It closes before the jail does, whose placeholders would look like the last call's work.
+	if recorder := s.gate.Checkpoints; recorder != nil {
+		s.cleanups = append(s.cleanups, recorder.Close)
+		recorder.Prepare(o.Classifier.Roots())
 	}
 	args, env, err := o.Agent.Install(ctx, s.launch)
 	if err != nil {
@@ -174,6 +186,12 @@ func (s *Session) Answer(by person.Verified, id api.RequestID, answer api.Answer
 
 // Regrant implements [control.Backend].
 func (s *Session) Regrant() int { return s.gate.Regrant() }
+
+// Flush implements [control.Backend].
+func (s *Session) Flush() { s.gate.Flush() }
+
+// Undone implements [control.Backend].
+func (s *Session) Undone(paths []string) { s.gate.Undone(paths) }
 
 // Send implements [control.Backend].
 func (s *Session) Send(text string) error {

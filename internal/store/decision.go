@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -19,18 +21,42 @@ const (
 	settleRequests = "INSERT INTO decisions (" + decisionColumns + ") SELECT ?, session, id, tool, summary, risk, call, ?, ?, ? FROM requests "
 )
 
-// Record adds a call that was decided at once.
-func (s *Store) Record(call api.Call, ruling api.Ruling) error {
+// Record adds a call that was decided at once, and returns the decision's id.
+func (s *Store) Record(call api.Call, ruling api.Ruling) (int64, error) {
 	if err := s.checkPresent(); err != nil {
-		return err
+		return 0, err
 	}
 	detail, err := encode(call.Detail)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, err = s.record.Exec(time.Now().UnixMicro(), call.Session, keep(call.Tool), keep(call.Summary), call.Risk.String(), detail,
+	result, err := s.record.Exec(time.Now().UnixMicro(), call.Session, keep(call.Tool), keep(call.Summary), call.Risk.String(), detail,
 		ruling.Outcome, keep(string(ruling.By)), keep(ruling.Message))
-	return explain(s.path, err)
+	if err != nil {
+		return 0, explain(s.path, err)
+	}
+	return result.LastInsertId()
+}
+
+// NoteChange says what the call of a decision has changed, unless that has left the history.
+func (s *Store) NoteChange(id int64, change api.Change) error {
+	return s.write(func(tx *sql.Tx) error {
+		var stored []byte
+		err := tx.QueryRow("SELECT call FROM decisions WHERE id = ?", id).Scan(&stored)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil
+		}
+		var detail api.Detail
+		if err := cmp.Or(err, json.Unmarshal(stored, &detail)); err != nil {
+			return err
+		}
+		detail.Change = change
+		if stored, err = json.Marshal(detail); err != nil {
+			return err
+		}
+		_, err = tx.Exec("UPDATE decisions SET call = ? WHERE id = ?", string(stored), id)
+		return err
+	})
 }
 
 // Ask notes that a call waits, and gives it its id.
@@ -46,9 +72,15 @@ func (s *Store) Ask(call api.Call) (id api.RequestID, err error) {
 	return id, err
 }
 
+// Withdraw forgets a request whose call has been given another.
+func (s *Store) Withdraw(id api.RequestID) error {
+	return s.exec("DELETE FROM requests WHERE id = ?", string(id))
+}
+
 // Settle moves a request into the history, and with it stores the grants, if any, that a person's answer made.
-func (s *Store) Settle(id api.RequestID, ruling api.Ruling, by person.Verified, grants []api.Grant) error {
-	return s.write(func(tx *sql.Tx) error {
+// It returns the decision's id.
+func (s *Store) Settle(id api.RequestID, ruling api.Ruling, by person.Verified, grants []api.Grant) (decision int64, err error) {
+	err = s.write(func(tx *sql.Tx) error {
 		settled, err := settle(tx, ruling, "WHERE id = ?", string(id))
 		if err != nil {
 			return err
@@ -56,8 +88,12 @@ func (s *Store) Settle(id api.RequestID, ruling api.Ruling, by person.Verified, 
 		if settled == 0 {
 			return fmt.Errorf("request %s is no longer in the database", id)
 		}
+		if err := tx.QueryRow("SELECT last_insert_rowid()").Scan(&decision); err != nil {
+			return err
+		}
 		return addGrants(tx, by, grants)
 	})
+	return decision, err
 }
 
 func settle(tx *sql.Tx, ruling api.Ruling, where, key string) (settled int64, err error) {

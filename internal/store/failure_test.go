@@ -23,12 +23,12 @@ func TestAFullDiskNamesItsRemedyAndPasses(t *testing.T) {
 	s, call := openAt(t, scratchPath(t)), someCall
 	call.Summary = strings.Repeat("x", pageSize)
 	testkit.Must(t, s.exec("PRAGMA max_page_count = 1"))
-	hasRemedy(t, s.Record(call, allowed), "free some space")
+	hasRemedy(t, testkit.ErrorOf(s.Record(call, allowed)), "free some space")
 	_, err := s.Ask(call)
 	hasRemedy(t, err, "free some space")
 
 	testkit.Must(t, s.exec("PRAGMA max_page_count = 1000"))
-	testkit.Must(t, s.Record(call, allowed))
+	testkit.Must(t, testkit.ErrorOf(s.Record(call, allowed)))
 }
 
 func TestALockNamesItsRemedyAndPasses(t *testing.T) {
@@ -36,11 +36,11 @@ func TestALockNamesItsRemedyAndPasses(t *testing.T) {
 	s := openAt(t, path)
 	testkit.Must(t, s.exec("PRAGMA "+waitForLocks(0)))
 	testkit.Must(t, openAt(t, path).write(func(*sql.Tx) error {
-		hasRemedy(t, s.Record(someCall, allowed), "resume or end that process")
+		hasRemedy(t, testkit.ErrorOf(s.Record(someCall, allowed)), "resume or end that process")
 		hasRemedy(t, s.CheckWritable(), "resume or end that process")
 		return Verify(t.Context(), path) // a lock is no damage
 	}))
-	testkit.Must(t, s.Record(someCall, allowed))
+	testkit.Must(t, testkit.ErrorOf(s.Record(someCall, allowed)))
 }
 
 func TestAReadOnlyFileOrDirectoryNamesItsRemedy(t *testing.T) {

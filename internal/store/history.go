@@ -24,6 +24,8 @@ func (s *Store) History(f api.Filter) ([]api.Decision, error) {
 	if f.OldestFirst {
 		order, onward = "time, id", ">"
 	}
+	where(f.ID != 0, "id = ?", f.ID)
+	where(f.Changed, "risk <> 'green' AND call ->> 'checkpoint' IS NOT NULL")
 	where(f.Session != "", "session = ?", f.Session)
 	where(f.Request != "", "request = ?", f.Request)
 	where(f.Risk != 0, "risk = ?", f.Risk.String())

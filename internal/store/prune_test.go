@@ -47,7 +47,7 @@ func TestPrunedCommandsLeaveTheFiles(t *testing.T) {
 				testkit.Must(t, err)
 				for tick := time.Now().UnixMicro(); time.Now().UnixMicro() == tick; {
 				}
-				testkit.Must(t, s.Settle(id, allowed, persontest.Verified(), nil))
+				testkit.Must(t, testkit.ErrorOf(s.Settle(id, allowed, persontest.Verified(), nil)))
 			}
 			before := s.all(t, api.Filter{OldestFirst: true})
 			testkit.Must(t, s.exec("DELETE FROM decisions WHERE id < 50"))

@@ -63,7 +63,7 @@ func newSample(t *testing.T, logged bool) sample {
 			call := someCall
 			call.Summary = strings.Repeat(fmt.Sprintf("call %d ", i), 1+i%7*i%11*50)
 			id, err := s.Ask(call)
-			testkit.Must(t, errors.Join(err, s.Settle(id, allowed, by, nil)))
+			testkit.Must(t, errors.Join(err, testkit.ErrorOf(s.Settle(id, allowed, by, nil))))
 		}
 	}
 	record(0, 50)
@@ -130,11 +130,11 @@ func use(path string) error {
 	_, heldErr := s.Held(api.Holder{Project: shop.Root})
 	_, consentErr := s.Consents(shop)
 	_, historyErr := s.History(api.Filter{})
-	if err := cmp.Or(beginErr, heldErr, consentErr, historyErr, s.Record(someCall, allowed)); err != nil {
+	if err := cmp.Or(beginErr, heldErr, consentErr, historyErr, testkit.ErrorOf(s.Record(someCall, allowed))); err != nil {
 		return err
 	}
 	id, err := s.Ask(someCall)
-	return cmp.Or(err, s.Settle(id, allowed, persontest.Verified(), nil), s.EndSession(session))
+	return cmp.Or(err, testkit.ErrorOf(s.Settle(id, allowed, persontest.Verified(), nil)), s.EndSession(session))
 }
 
 // repaired repairs a database that must be damaged, and returns what it holds then.

@@ -78,7 +78,7 @@ func askAndSettle(path string, calls int) error {
 	for range calls {
 		id, err := s.Ask(someCall)
 		if err == nil {
-			err = s.Settle(id, allowed, persontest.Verified(), nil)
+			err = testkit.ErrorOf(s.Settle(id, allowed, persontest.Verified(), nil))
 		}
 		if err != nil {
 			return err
@@ -93,7 +93,7 @@ func TestTheFilesArePrivateAndHoldNoSecrets(t *testing.T) {
 	s := openAt(t, path)
 	call := someCall
 	call.Summary, call.Reasons, call.Input = "gh auth "+token, []string{"uses " + token}, json.RawMessage(`{"a":["`+token+`"]}`)
-	testkit.Must(t, s.Record(call, api.Ruling{Outcome: api.Deny, By: api.ByPerson("cli"), Message: "not " + token}))
+	testkit.Must(t, testkit.ErrorOf(s.Record(call, api.Ruling{Outcome: api.Deny, By: api.ByPerson("cli"), Message: "not " + token})))
 	_, err := s.Ask(call)
 	testkit.Must(t, err)
 
@@ -118,7 +118,7 @@ func TestHistoryFiltersAndPages(t *testing.T) {
 	s := openAt(t, scratchPath(t))
 	for i := range 120 {
 		call := api.Call{Session: api.SessionID(fmt.Sprint("s", i%2)), Summary: fmt.Sprint(i), Risk: api.Green + api.Level(i%3)}
-		testkit.Must(t, s.Record(call, allowed))
+		testkit.Must(t, testkit.ErrorOf(s.Record(call, allowed)))
 	}
 	// Ties in time are what a cursor must get through.
 	_, err := s.db.Exec("UPDATE decisions SET time = (id - 1) / 40 * 1000000")
@@ -174,7 +174,7 @@ func TestASessionsEndSettlesItsRequestsAndGrants(t *testing.T) {
 	if got := s.all(t, api.Filter{Request: request}); len(got) != 1 || got[0].Outcome != api.Deny {
 		t.Errorf("what it left waiting: %+v", got)
 	}
-	if s.Settle(request, allowed, persontest.Verified(), nil) == nil || s.AddGrants(persontest.Verified(), holder.Grants(api.ScopeSession, grant.Parse("a"))) == nil {
+	if testkit.ErrorOf(s.Settle(request, allowed, persontest.Verified(), nil)) == nil || s.AddGrants(persontest.Verified(), holder.Grants(api.ScopeSession, grant.Parse("a"))) == nil {
 		t.Error("a session that has ended took an answer or a grant")
 	}
 	if next, err := s.BeginSession(Session{}); err != nil || next == id {
@@ -233,7 +233,7 @@ func TestOnlyAPersonWritesGrantsConsentAndVariables(t *testing.T) {
 	testkit.Must(t, err)
 	_, revokeErr := s.RevokeVariable(nobody, "", "A")
 	for i, err := range []error{
-		s.AddGrants(nobody, grants), s.Settle(request, allowed, nobody, grants), s.Revoke(nobody, grants[0]), s.RevokeProject(nobody, "/p"),
+		s.AddGrants(nobody, grants), testkit.ErrorOf(s.Settle(request, allowed, nobody, grants)), s.Revoke(nobody, grants[0]), s.RevokeProject(nobody, "/p"),
 		s.SetConsent(nobody, project.Project{}, Consent{}), s.ForgetConsents(nobody, project.Project{}),
 		s.AllowVariables(nobody, "", []environ.Pattern{"A"}), revokeErr,
 	} {

@@ -10,6 +10,8 @@ type (
 		Command string
 		// PowerShell says that the command is not run by a POSIX shell.
 		PowerShell bool
+		// Background says that the agent does not wait for it.
+		Background bool
 	}
 	// Read reads a file.
 	Read struct{ Path string }

@@ -75,7 +75,7 @@ func graveCommand(id api.RequestID) api.Request {
 
 func (f *fixture) record(summary string, level api.Level, outcome api.Outcome) {
 	call := api.Call{Session: f.ID, Tool: "Bash", Summary: summary, Risk: level, Detail: api.Detail{Agent: "claude", Project: "/src/shop"}}
-	must(f.t, f.local.Store().Record(call, api.Ruling{Outcome: outcome, By: api.ByTimeout}))
+	must(f.t, testkit.ErrorOf(f.local.Store().Record(call, api.Ruling{Outcome: outcome, By: api.ByTimeout})))
 }
 
 // gets waits for a request's answer, and checks it.

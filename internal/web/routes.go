@@ -23,6 +23,9 @@ func (in *inbox) handler(secret string) http.Handler {
 	routes.Handle("POST /api/v1/sessions/{session}/send", action(in.send))
 	routes.Handle("POST /api/v1/sessions/{session}/stop", action(in.stop))
 	routes.Handle("GET /api/v1/history", query(in.history))
+	routes.Handle("GET /api/v1/changes/{id}", query(in.diff))
+	routes.Handle("GET /api/v1/changes/{id}/undo", query(in.plan))
+	routes.Handle("POST /api/v1/changes/{id}/undo", exchange(in.undo))
 	routes.Handle("GET /api/v1/grants", query(in.grants))
 	routes.Handle("POST /api/v1/grants/revoke", action(in.revoke))
 
@@ -60,7 +63,7 @@ type answer struct {
 }
 
 type receipt struct {
-	// Receipt says what an "always" has stored and released.
+	// Receipt says what an "always" has stored and released, or what an undo has done.
 	Receipt string `json:"receipt,omitempty"`
 }
 
@@ -110,7 +113,7 @@ func (in *inbox) history(r *http.Request) (history, error) {
 }
 
 func readFilter(r *http.Request) (filter api.Filter, err error) {
-	filter = api.Filter{Limit: historyPage, Outcome: api.Outcome(r.FormValue("decision"))}
+	filter = api.Filter{Limit: historyPage, Outcome: api.Outcome(r.FormValue("decision")), Changed: r.FormValue("changed") == "true"}
 	if o := filter.Outcome; o != "" && o != api.Allow && o != api.Deny {
 		return filter, fmt.Errorf("%q is no decision: use allow or deny", o)
 	}

@@ -136,15 +136,23 @@ type decisionRow struct {
 	Text    string   `json:"text"`
 	Message string   `json:"message"`
 	Reasons []string `json:"reasons"`
+	// Changed says what the call did to the project, and Change names that if it can be shown and undone.
+	Changed string       `json:"changed,omitempty"`
+	Change  api.ChangeID `json:"change,omitempty"`
 }
 
 func (v view) decision(d api.Decision) decisionRow {
 	host, _ := remote.Split(d.Session)
-	return decisionRow{
+	row := decisionRow{
 		ID: d.ID, Time: d.Time, callRow: v.call(d.Call, string(host)), Allowed: d.Outcome == api.Allow,
 		By: display.Line(describe.Decider(v.Language, d.By)), Place: display.Line(describe.Place(string(host), cmp.Or(d.Cwd, d.Project))),
 		Text: display.Text(d.Summary), Message: display.Text(d.Message), Reasons: each(d.Reasons, display.Line),
+		Changed: display.Line(describe.Changed(v.Language, d.Change)),
 	}
+	if d.Checkpoint != "" {
+		row.Change = remote.ChangeOf(d)
+	}
+	return row
 }
 
 type grantRow struct {

@@ -58,5 +58,7 @@ func (Agent) Encode(event agent.Event, decision tool.Decision) hook.Reply {
 	return hookjson.Allow(event.Kind, nil)
 }
 
-// Warn implements [agent.Protocol].
-func (Agent) Warn(message string) hook.Reply { return hookjson.Warn(message) }
+// Remark implements [agent.Protocol].
+func (Agent) Remark(event agent.Event, remark agent.Remark) hook.Reply {
+	return hookjson.Remark(event, remark)
+}

@@ -138,5 +138,5 @@ func (e Event) Neutral(call tool.Call, normalize func(Fields)) agent.Event {
 	if e.Name == Notification && e.NotificationType != "idle_prompt" {
 		kind = 0
 	}
-	return agent.Event{Kind: kind, Call: call, Message: e.LastMessage}
+	return agent.Event{Kind: kind, Name: string(e.Name), Call: call, Message: e.LastMessage}
 }

@@ -10,7 +10,8 @@ import (
 
 // output is the JSON that a hook prints.
 type output struct {
-	Specific specificOutput `json:"hookSpecificOutput"`
+	Specific specificOutput `json:"hookSpecificOutput,omitzero"`
+	Message  string         `json:"systemMessage,omitempty"`
 }
 
 type specificOutput struct {
@@ -19,6 +20,8 @@ type specificOutput struct {
 	Permission   string          `json:"permissionDecision,omitempty"`
 	Reason       string          `json:"permissionDecisionReason,omitempty"`
 	UpdatedInput json.RawMessage `json:"updatedInput,omitempty"`
+	// For UserPromptSubmit, and after a tool.
+	Context string `json:"additionalContext,omitempty"`
 	// For PermissionRequest.
 	Decision decision `json:"decision,omitzero"`
 }
@@ -28,11 +31,13 @@ type decision struct {
 	Message  string `json:"message,omitempty"`
 }
 
-// Warn is the reply to a report that has the agent show a message to the person, not to the model.
-func Warn(message string) hook.Reply {
-	encoded, _ := json.Marshal(struct { // strings always encode
-		Message string `json:"systemMessage"`
-	}{message})
+// Remark is the reply to a report that has the agent show a warning to the person, and add news to the model's context.
+func Remark(event agent.Event, remark agent.Remark) hook.Reply {
+	reply := output{Message: remark.Warning}
+	if remark.News != "" {
+		reply.Specific = specificOutput{Event: EventName(event.Name), Context: remark.News}
+	}
+	encoded, _ := json.Marshal(reply) // strings always encode
 	return hook.Reply{Pass: true, Output: encoded}
 }
 
@@ -42,7 +47,7 @@ func Allow(kind agent.EventKind, input json.RawMessage) hook.Reply {
 	if kind == agent.Confirming {
 		specific = specificOutput{Event: PermissionRequest, Decision: decision{Behavior: "allow"}}
 	}
-	encoded, err := json.Marshal(output{specific})
+	encoded, err := json.Marshal(output{Specific: specific})
 	if err != nil {
 		return Deny(kind, "tyba could not encode its answer: "+err.Error())
 	}
@@ -56,7 +61,7 @@ func Deny(kind agent.EventKind, reason string) hook.Reply {
 	if kind == agent.Confirming {
 		specific = specificOutput{Event: PermissionRequest, Decision: decision{Behavior: "deny", Message: reason}}
 	}
-	encoded, _ := json.Marshal(output{specific}) // strings always encode
+	encoded, _ := json.Marshal(output{Specific: specific}) // strings always encode
 	return hook.Reply{Reason: reason, Output: encoded}
 }
 

@@ -112,6 +112,12 @@ func (s *Session) Answer(_ person.Verified, id api.RequestID, answer api.Answer)
 // Regrant implements [control.Backend].
 func (*Session) Regrant() int { return 0 }
 
+// Flush implements [control.Backend].
+func (*Session) Flush() {}
+
+// Undone implements [control.Backend].
+func (*Session) Undone([]string) {}
+
 // Send implements [control.Backend].
 func (s *Session) Send(text string) error {
 	s.Change(func(*control.State) { s.prompts = append(s.prompts, text) })

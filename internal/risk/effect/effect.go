@@ -26,6 +26,7 @@ const (
 // Other effects, which have a Subject.
 const (
 	Inspect Kind = iota + 100 // reads harmless facts, or only talks
+	Detach                    // leaves something running in the background, which is no risk in itself
 
 	RunProject     // runs the project's code or tools
 	RunPackage     // runs a package that may first be downloaded
@@ -98,9 +99,10 @@ const (
 	Changes    Loss = iota + 1 // uncommitted changes to tracked files
 	Untracked                  // files that git neither tracks nor ignores
 	Ignored                    // those, and ignored files too
-	Everything                 // changes and untracked files
+	Everything                 // changes, and untracked and ignored files
 	Stashes                    // the stash in Names, or every one
 	Branch                     // the commits that only the branch in Names has
+	Commits                    // those that only the current branch has, and the commit in Names does not
 )
 
 // An Effect is one thing that a call does. Its strings may have holes.

@@ -50,7 +50,7 @@ func (m *Map) agentZone(p string) Zone {
 		if !paths.Under(p, area.Dir) {
 			continue
 		}
-		names := strings.Split(Rel(p, area.Dir), "/")
+		names := strings.Split(paths.Rel(p, area.Dir), "/")
 		if zone := area.Zone(names, append([]string{m.Dir}, m.roots...)); zone != Elsewhere {
 			return zone
 		}

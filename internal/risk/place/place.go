@@ -264,7 +264,7 @@ func (m *Map) InProject(p string) (rel string, ok bool) {
 	if root == "" {
 		return "", false
 	}
-	rel = Rel(p, root)
+	rel = paths.Rel(p, root)
 	for _, dir := range m.worktreeDirs {
 		if below, found := strings.CutPrefix(rel, dir); found {
 			_, below, _ = strings.Cut(below, "/")
@@ -313,6 +313,17 @@ func (m *Map) OwnRepo(dir string) bool {
 	})
 }
 
+// Roots returns the project's directories, with the worktrees that its repository has now.
+func (m *Map) Roots() []string {
+	roots := slices.Clone(m.roots)
+	for _, tree := range (project.Project{CommonDir: m.repos[0]}).Worktrees() {
+		if tree = filepath.ToSlash(tree); !m.TooWide(tree) && !slices.Contains(roots, tree) {
+			roots = append(roots, tree)
+		}
+	}
+	return roots
+}
+
 // LateWorktree returns the worktree around p, if it is one that the repository gained after the map was drawn.
 func (m *Map) LateWorktree(p string) string {
 	tree := m.Repository(p)
@@ -339,14 +350,6 @@ func Join(dir, p string) string {
 		return p
 	}
 	return dir + "/" + p
-}
-
-// Rel returns the part of p below dir, or ".".
-func Rel(p, dir string) string {
-	if p == dir {
-		return "."
-	}
-	return strings.TrimPrefix(p[len(dir):], "/")
 }
 
 func deepest(p string, dirs []string) (found string) {

@@ -2,6 +2,7 @@ package program
 
 import (
 	"strings"
+
 	"tyba/internal/risk/effect"
 )
 

@@ -221,6 +221,9 @@ func gitReset(c *call) {
 	a := c.change(`--hard --merge --keep`)
 	if a.has("--hard --merge") {
 		c.discard(effect.Changes, nil)
+		if target := a.operand(0); target != "" {
+			c.discard(effect.Commits, []string{target})
+		}
 	}
 	if a.has("--keep") {
 		c.resetsBranch() // the commits' work leaves the tree too

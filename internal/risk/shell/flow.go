@@ -61,6 +61,7 @@ func (e *evaluator) stmt(stmt *syntax.Stmt, s state) outcome {
 		result.ok, result.failed = result.failed, result.ok
 	}
 	if stmt.Background {
+		e.observe(effect.Effect{Kind: effect.Detach})
 		return s.unsure()
 	}
 	return result

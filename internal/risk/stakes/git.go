@@ -1,6 +1,7 @@
 package stakes
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -12,9 +13,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
+	"time"
 
 	"tyba/internal/git"
 	"tyba/internal/project"
+	"tyba/internal/risk/effect"
+	"tyba/internal/stamp"
 )
 
 // A repository is asked only through plumbing that reads no file of the work
@@ -22,97 +27,112 @@ import (
 type repository struct {
 	project.Project
 	program git.Program
-	blobs   map[string]string // the index, from each file's full path to its object
-}
-
-// git returns the records that a command prints, and whether it succeeded.
-func (r *repository) git(ctx context.Context, dir, separator string, args ...string) ([]string, bool) {
-	records, err := r.program.Records(ctx, dir, separator, args...)
-	return records, err == nil
+	// index has the entries by their files' full paths, and written is when git last saved it.
+	index   map[string]git.IndexEntry
+	written time.Time
 }
 
 // has reports whether the index holds a file as it is now.
 func (r *repository) has(ctx context.Context, file string) bool {
-	if r.blobs == nil {
-		r.blobs = map[string]string{}
-		entries, _ := r.git(ctx, r.Root, "\x00", "ls-files", "-z", "--stage") // without them, nothing counts as safe
-		for _, entry := range entries {
-			facts, name, _ := strings.Cut(entry, "\t")
-			if fields := strings.Fields(facts); len(fields) == 3 {
-				r.blobs[filepath.Join(r.Root, name)] = fields[1]
-			}
+	if r.index == nil {
+		r.index = map[string]git.IndexEntry{}
+		if info, err := os.Stat(filepath.Join(r.GitDir, "index")); err == nil {
+			r.written = info.ModTime()
 		}
+		// Without the entries, nothing counts as safe.
+		_ = r.program.Index(ctx, r.Root, func(e git.IndexEntry) { r.index[filepath.Join(r.Root, e.Path)] = e })
 	}
-	blob, tracked := r.blobs[file]
-	return tracked && holds(file, blob)
-}
-
-// holds reports whether a file's content is that of the blob. Links, submodules and huge files are taken to be.
-func holds(file, blob string) bool {
-	const maxHashed = 16 << 20
-	info, err := os.Lstat(file)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxHashed {
-		return err == nil
-	}
-	content, err := os.Open(file)
-	if err != nil {
+	entry, tracked := r.index[filepath.FromSlash(file)]
+	if !tracked || ctx.Err() != nil {
 		return false
 	}
-	defer content.Close()
+	info, err := os.Lstat(file)
+	switch {
+	case err != nil:
+		return false
+	case entry.Submodule, stamp.Of(info) == entry.Stamp && info.ModTime().Before(r.written):
+		return true
+	}
+	return holds(ctx, file, info, entry.Object)
+}
+
+// holds reports whether a file's content, or a link's target, is that of the blob.
+func holds(ctx context.Context, file string, info os.FileInfo, blob string) bool {
 	hash := sha1.New()
 	if len(blob) == 2*sha256.Size {
 		hash = sha256.New()
 	}
+	if target, err := os.Readlink(file); err == nil {
+		fmt.Fprintf(hash, "blob %d\x00%s", len(target), target)
+		return hex.EncodeToString(hash.Sum(nil)) == blob
+	}
+	if !info.Mode().IsRegular() {
+		return false
+	}
+	content, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer content.Close()
+	// Closing ends the reading of a huge file.
+	defer context.AfterFunc(ctx, func() { _ = content.Close() })()
 	fmt.Fprintf(hash, "blob %d\x00", info.Size())
 	_, err = io.Copy(hash, content)
 	return err == nil && hex.EncodeToString(hash.Sum(nil)) == blob
 }
 
-// changed returns the tracked files that differ from HEAD, in the work tree or the index.
-func (r *repository) changed(ctx context.Context, dir string, pathspecs []string) ([]string, bool) {
+// changed returns the tracked files in which the index differs from HEAD, and those in which the work tree differs from the index.
+func (r *repository) changed(ctx context.Context, dir string, pathspecs []string) (staged, edited []string, err error) {
 	if len(pathspecs) == 0 {
 		dir = r.Root
 	}
-	tracked, known := r.git(ctx, dir, "\x00", append([]string{"ls-files", "-z", "--full-name", "--"}, pathspecs...)...)
-	files, _ := r.git(ctx, dir, "\x00", append([]string{"diff-index", "-z", "--cached", "--name-only", "--ignore-submodules", "HEAD", "--"}, pathspecs...)...) // fails before the first commit
-	for _, name := range tracked {
-		if ctx.Err() != nil {
-			return nil, false
-		}
-		if !r.has(ctx, filepath.Join(r.Root, name)) {
-			files = append(files, name)
-		}
+	list := func(args ...string) ([]string, error) {
+		names, err := r.program.Records(ctx, dir, "\x00", slices.Concat(args, []string{"--"}, pathspecs)...)
+		return slices.Compact(names), err // a conflict lists its file once for each side
 	}
-	slices.Sort(files)
-	return slices.Compact(files), known && ctx.Err() == nil
+	// This fails before the first commit.
+	staged, _ = list("diff-index", "-z", "--cached", "--name-only", "--diff-filter=u", "--ignore-submodules", "HEAD")
+	tracked, err := list("ls-files", "-z", "--full-name")
+	return staged, slices.DeleteFunc(tracked, func(name string) bool { return r.has(ctx, filepath.Join(r.Root, name)) }), err
 }
 
-func (r *repository) untracked(ctx context.Context, dir string, pathspecs []string, ignored bool) ([]string, bool) {
+func (r *repository) untracked(ctx context.Context, dir string, pathspecs []string, ignored bool) ([]string, error) {
 	args := []string{"ls-files", "-z", "--others"}
 	if !ignored {
 		args = append(args, "--exclude-standard")
 	}
-	return r.git(ctx, dir, "\x00", slices.Concat(args, []string{"--"}, pathspecs)...)
+	return r.program.Records(ctx, dir, "\x00", slices.Concat(args, []string{"--"}, pathspecs)...)
 }
 
 // stashes returns the message of the one that is named, or else all of them, newest first.
-func (r *repository) stashes(ctx context.Context, named []string) ([]string, bool) {
-	messages, known := r.git(ctx, r.Root, "\n", "log", "--walk-reflogs", "--format=%gs", "refs/stash", "--")
+func (r *repository) stashes(ctx context.Context, named []string) []string {
+	messages, _ := r.program.Records(ctx, r.Root, "\n", "log", "--walk-reflogs", "--format=%gs", "refs/stash", "--") // fails if there are none
 	if len(named) == 0 {
-		return messages, known
+		return messages
 	}
 	at, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(named[0], "stash@{"), "}"), 10, 16)
 	if err != nil || int(at) >= len(messages) {
-		return nil, false
+		return nil
 	}
-	return messages[at : at+1], known
+	return messages[at : at+1]
 }
 
-// onlyOn returns the subjects of the commits that no branch, tag or remote has but these branches.
-func (r *repository) onlyOn(ctx context.Context, branches []string) ([]string, bool) {
-	args, others := []string{"rev-list", "--no-commit-header", "--format=%s"}, []string{"--not"}
-	for _, branch := range branches {
-		args, others = append(args, "refs/heads/"+branch), append(others, "--exclude="+branch)
+// orphans returns the subjects of the commits that no branch, tag or remote would have after a loss of branches or a reset.
+func (r *repository) orphans(ctx context.Context, loss effect.Effect) []string {
+	var tips, others []string
+	if loss.Loss == effect.Commits {
+		tips, others = []string{"HEAD", "^" + loss.Names[0]}, []string{"--exclude=" + cmp.Or(r.Branch(), "HEAD")}
+	} else {
+		for _, branch := range loss.Names {
+			tips, others = append(tips, "refs/heads/"+branch), append(others, "--exclude="+branch)
+		}
 	}
-	return r.git(ctx, r.Root, "\n", slices.Concat(args, others, []string{"--branches", "--tags", "--remotes", "--"})...)
+	return r.subjects(ctx, slices.Concat(tips, []string{"--not"}, others, []string{"--branches", "--tags", "--remotes"})...)
+}
+
+// subjects returns those of the commits that revisions select, or none if one of those does not exist.
+func (r *repository) subjects(ctx context.Context, revisions ...string) []string {
+	args := slices.Concat([]string{"rev-list", "--no-commit-header", "--format=%s"}, revisions, []string{"--"})
+	subjects, _ := r.program.Records(ctx, r.Root, "\n", args...)
+	return subjects
 }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
 	"tyba/internal/testkit"
 
 	"github.com/charmbracelet/x/vt"

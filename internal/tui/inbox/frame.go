@@ -39,6 +39,8 @@ func (m *model) body(height int) []string {
 	switch {
 	case m.help != nil:
 		return m.help.view(m.helpText(), height)
+	case m.changes != nil:
+		return m.changes.pager.view(m.changes.lines, height)
 	case m.composer != nil:
 		return m.composerView(height)
 	case m.tab == historyTab:
@@ -106,7 +108,7 @@ func (m *model) footer() []string {
 		return lines[:min(len(lines), 3)]
 	}
 	hints, help := m.hints(), look.Hint("?", l.Say("help"))+" "
-	if m.composer != nil || m.search.Focused() {
+	if m.composer != nil || m.changes != nil || m.search.Focused() {
 		help = ""
 	}
 	if m.flash.text != "" {
@@ -122,12 +124,15 @@ func (m *model) hints() []string {
 	switch {
 	case m.help != nil:
 		return []string{look.Hint("↑↓", l.Say("scroll")), look.Hint("esc", l.Say("close"))}
+	case m.changes != nil:
+		return m.changesHints()
 	case m.composer != nil:
 		return []string{look.Hint("enter", l.Say("send")), look.Hint("ctrl+j", l.Say("new line")), look.Hint("esc", l.Say("close and keep the draft"))}
 	case m.search.Focused():
 		return []string{look.Faint.Of(l.Say("Type words of a command, project, agent, status or colour.")), look.Hint("enter", l.Say("select"))}
 	case m.tab == historyTab:
-		return []string{move, look.Hint("f", l.Say("filter")), look.Hint("r", l.Say("reload")), quit}
+		changes := []string{look.Hint("d", l.Say("diff")), look.Hint("u", l.Say("undo")), look.Hint("D U", l.Say("its session"))}
+		return slices.Concat([]string{move}, changes, []string{look.Hint("f", l.Say("filter")), look.Hint("r", l.Say("reload")), quit})
 	case m.Refusal != nil:
 		return []string{move, quit}
 	case m.tab == grantsTab:

@@ -38,6 +38,8 @@ func (m *model) helpText() []string {
 		}),
 		m.section(l.Say("History and grants"), []entry{
 			{"f r", l.Say("filter and reload the history")},
+			{"d u", l.Say("show what the call changed, and undo it")},
+			{"D U", l.Say("the same for its whole session")},
 			{"x", l.Say("revoke a grant")},
 		}),
 	)

@@ -11,6 +11,7 @@ import (
 	"tyba/internal/api"
 	"tyba/internal/describe"
 	"tyba/internal/display"
+	"tyba/internal/remote"
 	"tyba/internal/tui/look"
 )
 
@@ -25,6 +26,7 @@ const (
 	onlyYellow
 	onlyRed
 	onlyDenied
+	onlyChanges
 	presets
 )
 
@@ -47,6 +49,8 @@ func (m *model) historyFilter() (title string, filter api.Filter) {
 		return l.Say("Red calls"), api.Filter{Risk: api.Red}
 	case onlyDenied:
 		return l.Say("Denied calls"), api.Filter{Outcome: api.Deny}
+	case onlyChanges:
+		return l.Say("Calls that changed files"), api.Filter{Changed: true}
 	default:
 		return l.Say("All calls"), api.Filter{}
 	}
@@ -95,6 +99,15 @@ func (m *model) historyKey(key string) tea.Cmd {
 		return m.open(historyTab)
 	case key == "r":
 		return m.open(historyTab)
+	case len(h.rows) == 0:
+	case key == "d":
+		return m.showDiff(remote.ChangeOf(h.rows[h.list.cursor]))
+	case key == "u":
+		return m.showPlan(remote.ChangeOf(h.rows[h.list.cursor]))
+	case key == "D":
+		return m.showDiff(api.ChangeID(h.rows[h.list.cursor].Session))
+	case key == "U":
+		return m.showPlan(api.ChangeID(h.rows[h.list.cursor].Session))
 	case h.list.press(key, len(h.rows)) && h.more && h.list.cursor+historyPage/2 >= len(h.rows):
 		return m.loadHistory(h.rows[len(h.rows)-1].Cursor())
 	}
@@ -117,7 +130,11 @@ func (m *model) historyView(height int) []string {
 
 func (m *model) decisionCells(index int) []string {
 	d := m.history.rows[index]
-	return []string{look.Faint.Of(when(d.Time)), m.outcome(d), m.colour(d.Risk), look.Bold.Of(text(filepath.Base(d.Project))), callText(d.Tool, d.Summary)}
+	call := callText(d.Tool, d.Summary)
+	if d.Checkpoint != "" {
+		call = look.Good.Of("↶ ") + call
+	}
+	return []string{look.Faint.Of(when(d.Time)), m.outcome(d), m.colour(d.Risk), look.Bold.Of(text(filepath.Base(d.Project))), call}
 }
 
 func (m *model) outcome(d api.Decision) string {
@@ -131,6 +148,9 @@ func (m *model) outcome(d api.Decision) string {
 func (m *model) decisionText(d api.Decision, height int) []string {
 	facts := []string{d.Time.Local().Format(time.DateTime), string(d.Session), d.Agent, d.Tool, describe.Path(d.Cwd)}
 	lines := []string{" " + m.outcome(d) + " · " + text(describe.Decider(m.Language, d.By)), " " + look.Faint.Of(text(strings.Join(facts, " · ")))}
+	if changed := describe.Changed(m.Language, d.Change); changed != "" {
+		lines = append(lines, look.Good.Of(" ↶ ")+text(changed))
+	}
 	if d.Message != "" {
 		lines = append(lines, " “"+text(d.Message)+"”")
 	}

@@ -106,6 +106,7 @@ type model struct {
 	composer *composer
 	question *question
 	help     *pager
+	changes  *changes
 
 	drafts  map[api.SessionID]string
 	flash   flash
@@ -198,7 +199,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return nil
 	case request.IsLeader(key) && len(m.live.Pending) > 0 && !m.request.Writing():
 		// The request view drops the answer if this brought the request into sight.
-		m.help, m.tab = nil, liveTab
+		m.help, m.changes, m.tab = nil, nil, liveTab
 		m.search.Blur()
 		m.live.toRequests()
 	}
@@ -212,6 +213,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 			m.help = nil
 		}
 		return nil
+	}
+	if m.changes != nil && key.String() != "ctrl+c" {
+		return m.changesKey(key.String())
 	}
 	return m.command(key.String())
 }

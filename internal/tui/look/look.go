@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tyba/internal/api"
+	"tyba/internal/describe"
 
 	"charm.land/bubbles/v2/textinput"
 	"github.com/charmbracelet/x/ansi"
@@ -60,6 +61,21 @@ func Tag(level api.Level) Style {
 		return amberTag
 	}
 	return redTag
+}
+
+// Diff returns the style of a line of a diff.
+func Diff(kind describe.LineKind) Style {
+	switch kind {
+	case describe.File:
+		return Bold
+	case describe.Added:
+		return Good
+	case describe.Removed:
+		return Danger
+	case describe.Hunk:
+		return Faint
+	}
+	return Plain
 }
 
 // Clip cuts a styled line to width, marking the cut.

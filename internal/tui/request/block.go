@@ -115,7 +115,7 @@ func (r row) gutter() string {
 func (r row) text() string {
 	b := r.block
 	if b.diff {
-		return diffStyle(b.text[r.line:]).Of(b.text[r.start:r.end])
+		return look.Diff(describe.DiffLine(b.text[r.line:])).Of(b.text[r.start:r.end])
 	}
 	if b.marks == nil {
 		return b.style.Of(b.text[r.start:r.end])
@@ -131,18 +131,4 @@ func (r row) text() string {
 		start = end
 	}
 	return out.String()
-}
-
-func diffStyle(line string) look.Style {
-	switch describe.DiffLine(line) {
-	case describe.File:
-		return look.Bold
-	case describe.Added:
-		return look.Good
-	case describe.Removed:
-		return look.Danger
-	case describe.Hunk:
-		return look.Faint
-	}
-	return look.Plain
 }

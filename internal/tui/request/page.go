@@ -78,6 +78,8 @@ func noteBlocks(r api.Request, l lang.Language) []block {
 			continue // its answer says as much, and the call needs the room
 		case note.Kind == describe.Stake:
 			b.gutter, b.style = look.Alarm.Of("✗ "), look.Alarm
+		case note.Kind == describe.Saved:
+			b.gutter, b.style = look.Good.Of("↶ "), look.Good
 		case note.Kind == describe.Grant:
 			b.gutter = look.Good.Of("+ ")
 		case note.Level >= api.Red:

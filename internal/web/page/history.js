@@ -1,20 +1,33 @@
 // The second tab: what was decided, newest first.
 
 import { get } from "./api.js";
+import { showDiff, showPlan } from "./changes.js";
 import { button, el, fill, keepRows, spaced } from "./dom.js";
 import { callText, riskTag } from "./rows.js";
 import { complain } from "./tell.js";
 import { capital, say, when } from "./words.js";
 
-const keyOf = ({ session, id }) => `${session} ${id}`;
+/** A row is drawn anew once its call's changes are known. */
+const keyOf = ({ session, id, changed }) => `${session} ${id} ${changed}`;
 
-function drawDecision(decision) {
+function drawChanges({ change, session }, reload) {
+  const offer = (label, show, id) => button("", () => show(id).then(reload), capital(label));
+  return el("div.buttons",
+    offer(say("diff"), showDiff, change),
+    offer(`${say("undo")}…`, showPlan, change),
+    offer(say("Changes of {1}", session), showDiff, session),
+  );
+}
+
+function drawDecision(decision, reload) {
   const outcome = decision.allowed ? el("span.outcome", say("allowed")) : el("span.outcome.denied", say("denied"));
   const facts = [decision.by, say("session {1}", decision.session), decision.agent, decision.place];
   return el("li", el("details",
     el("summary", spaced(el("time.faint", when(decision.time)), outcome, riskTag(decision), el("b", decision.project), callText(decision))),
     el("p.facts", spaced(...facts.map((fact) => el("span", fact)))),
     el("div.code", el("div.line", decision.text)),
+    decision.changed && el("p.changed", decision.changed),
+    decision.change && drawChanges(decision, reload),
     decision.reasons.length > 0 && el("ul", decision.reasons.map((reason) => el("li", reason))),
     decision.message && el("blockquote", decision.message),
   ));
@@ -35,6 +48,7 @@ export class History {
     [say("Yellow calls"), { risk: "yellow" }],
     [say("Red calls"), { risk: "red" }],
     [say("Denied calls"), { decision: "deny" }],
+    [say("Calls that changed files"), { changed: true }],
   ].map(([name, filter], index) => el("button.chip", { ariaPressed: String(index === 0), onclick: () => this.#choose(index, filter) }, name));
   #list = el("ul.records.history");
   #none = el("p.calm");
@@ -72,6 +86,6 @@ export class History {
     this.#next = page.next;
     this.#more.hidden = !page.next;
     fill(this.#none, this.#decisions.length === 0 && say("No decisions yet."));
-    keepRows(this.#list, this.#decisions, keyOf, drawDecision);
+    keepRows(this.#list, this.#decisions, keyOf, (decision) => drawDecision(decision, () => this.#paged || this.#load()));
   }
 }

@@ -9,7 +9,7 @@ import { riskTag, waited } from "./rows.js";
 import { capital, say } from "./words.js";
 
 function drawNote({ kind, risk, text }) {
-  const sign = { stake: "✗", grant: "+" }[kind] ?? (risk === "red" ? "!" : "•");
+  const sign = { stake: "✗", saved: "↶", grant: "+" }[kind] ?? (risk === "red" ? "!" : "•");
   return el(`li.${kind}.${risk ?? ""}`, ornament("b", sign), el("span", text));
 }
 

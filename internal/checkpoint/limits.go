@@ -1,0 +1,80 @@
+package checkpoint
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"tyba/internal/git"
+)
+
+// Limits bound what is saved.
+type Limits struct {
+	// FileSize is the most bytes of a file that git does not have already, and TotalSize those of all stores.
+	FileSize, TotalSize int64
+	// Age is how long a store stays after its session has ended.
+	Age time.Duration
+}
+
+// checkpointSize is the most that one checkpoint copies, so that none pushes out all the others.
+func (l Limits) checkpointSize() int64 { return l.TotalSize / 4 }
+
+// UndoSize is the most that an undo saves of what it replaces, which is all that one checkpoint can hold.
+func (l Limits) UndoSize() int64 { return 2 * l.checkpointSize() }
+
+// mirrorSize is the most that is copied of a git directory.
+func (l Limits) mirrorSize() int64 { return l.TotalSize / 16 }
+
+// Prune deletes the finished stores in dir that are too old, and then the oldest until all fit. It reports whether they do.
+func Prune(dir string, limits Limits) (fits bool, err error) {
+	type finished struct {
+		store *Store
+		ended time.Time
+		size  int64
+	}
+	var stores []finished
+	var total int64
+	entries, _ := os.ReadDir(dir) // absent until the first checkpoint
+	for _, entry := range entries {
+		store := Open(dir, entry.Name(), git.Program{})
+		size := store.size()
+		total += size
+		if info, err := entry.Info(); err == nil && !isUnfinished(store.dir) {
+			stores = append(stores, finished{store, info.ModTime(), size})
+		}
+	}
+	slices.SortFunc(stores, func(a, b finished) int { return a.ended.Compare(b.ended) })
+	for _, oldest := range stores {
+		if total <= limits.TotalSize && time.Since(oldest.ended) <= limits.Age {
+			break
+		}
+		// One that is being created has its lock, and not yet its work.
+		if free, _ := oldest.store.lock.TryLock(); free {
+			err = errors.Join(err, oldest.store.remove())
+			total -= oldest.size
+		}
+	}
+	return total <= limits.TotalSize, err
+}
+
+func isUnfinished(store string) bool {
+	_, err := os.Lstat(filepath.Join(store, workDir))
+	return err == nil
+}
+
+// size leaves out the copies of git directories, which take no more room than their originals do or did.
+func (s *Store) size() (total int64) {
+	_ = filepath.WalkDir(s.Objects(), func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return nil // what has gone takes no room
+		}
+		if info, err := entry.Info(); err == nil {
+			total += info.Size()
+		}
+		return nil
+	})
+	return total
+}

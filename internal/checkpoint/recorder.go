@@ -1,0 +1,310 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tyba/internal/api"
+	"tyba/internal/git"
+	"tyba/internal/paths"
+)
+
+// takeTimeout is how long a call waits for its checkpoint.
+const takeTimeout = 20 * time.Second
+
+var (
+	errNoProject = errors.New("the session has no project: a whole home directory is never saved")
+	errTooSlow   = fmt.Errorf("scanning the project takes more than %v", takeTimeout)
+)
+
+// Options are what every user of the stores needs.
+type Options struct {
+	// Dir has the stores.
+	Dir    string
+	Limits Limits
+	Git    func() git.Program
+	// History is told what each call changed.
+	History History
+	// Hidden are directories that are never scanned.
+	Hidden []string
+}
+
+// A History keeps the summary of each change beside its call.
+type History interface {
+	NoteChange(call int64, change api.Change) error
+}
+
+// A Recorder takes one session's checkpoints. It is safe for concurrent use, and does one thing at a time.
+type Recorder struct {
+	Options
+	session api.SessionID
+	// life ends with the recorder, and so does the work in the background.
+	life       context.Context
+	end        context.CancelFunc
+	background sync.WaitGroup
+
+	mu sync.Mutex
+	// store is nil until it is needed.
+	store *Store
+	repos *repositories
+	// mirrors are by the common directories of their repositories.
+	mirrors map[string]*mirror
+	// last is the latest snapshot of the whole project, and base the one that the journal has.
+	last, base *snapshot
+	open       []*Checkpoint
+	// timeouts counts the scans in a row that ran out of time, and hopeless is why no more are tried.
+	timeouts int
+	hopeless error
+	// sizes has the bytes of each stored change, and checkedAt those that were written when the limits were last checked.
+	sizes     map[int64]int64
+	checkedAt int64
+}
+
+// NewRecorder returns the recorder of a session, which the caller closes.
+func NewRecorder(options Options, session api.SessionID) *Recorder {
+	r := &Recorder{Options: options, session: session, last: &snapshot{}, mirrors: map[string]*mirror{}, sizes: map[int64]int64{}}
+	r.Hidden = nil
+	for _, dir := range options.Hidden {
+		resolved, _ := paths.Resolve(dir)
+		r.Hidden = append(r.Hidden, filepath.ToSlash(resolved))
+	}
+	r.life, r.end = context.WithCancel(context.Background())
+	return r
+}
+
+func (r *Recorder) use(store *Store) {
+	r.store = store
+	r.repos = &repositories{git: r.Git(), store: store, byRoot: map[string]*repository{}}
+}
+
+// Prepare does in the background what would slow the first checkpoint: it reads the indexes, and makes the mirrors.
+func (r *Recorder) Prepare(roots []string) {
+	r.background.Go(func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		ctx, cancel := context.WithTimeout(r.life, takeTimeout)
+		defer cancel()
+		// A failure here comes again at the first checkpoint, which reports it.
+		for _, root := range roots {
+			if !hasGit(root) || r.openStore() != nil {
+				continue
+			}
+			if repo, err := r.repos.at(ctx, root, nil); err == nil {
+				r.mirror(roots, repo)
+			}
+		}
+	})
+}
+
+func (r *Recorder) openStore() error {
+	if err := r.life.Err(); err != nil || r.store != nil {
+		return err
+	}
+	store, err := Create(r.Dir, string(r.session), r.Git())
+	if err == nil {
+		r.use(store)
+	}
+	return err
+}
+
+// Take saves what a scope covers. The checkpoint stays open until it is finished or discarded.
+func (r *Recorder) Take(ctx context.Context, scope Scope) (*Checkpoint, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	c := &Checkpoint{recorder: r, Scope: scope, start: time.Now(), later: map[string]File{}, undone: map[string]File{}}
+	err := r.attempt(ctx, scope, func(ctx context.Context) (err error) {
+		c.before, err = r.snapshot(ctx, r.scanner(scope), true)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.open = append(r.open, c)
+	return c, nil
+}
+
+// Preview returns what a checkpoint of the scope would lack of the paths. It reads and stores no file.
+func (r *Recorder) Preview(ctx context.Context, scope Scope, paths []string) (gaps []Gap, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var s *scanner
+	err = r.attempt(ctx, scope, func(ctx context.Context) error {
+		s = r.scanner(scope)
+		return s.scan(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.ration(r.Limits)
+	return (&snapshot{Dirs: s.dirs}).gaps(paths), nil
+}
+
+// attempt runs a scan within the time limit. A project that is too large for it stops costing every command that time.
+func (r *Recorder) attempt(ctx context.Context, scope Scope, scan func(context.Context) error) error {
+	switch {
+	case len(scope.Roots) == 0:
+		return errNoProject
+	case scope.Whole && r.hopeless != nil:
+		return r.hopeless
+	}
+	if err := r.openStore(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, takeTimeout, errTooSlow)
+	defer cancel()
+	err := scan(ctx)
+	switch {
+	case err == nil && scope.Whole:
+		r.timeouts = 0
+	case err != nil && errors.Is(context.Cause(ctx), errTooSlow):
+		err = errTooSlow
+		r.timeouts++
+	}
+	if errors.Is(err, errTooManyFiles) || errors.Is(err, errTooSlow) && r.timeouts > 1 {
+		r.hopeless = err
+	}
+	return err
+}
+
+func (r *Recorder) scanner(scope Scope) *scanner {
+	return &scanner{Scope: scope, repos: r.repos, hidden: r.Hidden, last: r.last}
+}
+
+// snapshot scans and saves. A mirror is refreshed only before a call, since afterwards it may be all that is left.
+func (r *Recorder) snapshot(ctx context.Context, s *scanner, refreshMirrors bool) (*snapshot, error) {
+	if err := s.scan(ctx); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(s.found, func(a, b *repository) int { return len(a.Root) - len(b.Root) })
+	repos := slices.DeleteFunc(s.found, func(repo *repository) bool { return repo.GitDir == "" })
+	taken := &snapshot{Dirs: s.dirs, Repos: make([]repositoryState, len(repos))}
+	var steps errgroup.Group
+	steps.SetLimit(8)
+	steps.Go(func() error { return s.save(ctx, r.store, s.ration(r.Limits), r.Limits) })
+	for i, repo := range repos {
+		taken.Repos[i].Project = repo.Project
+		steps.Go(func() (err error) {
+			taken.Repos[i].Refs, err = ReadRefs(ctx, repo.git, repo.Root)
+			return err
+		})
+	}
+	if refreshMirrors {
+		mirrored := map[string]bool{}
+		for i, repo := range repos {
+			if _, done := mirrored[repo.CommonDir]; !done {
+				mirrored[repo.CommonDir] = r.mirror(s.Roots, repo)
+			}
+			taken.Repos[i].Mirrored = mirrored[repo.CommonDir]
+		}
+	}
+	if err := steps.Wait(); err != nil {
+		return nil, err
+	}
+	if s.Whole {
+		taken.share(r.last)
+		r.last = taken
+	}
+	return taken, nil
+}
+
+// mirror reports whether a repository's mirror is complete. One outside the project has none.
+func (r *Recorder) mirror(roots []string, repo *repository) bool {
+	if repo.GitDir == "" || RootOf(roots, repo.CommonDir) == "" {
+		return false
+	}
+	if r.mirrors[repo.CommonDir] == nil {
+		r.mirrors[repo.CommonDir] = newMirror(repo.CommonDir, r.mirrorPath(repo.CommonDir), r.Limits.mirrorSize())
+	}
+	return r.mirrors[repo.CommonDir].refresh(r.life, &r.background)
+}
+
+func (r *Recorder) mirrorPath(commonDir string) string {
+	return r.store.path(workDir, "mirror-"+BlobOf([]byte(commonDir)).String())
+}
+
+// sources returns where the blobs may be that a snapshot has borrowed.
+func (r *Recorder) sources(s *snapshot) (dirs []string) {
+	for _, repo := range s.Repos {
+		dirs = append(dirs, filepath.Join(repo.CommonDir, "objects"), filepath.Join(r.mirrorPath(repo.CommonDir), "objects"))
+	}
+	return dirs
+}
+
+// Flush records what the open checkpoints' calls have changed so far, since an interrupted call may never report its end.
+func (r *Recorder) Flush() (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range r.open {
+		err = errors.Join(err, c.record(true))
+	}
+	return err
+}
+
+// Undone keeps what an undo has done to some paths out of the changes of the calls that are still open.
+func (r *Recorder) Undone(paths []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range r.open {
+		c.freeze(paths)
+	}
+}
+
+// Close finishes the open checkpoints, and leaves only what their changes need.
+func (r *Recorder) Close() (err error) {
+	r.end()
+	r.mu.Lock()
+	for _, c := range slices.Clone(r.open) {
+		err = errors.Join(err, c.finish(true))
+	}
+	r.mu.Unlock()
+	r.background.Wait()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.store == nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), finishTimeout)
+	defer cancel()
+	err = errors.Join(err, r.store.Close(ctx))
+	r.store = nil
+	return err
+}
+
+// enforceLimits makes room once the session has added a good deal: among ended sessions first, and then among its own changes.
+func (r *Recorder) enforceLimits(ctx context.Context) error {
+	if r.store.written-r.checkedAt < r.Limits.TotalSize/16 {
+		return nil
+	}
+	r.checkedAt = r.store.written
+	if r.store.size() <= r.Limits.TotalSize/2 {
+		if fits, err := Prune(r.Dir, r.Limits); fits || err != nil {
+			return err
+		}
+	}
+	var drop []int64
+	room := r.Limits.TotalSize / 4
+	for i, call := range slices.Backward(slices.Sorted(maps.Keys(r.sizes))) {
+		room -= r.sizes[call]
+		if room < 0 && i < len(r.sizes)-1 {
+			drop = append(drop, call)
+		}
+	}
+	keep := r.last.ownBlobs()
+	for _, c := range r.open {
+		keep = append(keep, c.before.ownBlobs()...)
+	}
+	if err := r.store.compact(ctx, drop, keep); err != nil {
+		return err
+	}
+	maps.DeleteFunc(r.sizes, func(call, _ int64) bool { return slices.Contains(drop, call) })
+	_, err := Prune(r.Dir, r.Limits)
+	return err
+}

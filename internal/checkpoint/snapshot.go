@@ -1,0 +1,209 @@
+package checkpoint
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"tyba/internal/sensitive"
+	"tyba/internal/stamp"
+)
+
+// An entry is a name in a directory. Its fields are exported for the journal.
+type entry struct {
+	Name string
+	File
+	// Changed completes the file's stamp.
+	Changed int64
+	// Unsettled is set if the file was read so soon after a change that its stamp could hide another.
+	Unsettled bool
+	// Borrowed is set if the blob is the repository's, and not the store's.
+	Borrowed bool
+}
+
+func (e entry) stamp() stamp.Stamp {
+	return stamp.Stamp{Modified: e.Modified, Changed: e.Changed, Size: e.Size}
+}
+
+// A listing is a directory's entries in the order of their names.
+type listing []entry
+
+func (l listing) find(name string) (e entry, found bool) {
+	at, found := slices.BinarySearchFunc(l, name, func(e entry, name string) int { return strings.Compare(e.Name, name) })
+	if found {
+		e = l[at]
+	}
+	return e, found
+}
+
+func (l listing) equal(other listing) bool {
+	return len(l) == len(other) && (len(l) == 0 || &l[0] == &other[0] || slices.Equal(l, other))
+}
+
+// top is the made-up directory whose entries are the roots, named by their paths.
+const top = ""
+
+func join(dir, name string) string {
+	if dir == top {
+		return name
+	}
+	return dir + "/" + name
+}
+
+func parentOf(p string) string { return path.Dir(p) }
+
+// A snapshot is the project at one moment. Snapshots share their listings, which never change.
+type snapshot struct {
+	// Dirs lacks the directories that are omitted or could not be read.
+	Dirs  map[string]listing
+	Repos []repositoryState
+}
+
+// share takes over the listings that another snapshot has too, so that keeping both costs little.
+func (s *snapshot) share(other *snapshot) {
+	for dir, entries := range s.Dirs {
+		if same := other.Dirs[dir]; entries.equal(same) {
+			s.Dirs[dir] = same
+		}
+	}
+}
+
+func (s *snapshot) file(p string) File {
+	e, found := s.Dirs[top].find(p)
+	if !found {
+		e, _ = s.Dirs[parentOf(p)].find(path.Base(p))
+	}
+	return e.File
+}
+
+func (s *snapshot) repository(root string) (repo repositoryState, found bool) {
+	at := slices.IndexFunc(s.Repos, func(repo repositoryState) bool { return repo.Root == root })
+	if at < 0 {
+		return repo, false
+	}
+	return s.Repos[at], true
+}
+
+// ownBlobs returns those that are not borrowed.
+func (s *snapshot) ownBlobs() (blobs []Blob) {
+	for _, entries := range s.Dirs {
+		for _, e := range entries {
+			if e.Saved() && !e.Borrowed {
+				blobs = append(blobs, e.Blob)
+			}
+		}
+	}
+	return blobs
+}
+
+// compare returns the paths that differ, leaving out those of which the earlier state is unknown.
+// For the paths in ends, that is their later state, whatever the later snapshot has.
+func compare(before, after *snapshot, ends map[string]File) (changes []FileChange) {
+	for p, end := range ends {
+		if old := before.file(p); !old.Same(end) {
+			changes = append(changes, FileChange{Path: p, Before: old, After: end})
+		}
+	}
+	var walk func(dir string, was, is listing)
+	walk = func(dir string, was, is listing) {
+		pairUp(was, is, func(name string, old, now entry) {
+			if !isKnownChange(name, old, now) {
+				return
+			}
+			differs := !old.Same(now.File)
+			if !differs && old.Kind != Directory {
+				return
+			}
+			p := join(dir, name)
+			if _, ended := ends[p]; differs && !ended {
+				changes = append(changes, FileChange{Path: p, Before: old.File, After: now.File})
+			}
+			oldInside, oldKnown := before.inside(p, old)
+			nowInside, nowKnown := after.inside(p, now)
+			if oldKnown && nowKnown {
+				walk(p, oldInside, nowInside)
+			}
+		})
+	}
+	walk(top, before.Dirs[top], after.Dirs[top])
+	slices.SortFunc(changes, func(a, b FileChange) int { return strings.Compare(a.Path, b.Path) })
+	return changes
+}
+
+// isKnownChange keeps an ignored file from being taken for a new one when the rules change, since undoing would delete it.
+func isKnownChange(name string, old, now entry) bool {
+	if old.Omitted == Ignored {
+		return now.Kind == Absent && !sensitive.IsRemade(name)
+	}
+	return now.Omitted != Ignored
+}
+
+// inside returns what is below an entry, if that is known.
+func (s *snapshot) inside(p string, e entry) (listing, bool) {
+	if e.Kind != Directory {
+		return nil, true
+	}
+	inside, known := s.Dirs[p]
+	return inside, known
+}
+
+// pairUp shows visit each name of either listing, with a zero entry for the one that lacks it.
+func pairUp(a, b listing, visit func(name string, inA, inB entry)) {
+	for len(a) > 0 || len(b) > 0 {
+		switch {
+		case len(b) == 0 || len(a) > 0 && a[0].Name < b[0].Name:
+			visit(a[0].Name, a[0], entry{})
+			a = a[1:]
+		case len(a) == 0 || b[0].Name < a[0].Name:
+			visit(b[0].Name, entry{}, b[0])
+			b = b[1:]
+		default:
+			visit(a[0].Name, a[0], b[0])
+			a, b = a[1:], b[1:]
+		}
+	}
+}
+
+// A Gap is something that a checkpoint does not save.
+type Gap struct {
+	Path string
+	Why  Omission
+}
+
+// gaps returns what is not saved of the paths. Build products count as saved, since a build makes them again.
+func (s *snapshot) gaps(paths []string) (gaps []Gap) {
+	seen := map[string]bool{}
+	for _, p := range paths {
+		where, why := s.omission(p)
+		if why != 0 && !seen[where] && (why != Ignored || !sensitive.IsRemade(path.Base(where))) {
+			seen[where] = true
+			gaps = append(gaps, Gap{where, why})
+		}
+	}
+	return gaps
+}
+
+// omission returns why the file at a path is not saved, if it is not, and which path that is about.
+func (s *snapshot) omission(p string) (where string, why Omission) {
+	for where = p; ; where = parentOf(where) {
+		if root, isRoot := s.Dirs[top].find(where); isRoot {
+			return where, root.Omitted
+		}
+		if where == parentOf(where) {
+			return p, Outside
+		}
+		name := path.Base(where)
+		inside, known := s.Dirs[parentOf(where)]
+		e, found := inside.find(name)
+		_, entered := s.Dirs[where]
+		switch {
+		case !known:
+		case !found && name == ".git":
+			return where, GitData
+		case e.Omitted == 0 && e.Kind == Directory && !entered:
+			return where, Unreadable
+		default:
+			return where, e.Omitted
+		}
+	}
+}

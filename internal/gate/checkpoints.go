@@ -1,0 +1,184 @@
+package gate
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"tyba/internal/api"
+	"tyba/internal/checkpoint"
+	"tyba/internal/lang"
+	"tyba/internal/tool"
+)
+
+// running are the calls whose checkpoints are open.
+type running struct {
+	mu    sync.Mutex
+	calls []*runningCall
+	// undone are the paths that a person has taken back, and the agent has yet to hear of.
+	undone []string
+}
+
+type runningCall struct {
+	*checkpoint.Checkpoint
+	id         string
+	digest     [sha256.Size]byte
+	turn       tool.Turn
+	background bool
+}
+
+// is matches by digest where an event has no id, as an agent's own prompt does.
+func (r *runningCall) is(call tool.Call) bool {
+	if r.id != "" && call.ID != "" {
+		return r.id == call.ID
+	}
+	return r.digest == call.Digest && r.turn == call.Turn
+}
+
+// take removes and returns the calls that match.
+func (r *running) take(matches func(*runningCall) bool) (taken []*runningCall) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.calls = slices.DeleteFunc(r.calls, func(c *runningCall) bool {
+		if !matches(c) {
+			return false
+		}
+		taken = append(taken, c)
+		return true
+	})
+	return taken
+}
+
+func (r *running) add(c *runningCall) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.calls = append(r.calls, c)
+}
+
+// scope returns what the checkpoint of a call covers, if it needs one.
+func (g *Gate) scope(d *decision) (scope checkpoint.Scope, needed bool) {
+	if g.Checkpoints == nil || d.verdict.Level() == api.Green {
+		return scope, false
+	}
+	for _, action := range d.call.Actions {
+		switch action.(type) {
+		case tool.Read, tool.List, tool.Search, tool.Fetch, tool.WebSearch, tool.Talk, tool.Remote:
+		case tool.Write, tool.Edit, tool.Patch:
+			needed = needed || len(d.verdict.Footprint.Files) > 0
+		default:
+			needed, scope.Whole = true, true
+		}
+	}
+	if needed {
+		scope.Roots, scope.Files, scope.Trees = g.Classifier.Roots(), d.verdict.Footprint.Files, d.verdict.Footprint.Trees
+	}
+	return scope, needed
+}
+
+// takeCheckpoint saves what an allowed call could change.
+func (g *Gate) takeCheckpoint(ctx context.Context, d *decision) {
+	// A prompt that is answered at once is about a call that has only just had its checkpoint.
+	if d.call.Prompt.Kind != 0 && d.request == nil {
+		return
+	}
+	if scope, needed := g.scope(d); needed {
+		d.checkpoint, d.checkpointErr = g.Checkpoints.Take(ctx, scope)
+	}
+}
+
+// beginCheckpoint ties a checkpoint, or its failure, to a recorded decision. Neither holds the call up.
+func (g *Gate) beginCheckpoint(d *decision, id int64) {
+	switch {
+	case !d.outcome.allows():
+		d.dropCheckpoint()
+	case d.checkpoint != nil:
+		g.noteCheckpointFailure(d.checkpoint.Begin(id))
+		g.running.add(&runningCall{d.checkpoint, d.call.ID, d.call.Digest, d.call.Turn, d.verdict.Footprint.Background})
+	case d.checkpointErr != nil:
+		g.noteCheckpointFailure(d.checkpointErr)
+		_ = g.History.NoteChange(id, api.Change{CheckpointError: d.checkpointErr.Error()}) // the person has been told
+	}
+}
+
+func (d *decision) dropCheckpoint() {
+	if d.checkpoint != nil {
+		d.checkpoint.Discard()
+		d.checkpoint = nil
+	}
+}
+
+func (g *Gate) noteCheckpointFailure(err error) {
+	if err != nil {
+		g.Notify(lang.Say("some calls cannot be undone, because their checkpoints failed: {1}", err.Error()))
+	}
+}
+
+// finishCheckpoint records what a call has changed. One that goes on in the background stays open until its turn ends.
+func (g *Gate) finishCheckpoint(call tool.Call) {
+	found := false
+	isOldest := func(c *runningCall) bool {
+		if found || !c.is(call) {
+			return false
+		}
+		found = true
+		return true
+	}
+	for _, c := range g.running.take(isOldest) {
+		if c.background {
+			g.noteCheckpointFailure(c.Report())
+			g.running.add(c)
+		} else {
+			g.noteCheckpointFailure(c.Finish(false))
+		}
+	}
+}
+
+// finishTurn closes the checkpoints of calls that were interrupted, blocked or left running. A subagent may outlast the turn.
+func (g *Gate) finishTurn() {
+	for _, c := range g.running.take(func(c *runningCall) bool { return c.turn.Subagent == "" }) {
+		g.noteCheckpointFailure(c.Finish(true))
+	}
+}
+
+// Flush records what the calls that have not reported their end have changed so far.
+func (g *Gate) Flush() {
+	if g.Checkpoints != nil {
+		g.noteCheckpointFailure(g.Checkpoints.Flush())
+	}
+}
+
+// Undone takes in that a person has changed files by an undo.
+func (g *Gate) Undone(paths []string) {
+	roots := g.Classifier.Roots()
+	paths = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return checkpoint.RootOf(roots, p) == "" })
+	if g.Checkpoints != nil {
+		g.Checkpoints.Undone(paths)
+	}
+	g.running.mu.Lock()
+	defer g.running.mu.Unlock()
+	g.running.undone = append(g.running.undone, paths...)
+}
+
+// News returns what the model should know and has not been told, or "". Each piece is returned once.
+func (g *Gate) News() string {
+	const maxNamed = 50
+	g.running.mu.Lock()
+	defer g.running.mu.Unlock()
+	if len(g.running.undone) == 0 {
+		return ""
+	}
+	paths := slices.Compact(slices.Sorted(slices.Values(g.running.undone)))
+	g.running.undone = nil
+	lines := []string{"The user has taken back changes with `tyba undo`. These paths are no longer as you last saw them. " +
+		"Read them again before you rely on them, and do not redo the changes unless the user asks:"}
+	for _, p := range paths[:min(len(paths), maxNamed)] {
+		lines = append(lines, fmt.Sprintf("- %q", p))
+	}
+	if more := len(paths) - maxNamed; more > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,57 @@
+package undo
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tyba/internal/checkpoint"
+	"tyba/internal/lang"
+)
+
+// doubts returns, by path, why a change may well be somebody else's. It adds notes on whatever cannot be told apart.
+// A command's changes are all that happened while it ran, so only the paths that it names are surely its own.
+func (a Archive) doubts(ctx context.Context, s *selection) (map[string]lang.Phrase, error) {
+	others, err := a.concurrent(ctx, s)
+	doubts, hasUnnamed := map[string]lang.Phrase{}, false
+	sharing := map[*recorded]bool{}
+	for p, edits := range s.edits {
+		for _, e := range edits {
+			hasUnnamed = hasUnnamed || !e.Named
+			// Bringing back what is gone takes nobody's work.
+			isDoubtful := !e.Named && e.After.HasContent()
+			if isDoubtful && e.Late {
+				doubts[p] = lang.Say("may be your own work: the call did not report its end")
+			}
+			for _, other := range others {
+				theirs, shared := sharedEdit(e, other)
+				sharing[other] = sharing[other] || shared
+				// Of two commands, the one that ran for less time is the likelier author.
+				if shared && isDoubtful && (theirs.Named || other.End.Sub(other.Start) < e.of.End.Sub(e.of.Start)) {
+					doubts[p] = lang.Say("may be the work of call {1}, which ran at the same time", strconv.FormatInt(other.Call, 10))
+				}
+			}
+		}
+	}
+	for _, other := range others {
+		if sharing[other] {
+			s.notes = append(s.notes, lang.Say("Call {1} of session {2} ran at the same time, and its changes cannot be told apart from these.",
+				strconv.FormatInt(other.Call, 10), string(other.decision.Session)))
+		}
+	}
+	if hasUnnamed {
+		s.notes = append(s.notes, lang.Say("What you or another program changed while a command ran cannot be told apart from its work."))
+	}
+	return doubts, err
+}
+
+// sharedEdit returns another call's edit of the same path, if it may be the same event.
+func sharedEdit(e edit, other *recorded) (theirs checkpoint.FileChange, shared bool) {
+	at, found := slices.BinarySearchFunc(other.Files, e.Path, func(f checkpoint.FileChange, p string) int { return strings.Compare(f.Path, p) })
+	if !found || !e.of.Whole || !other.Start.Before(e.of.End) || !other.End.After(e.of.Start) {
+		return theirs, false
+	}
+	theirs = other.Files[at]
+	return theirs, !theirs.Before.Same(e.After) && !e.Before.Same(theirs.After)
+}

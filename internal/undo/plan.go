@@ -1,0 +1,288 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"tyba/internal/api"
+	"tyba/internal/checkpoint"
+	"tyba/internal/git"
+	"tyba/internal/lang"
+)
+
+// A step takes one path from what it has now to what it is to have.
+type step struct {
+	api.Item
+	path      string
+	now, want checkpoint.File
+	// merged is the wanted content, if no store has it.
+	merged []byte
+}
+
+func (s *step) doubt(why lang.Phrase) {
+	if !s.Risky {
+		s.Risky, s.Note = true, why
+	}
+}
+
+func (s *step) skip(why lang.Phrase) { s.Action, s.Note, s.Risky = api.Skip, why, false }
+
+func (s *step) onlyDirectory() bool { return !s.now.HasContent() && !s.want.HasContent() }
+
+// A plan is all that an undo would do.
+type plan struct {
+	*selection
+	limits checkpoint.Limits
+	git    git.Program
+	tree   *checkpoint.Tree
+
+	// steps are in the order of their paths.
+	steps       []*step
+	byPath      map[string]*step
+	gitDirSteps []gitDirStep
+	refSteps    []refStep
+	// obstacles has, for each directory that was looked at, what is in its place or in that of one above it.
+	obstacles map[string]string
+}
+
+func (a Archive) plan(ctx context.Context, asked api.Selection) (*plan, error) {
+	s, err := a.selectChanges(ctx, asked)
+	if err != nil {
+		return nil, err
+	}
+	doubts, err := a.doubts(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{selection: s, limits: a.Limits, git: a.Git(), tree: checkpoint.NewTree(s.roots), byPath: map[string]*step{}, obstacles: map[string]string{}}
+	if err := p.planFiles(ctx, doubts); err != nil {
+		p.tree.Close()
+		return nil, err
+	}
+	p.planGitDirs()
+	if !s.narrowed {
+		p.planRefs(ctx)
+	}
+	return p, nil
+}
+
+func (p *plan) planFiles(ctx context.Context, doubts map[string]lang.Phrase) error {
+	room, lostUnsaved := p.limits.UndoSize(), map[*recorded]bool{}
+	for _, c := range p.changes {
+		lostUnsaved[c] = slices.ContainsFunc(c.Files, func(f checkpoint.FileChange) bool { return f.Before.Omitted != 0 && f.After.Kind == checkpoint.Absent })
+	}
+	for _, file := range p.paths() {
+		s, err := p.planFile(ctx, file)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if s.now.Same(s.want) {
+			continue
+		}
+		p.steps, p.byPath[file] = append(p.steps, s), s
+		if !s.now.HasContent() || s.Action == api.Skip {
+			continue // nothing is overwritten
+		}
+		if why, doubted := doubts[file]; doubted {
+			s.doubt(why)
+		}
+		if first := p.edits[file][0]; s.Action == api.Remove && lostUnsaved[first.of] && first.After.Modified < first.of.Start.UnixNano() {
+			s.doubt(lang.Say("is older than the call, and may be the only copy of a file that it moved"))
+		}
+		if s.now.Saved() {
+			room -= s.now.Size
+		}
+		if room < 0 && s.now.Saved() {
+			s.now.Omitted = checkpoint.OverLimit
+		}
+		if !s.now.Saved() {
+			s.doubt(lang.Say("cannot be saved first, so this step is final"))
+		}
+	}
+	if err := p.checkContents(ctx); err != nil {
+		return err
+	}
+	p.checkParents()
+	p.checkDirectories()
+	return nil
+}
+
+// planFile takes back a path's edits, the latest first.
+func (p *plan) planFile(ctx context.Context, file string) (*step, error) {
+	s := &step{path: file, Item: api.Item{Action: api.Restore}}
+	if p.obstacle(file) == "" {
+		s.now, _ = p.read(file)
+	}
+	s.want = s.now
+	edits := p.edits[file]
+	for i, e := range slices.Backward(edits) {
+		wasSeenBefore := slices.ContainsFunc(edits[:i], func(earlier edit) bool { return s.want.Same(earlier.Before) || s.want.Same(earlier.After) })
+		switch {
+		case s.want.Same(e.After), isSameDirectory(s.want, e.After) && e.Before.Kind != checkpoint.Directory:
+			s.want, s.merged = e.Before, nil
+		case s.want.Same(e.Before), wasSeenBefore, e.OnlyDirectory() && !s.want.HasContent():
+			// It has been taken back already, or a directory has been given another mode since.
+		default:
+			clean, err := p.merge(ctx, s, e)
+			if err != nil {
+				return nil, err
+			}
+			if !clean {
+				s.want, s.merged = e.Before, nil
+				s.doubt(lang.Say("has changed since"))
+			}
+		}
+	}
+	s.Name = p.name(file, s.onlyDirectory())
+	switch {
+	case s.want.Omitted != 0:
+		s.skip(s.want.Omitted.Phrase())
+	case s.want.Kind == checkpoint.Absent:
+		s.Action = api.Remove
+	case s.merged != nil:
+		s.Action = api.Merge
+		if !s.Risky {
+			s.Note = lang.Say("has changed since; the later changes stay")
+		}
+	}
+	return s, nil
+}
+
+func isSameDirectory(a, b checkpoint.File) bool {
+	return a.Kind == checkpoint.Directory && b.Kind == checkpoint.Directory
+}
+
+func (p *plan) read(file string) (checkpoint.File, []byte) {
+	found, content := p.tree.Read(file, p.limits.FileSize)
+	if found.Saved() {
+		found.Blob = checkpoint.BlobOf(content)
+	}
+	return found, content
+}
+
+// obstacle returns the file or link that is in the place of a directory above a path, or "".
+func (p *plan) obstacle(file string) string {
+	dir := path.Dir(file)
+	if checkpoint.RootOf(p.roots, dir) == "" {
+		return ""
+	}
+	found, known := p.obstacles[dir]
+	if !known {
+		found = p.obstacle(dir)
+		if there, _ := p.tree.Read(dir, -1); found == "" && there.HasContent() {
+			found = dir
+		}
+		p.obstacles[dir] = found
+	}
+	return found
+}
+
+// checkContents skips the files whose blobs were borrowed from a repository that has lost them.
+func (p *plan) checkContents(ctx context.Context) error {
+	var blobs []checkpoint.Blob
+	needy := slices.DeleteFunc(slices.Clone(p.steps), func(s *step) bool { return !s.want.Saved() || s.merged != nil })
+	for _, s := range needy {
+		blobs = append(blobs, s.want.Blob)
+	}
+	sizes, err := p.blobs.Sizes(ctx, blobs)
+	for _, s := range needy {
+		if size, found := sizes[s.want.Blob]; !found || size != s.want.Size {
+			s.skip(checkpoint.Gone.Phrase())
+		}
+	}
+	return err
+}
+
+// checkParents keeps a file from being written through a link, or over another that is in its directory's place.
+func (p *plan) checkParents() {
+	for _, s := range p.steps {
+		obstacle := p.obstacle(s.path)
+		switch clearing := p.byPath[obstacle]; {
+		case obstacle == "" || s.Action == api.Skip:
+		case clearing == nil || clearing.Action == api.Skip || clearing.want.HasContent():
+			s.skip(lang.Say("{1} is no longer a directory", p.name(obstacle, false)))
+		case clearing.Risky:
+			s.doubt(lang.Say("{1} is no longer a directory", p.name(obstacle, false)))
+		}
+	}
+}
+
+// checkDirectories leaves those that hold anything which the undo does not remove.
+func (p *plan) checkDirectories() {
+	for _, s := range slices.Backward(p.steps) {
+		if s.now.Kind != checkpoint.Directory || s.want.Kind == checkpoint.Directory || s.Action == api.Skip {
+			continue
+		}
+		isEmptied, isRisky := p.isEmptied(s.path)
+		switch {
+		case !isEmptied && s.Action == api.Remove:
+			delete(p.byPath, s.path)
+		case !isEmptied:
+			s.skip(lang.Say("a directory with other files is in its place"))
+		case isRisky:
+			s.doubt(lang.Say("has changed since"))
+		}
+	}
+	p.steps = slices.DeleteFunc(p.steps, func(s *step) bool { return p.byPath[s.path] == nil })
+}
+
+func (p *plan) isEmptied(dir string) (isEmptied, isRisky bool) {
+	root, name, err := p.tree.Locate(dir)
+	if err != nil {
+		return false, false
+	}
+	opened, err := root.Open(name + "/.")
+	if err != nil {
+		return false, false
+	}
+	defer opened.Close()
+	entries, err := opened.ReadDir(-1)
+	stays := func(entry fs.DirEntry) bool {
+		s := p.byPath[dir+"/"+entry.Name()]
+		isRisky = isRisky || s != nil && s.Risky
+		return s == nil || s.Action != api.Remove
+	}
+	isEmptied = err == nil && !slices.ContainsFunc(entries, stays)
+	return isEmptied, isRisky
+}
+
+// describe returns the plan as a person is shown it.
+func (p *plan) describe() api.Plan {
+	var items []api.Item
+	digest := sha256.New()
+	for _, s := range p.gitDirSteps {
+		items = append(items, s.Item)
+	}
+	for _, s := range p.refSteps {
+		items = append(items, s.Item)
+		fmt.Fprintln(digest, s.from, s.to)
+	}
+	for _, s := range checkpoint.Shown(p.steps, func(s *step) (string, bool) { return s.path, s.onlyDirectory() }) {
+		items = append(items, s.Item)
+	}
+	for _, s := range p.steps {
+		fmt.Fprintln(digest, s.path, s.now.Kind, s.now.Perm, s.now.Size, s.now.Blob, s.want)
+	}
+	described := api.Plan{Subject: p.subject, Project: p.roots[0], Total: len(items), Notes: p.notes}
+	var plain []api.Item
+	for _, item := range items {
+		fmt.Fprintln(digest, item)
+		switch {
+		case item.Risky:
+			described.Risky++
+		case item.Action != api.Skip:
+			described.Safe++
+			plain = append(plain, item)
+			continue
+		}
+		described.Items = append(described.Items, item)
+	}
+	described.Items = slices.Concat(described.Items, plain)[:min(len(items), api.MaxChanged)]
+	described.Digest = fmt.Sprintf("%x", digest.Sum(nil))
+	return described
+}
