@@ -18,14 +18,14 @@ import (
 	"tyba/internal/paths"
 )
 
-// A Blob is git's name for some content.
-type Blob [sha1.Size]byte
+// A Blob is git's name for some content, in hexadecimal.
+type Blob string
 
 // BlobOf returns the name of content.
 func BlobOf(content []byte) Blob {
 	sum := NewHash(int64(len(content)))
 	sum.Write(content)
-	return Blob(sum.Sum(nil))
+	return Sum(sum)
 }
 
 // NewHash returns the hash whose sum names the content, of that size, that is written to it.
@@ -35,16 +35,8 @@ func NewHash(size int64) hash.Hash {
 	return sum
 }
 
-func (b Blob) String() string { return hex.EncodeToString(b[:]) }
-
-// parseBlob fails for the longer names of a SHA-256 repository too.
-func parseBlob(name string) (b Blob, ok bool) {
-	if len(name) != hex.EncodedLen(len(b)) {
-		return b, false
-	}
-	_, err := hex.Decode(b[:], []byte(name))
-	return b, err == nil
-}
+// Sum returns the name of what has been written to a hash from [NewHash].
+func Sum(hash hash.Hash) Blob { return Blob(hex.EncodeToString(hash.Sum(nil))) }
 
 // A Kind is what is at a path. Its values are stored, as are those of [Omission].
 type Kind uint8
@@ -177,7 +169,7 @@ type RefChange struct {
 	// Name is a full one, "HEAD" for a detached one, or [Stash] for any entry of the stash, which Message describes.
 	Name, Message string
 	Before, After string
-	// Pack has the objects that only Before leads to. It is zero if there are none, or too many.
+	// Pack has the objects that only Before leads to. It is empty if there are none, or too many.
 	Pack Blob
 }
 

@@ -33,7 +33,7 @@ func (s *scanner) ration(limits Limits) (chosen []unread) {
 		for i := range entries {
 			switch e := &entries[i]; {
 			case !e.Saved() || e.Borrowed:
-			case e.Blob != Blob{}:
+			case e.Blob != "":
 				room -= cost(e)
 			case e.Size > limits.FileSize:
 				e.Omitted = TooLarge

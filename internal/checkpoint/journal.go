@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,17 +19,26 @@ import (
 // The journal lets another process finish the checkpoints of a session that has died. It has one
 // whole snapshot, and for each open checkpoint the directories in which that differs from it.
 const (
-	baseName   = "base"
-	openPrefix = "open-"
+	baseName    = "base"
+	openPrefix  = "open-"
+	draftSuffix = ".new"
 )
 
+// A journal file has one of these, and then any number of [journalDir].
 type journalEntry struct {
 	Host   string
 	Call   int64
 	Start  time.Time
 	Scope  Scope
 	Limits Limits
-	Before snapshot
+	Repos  []repositoryState
+
+	dirs map[string]listing
+}
+
+type journalDir struct {
+	Path    string
+	Entries listing
 }
 
 func (c *Checkpoint) journalPath() string {
@@ -37,45 +47,61 @@ func (c *Checkpoint) journalPath() string {
 
 func (c *Checkpoint) writeJournal() error {
 	r := c.recorder
-	host, _ := os.Hostname() // the same failure would come at the recovery
-	entry := journalEntry{Host: host, Call: c.call, Start: c.start, Scope: c.Scope, Limits: r.Limits, Before: *c.before}
-	if c.Whole {
-		if r.base == nil {
-			if err := writeGob(r.store.path(workDir, baseName), c.before); err != nil {
-				return err
-			}
-			r.base = c.before
+	if c.Whole && r.base == nil {
+		if err := (journalEntry{dirs: c.before.Dirs}).write(r.store.path(workDir, baseName)); err != nil {
+			return err
 		}
-		entry.Before.Dirs = map[string]listing{}
-		for dir, entries := range c.before.Dirs {
-			if inBase, known := r.base.Dirs[dir]; !known || !entries.equal(inBase) {
-				entry.Before.Dirs[dir] = entries
-			}
-		}
+		r.base = c.before
 	}
-	return writeGob(c.journalPath(), entry)
+	host, _ := os.Hostname() // the same failure would come at the recovery
+	entry := journalEntry{Host: host, Call: c.call, Start: c.start, Scope: c.Scope, Limits: r.Limits, Repos: c.before.Repos, dirs: maps.Clone(c.before.Dirs)}
+	if c.Whole {
+		maps.DeleteFunc(entry.dirs, func(dir string, entries listing) bool {
+			inBase, known := r.base.Dirs[dir]
+			return known && entries.equal(inBase)
+		})
+	}
+	return entry.write(c.journalPath())
 }
 
-// writeGob leaves the whole file or none.
-func writeGob[T any](path string, value T) error {
-	file, err := os.OpenFile(path+".new", os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+// write leaves the whole file or none.
+func (e journalEntry) write(path string) error {
+	file, err := os.OpenFile(path+draftSuffix, os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(gob.NewEncoder(file).Encode(value), file.Close()); err != nil {
+	buffer := bufio.NewWriterSize(file, 64<<10)
+	encoder := gob.NewEncoder(buffer)
+	err = encoder.Encode(e)
+	for dir, entries := range e.dirs {
+		err = cmp.Or(err, encoder.Encode(journalDir{dir, entries}))
+	}
+	if err := cmp.Or(err, buffer.Flush(), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)
 }
 
-func readGob[T any](path string) (value T, err error) {
+func readJournalFile(path string) (entry journalEntry, err error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return value, err
+		return entry, err
 	}
 	defer file.Close()
-	err = gob.NewDecoder(bufio.NewReader(file)).Decode(&value)
-	return value, err
+	decoder := gob.NewDecoder(file)
+	if err := decoder.Decode(&entry); err != nil {
+		return entry, err
+	}
+	entry.dirs = map[string]listing{}
+	for {
+		var dir journalDir
+		if err := decoder.Decode(&dir); errors.Is(err, io.EOF) {
+			return entry, nil
+		} else if err != nil {
+			return entry, err
+		}
+		entry.dirs[dir.Path] = dir.Entries
+	}
 }
 
 // Recover finishes the stores whose writers have died. The limits are those that each had.
@@ -106,11 +132,12 @@ func recoverStore(options Options, store *Store) error {
 	}
 	for _, entry := range journal {
 		r.Limits = entry.Limits
+		before := &snapshot{Dirs: entry.dirs, Repos: entry.Repos}
 		if entry.Scope.Whole {
-			r.last = &entry.Before
+			r.last = before
 		}
 		r.open = append(r.open, &Checkpoint{
-			Scope: entry.Scope, recorder: r, start: entry.Start, before: &entry.Before, call: entry.Call, later: map[string]File{},
+			Scope: entry.Scope, recorder: r, start: entry.Start, before: before, call: entry.Call, later: map[string]File{},
 		})
 	}
 	if len(journal) > 0 {
@@ -123,15 +150,15 @@ func recoverStore(options Options, store *Store) error {
 func readJournal(store *Store) (journal []journalEntry, err error) {
 	files, err := os.ReadDir(store.path(workDir))
 	for _, file := range files {
-		if !strings.HasPrefix(file.Name(), openPrefix) || strings.HasSuffix(file.Name(), ".new") {
+		if !strings.HasPrefix(file.Name(), openPrefix) || strings.HasSuffix(file.Name(), draftSuffix) {
 			continue
 		}
-		entry, readErr := readGob[journalEntry](store.path(workDir, file.Name()))
+		entry, readErr := readJournalFile(store.path(workDir, file.Name()))
 		if readErr == nil && entry.Scope.Whole {
-			var base snapshot
-			if base, readErr = readGob[snapshot](store.path(workDir, baseName)); readErr == nil {
-				maps.Copy(base.Dirs, entry.Before.Dirs)
-				entry.Before.Dirs = base.Dirs
+			var base journalEntry
+			if base, readErr = readJournalFile(store.path(workDir, baseName)); readErr == nil {
+				maps.Copy(base.dirs, entry.dirs)
+				entry.dirs = base.dirs
 			}
 		}
 		if err = errors.Join(err, readErr); readErr == nil {

@@ -99,6 +99,7 @@ func (r *Recorder) Prepare(roots []string) {
 			}
 			if repo, err := r.repos.at(ctx, root, nil); err == nil {
 				r.mirror(roots, repo)
+				_ = repo.findConverted(ctx)
 			}
 		}
 	})
@@ -227,7 +228,7 @@ func (r *Recorder) mirror(roots []string, repo *repository) bool {
 }
 
 func (r *Recorder) mirrorPath(commonDir string) string {
-	return r.store.path(workDir, "mirror-"+BlobOf([]byte(commonDir)).String())
+	return r.store.path(workDir, "mirror-"+string(BlobOf([]byte(commonDir))))
 }
 
 // sources returns where the blobs may be that a snapshot has borrowed.

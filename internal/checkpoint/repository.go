@@ -1,19 +1,15 @@
 package checkpoint
 
 import (
-	"bufio"
 	"bytes"
 	"context"
-	"fmt"
+	"encoding/hex"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"tyba/internal/git"
 	"tyba/internal/paths"
@@ -29,14 +25,17 @@ type repository struct {
 	index stamp.Stamp
 	// tracked has every directory that holds a tracked file, with its own files in the order of their names.
 	tracked map[string][]trackedFile
+	// converted has the paths of those whose blobs have other bytes than they do. It is nil
+	// until they have been looked for, and earlier is then the last reading for which they were.
+	converted map[string]bool
+	earlier   *repository
 }
 
 type trackedFile struct {
 	name  string
 	stamp stamp.Stamp
-	blob  Blob
-	// exact is set if the blob has the very bytes that the file had with that stamp.
-	exact bool
+	// blob is what git made of the file when it had that stamp, or empty if that cannot be relied on.
+	blob Blob
 }
 
 // repositories keeps each one until its index changes.
@@ -95,8 +94,11 @@ func (all *repositories) load(ctx context.Context, found project.Project) (*repo
 	if old != nil && old.Project == repo.Project && old.index == repo.index {
 		return old, nil
 	}
-	if err := repo.readIndex(ctx, old); err != nil {
+	if err := repo.readIndex(ctx); err != nil {
 		return nil, err
+	}
+	if old != nil && old.converted != nil {
+		repo.earlier = old
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -104,33 +106,24 @@ func (all *repositories) load(ctx context.Context, found project.Project) (*repo
 	return repo, nil
 }
 
-func (r *repository) readIndex(ctx context.Context, old *repository) error {
-	var readers errgroup.Group
-	var converted conversions
-	readers.Go(func() (err error) {
-		converted, err = r.findConversions(ctx)
-		return err
-	})
+func (r *repository) readIndex(ctx context.Context) error {
+	entries, err := r.git.Index(ctx, r.Project)
 	r.tracked = map[string][]trackedFile{}
-	written := time.Unix(0, r.index.Modified)
 	var relDir, dir string
-	readers.Go(func() error {
-		return r.git.Index(ctx, r.Root, func(e git.IndexEntry) {
-			parent, name := path.Split(e.Path)
-			if dir == "" || parent != relDir {
-				relDir, dir = parent, path.Join(r.Root, parent)
-				r.track(dir)
-			}
-			blob, isSHA1 := parseBlob(e.Object)
-			// A file that changed in the tick in which git looked may have kept its stamp.
-			exact := isSHA1 && !e.Submodule && e.Stamp.Modified < written.UnixNano()
-			r.tracked[dir] = append(r.tracked[dir], trackedFile{name: strings.Clone(name), stamp: e.Stamp, blob: blob, exact: exact})
-		})
-	})
-	if err := readers.Wait(); err != nil {
-		return err
+	for _, e := range entries {
+		parent, name := path.Split(e.Path)
+		if dir == "" || parent != relDir {
+			relDir, dir = parent, path.Join(r.Root, parent)
+			r.track(dir)
+		}
+		file := trackedFile{name: name, stamp: e.Stamp}
+		// A file that changed in the tick in which git looked may have kept its stamp.
+		if e.Stamp.Modified > 0 && e.Stamp.Modified < r.index.Modified && !e.Type.IsDir() {
+			file.blob = Blob(hex.EncodeToString([]byte(e.Object)))
+		}
+		r.tracked[dir] = append(r.tracked[dir], file)
 	}
-	return r.dropConverted(ctx, converted, old)
+	return err
 }
 
 func (r *repository) track(dir string) {
@@ -158,86 +151,10 @@ func (r *repository) lend(dir string, e *entry) (isTracked bool) {
 		_, holdsTracked := r.tracked[join(dir, e.Name)]
 		return holdsTracked || file != nil
 	}
-	if file != nil && file.exact && file.stamp == e.stamp() {
+	if file != nil && file.blob != "" && file.stamp == e.stamp() {
 		e.Blob, e.Borrowed = file.blob, true
 	}
 	return file != nil
-}
-
-// conversions are the tracked files that git may hold in another form than the work tree does.
-type conversions struct {
-	// filtered are those that a program or an encoding changes.
-	filtered []string
-	// text are those whose line ends may be changed, which allText says of every file.
-	text    []string
-	allText bool
-}
-
-func (r *repository) findConversions(ctx context.Context) (c conversions, err error) {
-	const filters = "!filter !ident !working-tree-encoding"
-	withAny := func(unspecified string) ([]string, error) {
-		return r.git.Records(ctx, r.Root, "\x00", "ls-files", "-z", "--", ":(exclude,attr:"+unspecified+")")
-	}
-	config, err := r.git.Config(ctx, r.Root)
-	if err != nil {
-		return c, err
-	}
-	c.allText = !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(config.Get("core.autocrlf")))
-	if c.text, err = withAny(filters + " !text !eol !crlf"); err == nil && len(c.text) > 0 {
-		c.filtered, err = withAny(filters)
-	}
-	return c, err
-}
-
-// dropConverted keeps the repository from lending converted blobs. Other line ends show in the size.
-func (r *repository) dropConverted(ctx context.Context, c conversions, old *repository) error {
-	var unsure []*trackedFile
-	var names bytes.Buffer
-	check := func(dir string, file *trackedFile) {
-		if file == nil || !file.exact {
-			return
-		}
-		if old != nil {
-			if checked := old.find(dir, file.name); checked != nil && *checked == *file {
-				return
-			}
-		}
-		unsure = append(unsure, file)
-		fmt.Fprintln(&names, file.blob)
-	}
-	locate := func(rel string) (string, *trackedFile) {
-		dir := parentOf(join(r.Root, rel))
-		return dir, r.find(dir, path.Base(rel))
-	}
-	for _, rel := range c.filtered {
-		if _, file := locate(rel); file != nil {
-			file.exact = false
-		}
-	}
-	if c.allText {
-		for dir, files := range r.tracked {
-			for i := range files {
-				check(dir, &files[i])
-			}
-		}
-	} else {
-		for _, rel := range c.text {
-			check(locate(rel))
-		}
-	}
-	if len(unsure) == 0 {
-		return nil
-	}
-	return r.git.Scan(ctx, r.Root, &names, func(sizes *bufio.Reader) error {
-		for _, file := range unsure {
-			size, err := readSize(sizes)
-			if err != nil {
-				return err
-			}
-			file.exact = size == file.stamp.Size
-		}
-		return nil
-	}, "cat-file", "--buffer", "--batch-check")
 }
 
 // ignored returns those of the paths that the rules for ignoring match.

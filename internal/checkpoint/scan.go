@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,6 +57,8 @@ type scanner struct {
 	mu    sync.Mutex
 	dirs  map[string]listing
 	found []*repository
+	// conversions are looked for while the directories are listed.
+	conversions errgroup.Group
 }
 
 // A visit is a directory that is to be listed.
@@ -75,6 +78,21 @@ type question struct {
 func (s *scanner) scan(ctx context.Context) error {
 	s.start, s.dirs = time.Now(), map[string]listing{}
 	s.noteTargets()
+	if err := cmp.Or(s.walk(ctx), s.conversions.Wait()); err != nil {
+		return err
+	}
+	for _, repo := range s.found {
+		for p := range repo.converted {
+			if e := s.dirs[parentOf(p)].at(path.Base(p)); e != nil && e.Borrowed {
+				e.Blob, e.Borrowed = "", false
+				s.recall(s.last.Dirs[parentOf(p)], e)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scanner) walk(ctx context.Context) error {
 	visits := s.listRoots()
 	// Tracked directories are listed first, so that git is asked about the rest in few batches.
 	var questions []question
@@ -250,6 +268,7 @@ func (s *scanner) enter(ctx context.Context, v visit) (*repository, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.found = append(s.found, repo)
+		s.conversions.Go(func() error { return repo.findConverted(ctx) })
 	}
 	return repo, err
 }

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"tyba/internal/sensitive"
@@ -28,12 +29,20 @@ func (e entry) stamp() stamp.Stamp {
 // A listing is a directory's entries in the order of their names.
 type listing []entry
 
-func (l listing) find(name string) (e entry, found bool) {
-	at, found := slices.BinarySearchFunc(l, name, func(e entry, name string) int { return strings.Compare(e.Name, name) })
-	if found {
-		e = l[at]
+// at returns the entry of a name, or nil.
+func (l listing) at(name string) *entry {
+	i, found := sort.Find(len(l), func(i int) int { return strings.Compare(name, l[i].Name) })
+	if !found {
+		return nil
 	}
-	return e, found
+	return &l[i]
+}
+
+func (l listing) find(name string) (e entry, found bool) {
+	if at := l.at(name); at != nil {
+		return *at, true
+	}
+	return e, false
 }
 
 func (l listing) equal(other listing) bool {

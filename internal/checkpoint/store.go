@@ -259,7 +259,7 @@ func (s *Store) compact(ctx context.Context, drop []int64, keep []Blob) error {
 		}
 		w.commit("refs/in-use", "Keep the files of open checkpoints")
 		for _, blob := range keep {
-			w.file(blob.String(), File{Kind: Regular, Blob: blob})
+			w.file(string(blob), File{Kind: Regular, Blob: blob})
 		}
 		return nil
 	})
@@ -283,9 +283,7 @@ func (s *Store) listHeld(ctx context.Context) error {
 	}
 	names, err := s.git.Records(ctx, s.dir, "\n", "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
 	for _, name := range names {
-		if blob, ok := parseBlob(name); ok {
-			s.held[blob] = true
-		}
+		s.held[Blob(name)] = true
 	}
 	return err
 }

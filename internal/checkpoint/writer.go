@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha1"
 	"encoding/gob"
 	"fmt"
 	"io"
@@ -126,4 +127,6 @@ func (w *Writer) file(path string, f File) {
 	w.printf("M %s %s %s\n", mode, f.Blob, quote(path))
 }
 
-func (w *Writer) deleteRef(ref string) { w.printf("reset %s\nfrom %s\n", ref, Blob{}) }
+func (w *Writer) deleteRef(ref string) {
+	w.printf("reset %s\nfrom %s\n", ref, strings.Repeat("0", 2*sha1.Size))
+}

@@ -65,6 +65,16 @@ func (p Program) With(variables ...string) Program {
 	return p
 }
 
+// Getenv returns a variable that git is given, or "".
+func (p Program) Getenv(name string) string {
+	for _, variable := range slices.Backward(p.env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
 // In returns the program for one repository and work tree, whatever its own configuration or owner says.
 func (p Program) In(gitDir, workTree string) Program {
 	return p.With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+workTree)

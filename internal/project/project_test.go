@@ -102,10 +102,12 @@ func TestTrackedLinks(t *testing.T) {
 	if links, ok := p.TrackedLinks(); !ok || !slices.Equal(links, []string{"src/link"}) {
 		t.Errorf("got %v, %t", links, ok)
 	}
-	for _, format := range []string{"--split-index", "--no-split-index --index-version 4"} {
-		h.git("update-index " + format)
-		if _, ok := p.TrackedLinks(); ok {
-			t.Errorf("an index written with %s passed for known", format)
-		}
+	h.git("update-index --index-version 4")
+	if links, ok := p.TrackedLinks(); !ok || !slices.Equal(links, []string{"src/link"}) {
+		t.Errorf("with compressed names, got %v, %t", links, ok)
+	}
+	h.git("update-index --split-index")
+	if _, ok := p.TrackedLinks(); ok {
+		t.Error("a split index passed for known")
 	}
 }

@@ -18,10 +18,16 @@ import (
 // BenchmarkCheckpoint measures how long calls wait at the gate, and reports the medians as multiples of git status.
 // The first checkpoint has no head start here, as it has in a real session.
 func BenchmarkCheckpoint(b *testing.B) {
-	for _, files := range []int{20_000, 200_000} {
-		b.Run(fmt.Sprint(files, " files"), func(b *testing.B) {
+	for _, c := range []struct {
+		files      int
+		attributes string
+	}{{20_000, ""}, {20_000, "text=auto"}, {200_000, ""}, {200_000, "text=auto"}} {
+		b.Run(fmt.Sprint(c.files, " files ", c.attributes), func(b *testing.B) {
 			w := newWorld(b, "git init -q")
-			for i := range files {
+			if c.attributes != "" {
+				testkit.Write(b, w.dir+"/.gitattributes", "* "+c.attributes+"\n")
+			}
+			for i := range c.files {
 				testkit.Write(b, fmt.Sprintf("%s/pkg%d/mod%d/file%d.go", w.dir, i/2000, i/20%100, i), strings.Repeat(fmt.Sprintln("// line of", i), 20))
 			}
 			w.sh("git add -A; git commit -qm Start; git gc -q; for i in $(seq 20); do echo $i >>pkg0/mod0/file$((i-1)).go; echo $i >pkg1/new$i; done; git status")

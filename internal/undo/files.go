@@ -14,7 +14,7 @@ import (
 
 // draftOf names the file that becomes another. It is always the same, so that a second try clears up after a killed one.
 func draftOf(name string) string {
-	return path.Join(path.Dir(name), ".tyba-undo-"+short(checkpoint.BlobOf([]byte(name)).String()))
+	return path.Join(path.Dir(name), ".tyba-undo-"+short(string(checkpoint.BlobOf([]byte(name)))))
 }
 
 // locate is [checkpoint.Tree.Locate] for writing: it makes the directories above the path that are missing.
@@ -97,7 +97,7 @@ func (p *plan) write(s *step, content io.Reader) error {
 	} else {
 		err = create(root, draft, s.want.Perm, content)
 	}
-	if err == nil && checkpoint.Blob(hash.Sum(nil)) != s.want.Blob {
+	if err == nil && checkpoint.Sum(hash) != s.want.Blob {
 		err = errors.New("its saved content is damaged")
 	}
 	if err == nil {

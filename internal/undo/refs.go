@@ -114,7 +114,7 @@ func checkedOut(repo project.Project, ref string) project.Project {
 
 func (p *plan) applyRef(ctx context.Context, s refStep) error {
 	program := p.inRepository(s.repo, s.repo.Root)
-	packs, err := p.contents(ctx, s.packs...)
+	packs, err := p.contents(ctx, slices.DeleteFunc(s.packs, func(pack checkpoint.Blob) bool { return pack == "" })...)
 	if err != nil {
 		return err
 	}

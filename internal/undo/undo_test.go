@@ -40,6 +40,7 @@ func TestACallIsTakenBackExactlyAndSoIsItsUndo(t *testing.T) {
 		"without git":             {project: "mkdir -p a/b; echo one >a/b/one; echo two >two", command: "rm -r a two"},
 		"before the first commit": {project: "git init -q; mkdir a; echo one >a/one; git add a; echo two >a/two", command: "rm -r a"},
 		"SHA-256":                 {project: strings.Replace(sample, "init", "init --object-format=sha256", 1), command: "rm -r src"},
+		"a split index":           {project: sample + "; mkdir data; touch data/kept; git add -f data; git update-index --split-index", script: "rm -r src data"},
 		"a submodule":             {project: sample + submodule + "; echo dirty >lib/new.txt", command: "rm -rf lib"},
 		"within a submodule":      {project: sample + submodule, script: "echo x >lib/lib.txt; touch lib/more"},
 		"odd names":               {project: sample + oddNames, command: "rm -r odd"},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
@@ -28,19 +27,21 @@ type repository struct {
 	project.Project
 	program git.Program
 	// index has the entries by their files' full paths, and written is when git last saved it.
-	index   map[string]git.IndexEntry
+	index   map[string]project.IndexEntry
 	written time.Time
 }
 
 // has reports whether the index holds a file as it is now.
 func (r *repository) has(ctx context.Context, file string) bool {
 	if r.index == nil {
-		r.index = map[string]git.IndexEntry{}
+		r.index = map[string]project.IndexEntry{}
 		if info, err := os.Stat(filepath.Join(r.GitDir, "index")); err == nil {
 			r.written = info.ModTime()
 		}
-		// Without the entries, nothing counts as safe.
-		_ = r.program.Index(ctx, r.Root, func(e git.IndexEntry) { r.index[filepath.Join(r.Root, e.Path)] = e })
+		entries, _ := r.program.Index(ctx, r.Project) // without them, nothing counts as safe
+		for _, e := range entries {
+			r.index[filepath.Join(r.Root, e.Path)] = e
+		}
 	}
 	entry, tracked := r.index[filepath.FromSlash(file)]
 	if !tracked || ctx.Err() != nil {
@@ -50,7 +51,7 @@ func (r *repository) has(ctx context.Context, file string) bool {
 	switch {
 	case err != nil:
 		return false
-	case entry.Submodule, stamp.Of(info) == entry.Stamp && info.ModTime().Before(r.written):
+	case entry.Type.IsDir(), stamp.Of(info) == entry.Stamp && info.ModTime().Before(r.written):
 		return true
 	}
 	return holds(ctx, file, info, entry.Object)
@@ -59,12 +60,12 @@ func (r *repository) has(ctx context.Context, file string) bool {
 // holds reports whether a file's content, or a link's target, is that of the blob.
 func holds(ctx context.Context, file string, info os.FileInfo, blob string) bool {
 	hash := sha1.New()
-	if len(blob) == 2*sha256.Size {
+	if len(blob) == sha256.Size {
 		hash = sha256.New()
 	}
 	if target, err := os.Readlink(file); err == nil {
 		fmt.Fprintf(hash, "blob %d\x00%s", len(target), target)
-		return hex.EncodeToString(hash.Sum(nil)) == blob
+		return string(hash.Sum(nil)) == blob
 	}
 	if !info.Mode().IsRegular() {
 		return false
@@ -78,7 +79,7 @@ func holds(ctx context.Context, file string, info os.FileInfo, blob string) bool
 	defer context.AfterFunc(ctx, func() { _ = content.Close() })()
 	fmt.Fprintf(hash, "blob %d\x00", info.Size())
 	_, err = io.Copy(hash, content)
-	return err == nil && hex.EncodeToString(hash.Sum(nil)) == blob
+	return err == nil && string(hash.Sum(nil)) == blob
 }
 
 // changed returns the tracked files in which the index differs from HEAD, and those in which the work tree differs from the index.

@@ -1,0 +1,91 @@
+package checkpoint
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"slices"
+)
+
+// findConverted finds the tracked files that git holds in another form than the work tree does, since their blobs cannot be borrowed.
+func (r *repository) findConverted(ctx context.Context) error {
+	if r.converted != nil || r.GitDir == "" {
+		return nil
+	}
+	config, err := r.git.Config(ctx, r.Root)
+	if err != nil {
+		return err
+	}
+	converted := map[string]bool{}
+	hasAttributes := config.Get("core.attributesfile") != "" || r.hasAttributesFile()
+	if hasAttributes {
+		filtered, err := r.git.Records(ctx, r.Root, "\x00", "ls-files", "-z", "--", ":(exclude,attr:!filter !ident !working-tree-encoding)")
+		if err != nil {
+			return err
+		}
+		for _, name := range filtered {
+			converted[join(r.Root, name)] = true
+		}
+	}
+	if hasAttributes || !slices.Contains([]string{"", "false"}, config.Get("core.autocrlf")) {
+		if err := r.compareSizes(ctx, converted); err != nil {
+			return err
+		}
+	}
+	r.converted, r.earlier = converted, nil
+	return nil
+}
+
+func (r *repository) hasAttributesFile() bool {
+	for dir := range r.tracked {
+		if r.find(dir, ".gitattributes") != nil {
+			return true
+		}
+	}
+	user := cmp.Or(r.git.Getenv("XDG_CONFIG_HOME"), r.git.Getenv("HOME")+"/.config")
+	return slices.ContainsFunc([]string{r.Root + "/.gitattributes", r.CommonDir + "/info/attributes", user + "/git/attributes"}, func(file string) bool {
+		_, err := os.Stat(file)
+		return err == nil
+	})
+}
+
+// compareSizes adds the files whose line ends git has changed, which always shows in the size.
+func (r *repository) compareSizes(ctx context.Context, converted map[string]bool) error {
+	type unchecked struct {
+		dir string
+		*trackedFile
+	}
+	var files []unchecked
+	var names bytes.Buffer
+	for dir, tracked := range r.tracked {
+		for i := range tracked {
+			if file := &tracked[i]; file.blob != "" && !r.earlier.vouchesFor(dir, file) {
+				files = append(files, unchecked{dir, file})
+				names.WriteString(string(file.blob) + "\n")
+			}
+		}
+	}
+	return r.git.Scan(ctx, r.Root, &names, func(sizes *bufio.Reader) error {
+		for _, file := range files {
+			size, err := readSize(sizes)
+			if err != nil {
+				return err
+			}
+			if size != file.stamp.Size {
+				converted[join(file.dir, file.name)] = true
+			}
+		}
+		return nil
+	}, "cat-file", "--buffer", "--batch-check=%(objectsize)")
+}
+
+// vouchesFor reports whether this reading, which may be nil, had the same file and found it unconverted.
+func (r *repository) vouchesFor(dir string, file *trackedFile) bool {
+	if r == nil {
+		return false
+	}
+	had := r.find(dir, file.name)
+	return had != nil && *had == *file && (len(r.converted) == 0 || !r.converted[join(dir, file.name)])
+}
