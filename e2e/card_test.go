@@ -174,18 +174,14 @@ func TestTheDemoInOneTerminal(t *testing.T) {
 	s.chord("always in this session", "s")
 
 	s.Shows("rm -rf notes")
+	s.Shows("Can be undone")
 	s.chord("allow once", "y")
-	s.Shows("c confirm")
-	if pending := w.pending(); len(pending) != 1 || !pending[0].Grave {
-		t.Fatalf("a grave request should wait for its second step: %+v", pending)
-	}
-	s.chord("confirm", "c")
 	if code := s.ExitCode(); code != 0 {
 		t.Errorf("exit code %d", code)
 	}
 	s.awaitRestored()
 	s.Shows("That was the demo")
-	contains(t, s.History(), "I am a scripted agent", "edited greet.sh", "removed notes")
+	contains(t, s.History(), "I am a scripted agent", "edited greet.sh", "removed notes", "restore     notes/draft.md")
 	if strings.Contains(s.History(), cardEdge) {
 		t.Errorf("the card left this behind:\n%s", s.History())
 	}

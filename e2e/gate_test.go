@@ -97,7 +97,7 @@ func TestTheDemoPlaysThroughTheGate(t *testing.T) {
 	if left := w.shell(`ls "$TMPDIR"; tyba grants --json`); left != "[]\n" {
 		t.Errorf("the demo leaves %s", left)
 	}
-	for filter, want := range map[string]int{"--risk=green": 2, "--risk=red": 1, "--session=s1": 5, "--session=s2": 0, "--since=1h": 5, "--until=1h": 0, "-n=3": 3} {
+	for filter, want := range map[string]int{"--risk=green": 2, "--risk=red": 1, "--session=s1": 6, "--session=s2": 0, "--since=1h": 6, "--until=1h": 0, "-n=3": 3} {
 		if got := jsonLines[api.Decision](w, "log", "--json", filter); len(got) != want {
 			t.Errorf("log %s has %d lines, want %d", filter, len(got), want)
 		}

@@ -32,7 +32,8 @@ func (in inboxScreen) answer(r api.Request, keys string) {
 
 func TestInboxAnswersRealAgents(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world, agent string) {
-		model := w.script(shells("touch approved", "touch denied", "rm -rf README.md")...)
+		model := w.script(shells("touch approved", "touch denied", "rm -rf README.md app.db")...)
+		w.write("app.db", "") // no checkpoint is promised for a database, so deleting it takes two steps
 		first := w.openInbox()
 		first.Shows("tyba demo")
 		session := w.start(batch(agent)...)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -326,5 +327,19 @@ func TestAJailedSessionsDiffShowsTheJailsFile(t *testing.T) {
 	w.approve(w.awaitRequest("notes.txt"))
 	if diff := w.awaitRequest("notes.txt").Diff; !strings.Contains(diff, "-in the jail") || strings.Contains(diff, "host") {
 		t.Errorf("the diff is:\n%s", diff)
+	}
+}
+
+func TestAJailedCallIsUndoneFromCheckpointsThatItCannotSee(t *testing.T) {
+	t.Parallel()
+	needJail(t)
+	w := newWorld(t)
+	w.startTidying("rm README.md; find ~/.local/state -path '*checkpoints*' >seen 2>/dev/null; true", "--jail").ok()
+	if seen, changed := w.read("seen"), w.changeOf("tidy").Changed; seen != "" || !slices.Equal(changed, []string{"README.md", "seen"}) {
+		t.Errorf("the jail shows %q, and the call changed %q", seen, changed)
+	}
+	w.run("undo", "s1", "--yes").ok()
+	if status := w.shell("git status --short"); status != "?? tidy.sh\n" {
+		t.Errorf("git status has %q", status)
 	}
 }

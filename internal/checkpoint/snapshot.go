@@ -124,11 +124,14 @@ func compare(before, after *snapshot, ends map[string]File) (changes []FileChang
 				return
 			}
 			p := join(dir, name)
-			if _, ended := ends[p]; differs && !ended {
-				changes = append(changes, FileChange{Path: p, Before: old.File, After: now.File})
-			}
 			oldInside, oldKnown := before.inside(p, old)
 			nowInside, nowKnown := after.inside(p, now)
+			change := FileChange{Path: p, Before: old.File, After: now.File}
+			// An agent's sandbox has empty directories such as .codex as mount points, for as long as any command runs.
+			isMountPoint := name[0] == '.' && change.OnlyDirectory() && oldKnown && nowKnown && len(oldInside)+len(nowInside) == 0
+			if _, ended := ends[p]; differs && !ended && !isMountPoint {
+				changes = append(changes, change)
+			}
 			if oldKnown && nowKnown {
 				walk(p, oldInside, nowInside)
 			}

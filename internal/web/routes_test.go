@@ -58,7 +58,8 @@ func TestEveryRouteButThePageNeedsTheSecret(t *testing.T) {
 	path, secret := f.ask(f.Session, command("1", "make release")), f.site.secret
 	for _, route := range []string{
 		"GET /api/v1/events", "GET " + path, "POST " + path + "/answer", "POST /api/v1/sessions/s1/send", "POST /api/v1/sessions/s1/stop",
-		"GET /api/v1/history", "GET /api/v1/grants", "POST /api/v1/grants/revoke", "GET /elsewhere", "GET /page/", "POST /", "OPTIONS " + path,
+		"GET /api/v1/history", "GET /api/v1/grants", "POST /api/v1/grants/revoke",
+		"GET /api/v1/changes/1", "GET /api/v1/changes/1/undo", "POST /api/v1/changes/1/undo", "GET /elsewhere", "GET /page/", "POST /", "OPTIONS " + path,
 	} {
 		for _, wrong := range []string{"", "Bearer", "Bearer " + secret[1:], "Bearer " + secret + "A", secret} {
 			f.expect(http.StatusUnauthorized, route+"?secret="+secret, "{}", "Authorization", wrong, "Cookie", "secret="+secret)
