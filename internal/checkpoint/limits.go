@@ -1,8 +1,10 @@
 package checkpoint
 
 import (
+	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,4 +79,35 @@ func (s *Store) size() (total int64) {
 		return nil
 	})
 	return total
+}
+
+// enforceLimits makes room once the session has added a good deal: among ended sessions first, and then among its own changes.
+func (r *Recorder) enforceLimits(ctx context.Context) error {
+	if r.store.written-r.checkedAt < r.Limits.TotalSize/16 {
+		return nil
+	}
+	r.checkedAt = r.store.written
+	if r.store.size() <= r.Limits.TotalSize/2 {
+		if fits, err := Prune(r.Dir, r.Limits); fits || err != nil {
+			return err
+		}
+	}
+	var drop []int64
+	room := r.Limits.TotalSize / 4
+	for i, call := range slices.Backward(slices.Sorted(maps.Keys(r.sizes))) {
+		room -= r.sizes[call]
+		if room < 0 && i < len(r.sizes)-1 {
+			drop = append(drop, call)
+		}
+	}
+	keep := r.last.ownBlobs()
+	for _, c := range r.open {
+		keep = append(keep, c.before.ownBlobs()...)
+	}
+	if err := r.store.compact(ctx, drop, keep); err != nil {
+		return err
+	}
+	maps.DeleteFunc(r.sizes, func(call, _ int64) bool { return slices.Contains(drop, call) })
+	_, err := Prune(r.Dir, r.Limits)
+	return err
 }

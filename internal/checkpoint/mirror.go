@@ -41,11 +41,12 @@ func (m *mirror) refresh(ctx context.Context, background *sync.WaitGroup) (compl
 	// Git estimates them from one directory of the 256, and packs them at 6,700.
 	const manyLoose = 10_000 / 256
 	sample, _ := os.ReadDir(filepath.Join(m.from, "objects", "17")) // absent when there are few
-	if len(sample) <= manyLoose {
+	switch {
+	case len(sample) <= manyLoose:
 		m.mu.Lock()
-	} else if !m.mu.TryLock() {
+	case !m.mu.TryLock():
 		return false
-	} else if len(m.seen) == 0 {
+	case len(m.seen) == 0:
 		background.Go(func() {
 			defer m.mu.Unlock()
 			_ = m.update(ctx, ".") // the next refresh meets the same error
@@ -196,4 +197,19 @@ func copyFile(from *os.Root, name, to string) error {
 // copyGitDir makes a copy of a git directory that shares its objects.
 func copyGitDir(ctx context.Context, from, to string) error {
 	return newMirror(from, to, math.MaxInt64).update(ctx, ".")
+}
+
+// mirror reports whether a repository's mirror is complete. One outside the project has none.
+func (r *Recorder) mirror(roots []string, repo *repository) bool {
+	if repo.GitDir == "" || RootOf(roots, repo.CommonDir) == "" {
+		return false
+	}
+	if r.mirrors[repo.CommonDir] == nil {
+		r.mirrors[repo.CommonDir] = newMirror(repo.CommonDir, r.mirrorPath(repo.CommonDir), r.Limits.mirrorSize())
+	}
+	return r.mirrors[repo.CommonDir].refresh(r.life, &r.background)
+}
+
+func (r *Recorder) mirrorPath(commonDir string) string {
+	return r.store.path(workDir, "mirror-"+string(BlobOf([]byte(commonDir))))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -216,21 +215,6 @@ func (r *Recorder) snapshot(ctx context.Context, s *scanner, refreshMirrors bool
 	return taken, nil
 }
 
-// mirror reports whether a repository's mirror is complete. One outside the project has none.
-func (r *Recorder) mirror(roots []string, repo *repository) bool {
-	if repo.GitDir == "" || RootOf(roots, repo.CommonDir) == "" {
-		return false
-	}
-	if r.mirrors[repo.CommonDir] == nil {
-		r.mirrors[repo.CommonDir] = newMirror(repo.CommonDir, r.mirrorPath(repo.CommonDir), r.Limits.mirrorSize())
-	}
-	return r.mirrors[repo.CommonDir].refresh(r.life, &r.background)
-}
-
-func (r *Recorder) mirrorPath(commonDir string) string {
-	return r.store.path(workDir, "mirror-"+string(BlobOf([]byte(commonDir))))
-}
-
 // sources returns where the blobs may be that a snapshot has borrowed.
 func (r *Recorder) sources(s *snapshot) (dirs []string) {
 	for _, repo := range s.Repos {
@@ -276,36 +260,5 @@ func (r *Recorder) Close() (err error) {
 	defer cancel()
 	err = errors.Join(err, r.store.Close(ctx))
 	r.store = nil
-	return err
-}
-
-// enforceLimits makes room once the session has added a good deal: among ended sessions first, and then among its own changes.
-func (r *Recorder) enforceLimits(ctx context.Context) error {
-	if r.store.written-r.checkedAt < r.Limits.TotalSize/16 {
-		return nil
-	}
-	r.checkedAt = r.store.written
-	if r.store.size() <= r.Limits.TotalSize/2 {
-		if fits, err := Prune(r.Dir, r.Limits); fits || err != nil {
-			return err
-		}
-	}
-	var drop []int64
-	room := r.Limits.TotalSize / 4
-	for i, call := range slices.Backward(slices.Sorted(maps.Keys(r.sizes))) {
-		room -= r.sizes[call]
-		if room < 0 && i < len(r.sizes)-1 {
-			drop = append(drop, call)
-		}
-	}
-	keep := r.last.ownBlobs()
-	for _, c := range r.open {
-		keep = append(keep, c.before.ownBlobs()...)
-	}
-	if err := r.store.compact(ctx, drop, keep); err != nil {
-		return err
-	}
-	maps.DeleteFunc(r.sizes, func(call, _ int64) bool { return slices.Contains(drop, call) })
-	_, err := Prune(r.Dir, r.Limits)
 	return err
 }

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"slices"
 	"strings"
 
 	"tyba/internal/api"
@@ -49,4 +50,17 @@ func Name(roots []string, path string, isDir bool) string {
 		return strings.TrimSuffix(path, "/") + "/"
 	}
 	return path
+}
+
+// Shown returns the paths that a person would call changed: the files, and the directories that have none of those in them.
+func Shown[T any](items []T, describe func(T) (path string, isDir bool)) []T {
+	parents := map[string]bool{}
+	for _, item := range items {
+		path, _ := describe(item)
+		parents[parentOf(path)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		path, isDir := describe(item)
+		return isDir && parents[path]
+	})
 }

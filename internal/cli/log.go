@@ -21,6 +21,8 @@ type logOptions struct {
 	session, risk, since, until string
 	last                        int
 	asJSON                      bool
+	// namesChanges is for a person. A pipe gets lines that end as scripts expect.
+	namesChanges bool
 }
 
 // defaultLast is how many decisions a terminal shows unless told otherwise.
@@ -43,6 +45,7 @@ func logCommand(app *app) *cobra.Command {
 			if !cmd.Flags().Changed("last") && !o.asJSON && app.onTerminal() {
 				o.last = defaultLast
 			}
+			o.namesChanges = isTerminal(app.out)
 			local, err := app.registry()
 			if err != nil {
 				return err
@@ -134,12 +137,13 @@ func (o logOptions) printDecision(w io.Writer, d api.Decision) error {
 		return printJSON(w, d)
 	}
 	_, err := fmt.Fprintf(w, "%s  %-5s %-7s %-5s  %s  (%s)%s\n", d.Time.Format(time.DateTime), d.Session, d.Risk, d.Outcome,
-		display.Clip(describe.CallLine(d.Tool, d.Summary), 200), display.Line(string(d.By)), changeNote(d))
+		display.Clip(describe.CallLine(d.Tool, d.Summary), 200), display.Line(string(d.By)), o.changeNote(d))
 	return err
 }
 
-func changeNote(d api.Decision) string {
+func (o logOptions) changeNote(d api.Decision) string {
 	switch {
+	case !o.namesChanges:
 	case d.Checkpoint != "":
 		return fmt.Sprintf("  [tyba undo %d]", d.ID)
 	case d.CheckpointError != "":

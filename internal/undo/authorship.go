@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"tyba/internal/api"
 	"tyba/internal/checkpoint"
 	"tyba/internal/lang"
 )
@@ -54,4 +56,23 @@ func sharedEdit(e edit, other *recorded) (theirs checkpoint.FileChange, shared b
 	}
 	theirs = other.Files[at]
 	return theirs, !theirs.Before.Same(e.After) && !e.Before.Same(theirs.After)
+}
+
+// concurrent returns the changes outside the selection whose calls ran at the same time as one of its commands.
+func (a Archive) concurrent(ctx context.Context, s *selection) ([]*recorded, error) {
+	// A call that began earlier than this is not looked for.
+	const longest = 24 * time.Hour
+	var others []api.Decision
+	last := slices.MaxFunc(s.changes, func(a, b *recorded) int { return a.End.Compare(b.End) })
+	for d, err := range a.History.AllHistory(api.Filter{Changed: true, Since: s.changes[0].Start.Add(-longest), Until: last.End}) {
+		if err != nil {
+			return nil, err
+		}
+		isSelected := slices.ContainsFunc(s.changes, func(c *recorded) bool { return c.Call == d.ID })
+		overlaps := slices.ContainsFunc(s.changes, func(c *recorded) bool { return c.Whole && d.Time.Before(c.End) && d.Ended.After(c.Start) })
+		if overlaps && !isSelected && d.Tool != Tool {
+			others = append(others, d)
+		}
+	}
+	return a.load(ctx, others)
 }

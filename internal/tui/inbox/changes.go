@@ -57,7 +57,7 @@ func (m *model) showDiff(id api.ChangeID) tea.Cmd {
 		lines = append(lines, "")
 		for line := range strings.Lines(string(diff.Patch)) {
 			shown := strings.ReplaceAll(display.Text(strings.TrimRight(line, "\r\n")), "\t", "    ")
-			for _, row := range strings.Split(ansi.Hardwrap(shown, width-2, true), "\n") {
+			for row := range strings.SplitSeq(ansi.Hardwrap(shown, width-2, true), "\n") {
 				lines = append(lines, " "+look.Diff(describe.DiffLine(line)).Of(row))
 			}
 		}

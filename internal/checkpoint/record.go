@@ -1,0 +1,192 @@
+package checkpoint
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"tyba/internal/api"
+	"tyba/internal/paths"
+)
+
+// record stores the change so far, and tells the history of it or of the failure.
+func (c *Checkpoint) record(late bool) error {
+	if c.call == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), finishTimeout)
+	defer cancel()
+	r := c.recorder
+	change, after, err := c.look(ctx, late)
+	if err == nil && change.IsEmpty() && c.recorded == nil {
+		return nil
+	}
+	if err == nil {
+		err = c.store(ctx, change, after)
+	}
+	if err != nil {
+		summary := api.Change{}
+		if c.recorded != nil {
+			summary = c.recorded.Summary(r.store)
+		}
+		summary.CheckpointError = err.Error()
+		return errors.Join(err, r.History.NoteChange(c.call, summary))
+	}
+	c.recorded = change
+	return r.History.NoteChange(c.call, change.Summary(r.store))
+}
+
+// look compares the project with the checkpoint.
+func (c *Checkpoint) look(ctx context.Context, late bool) (*Change, *snapshot, error) {
+	r := c.recorder
+	s := r.scanner(c.Scope)
+	s.earlier = c.before
+	after, err := r.snapshot(ctx, s, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	change := &Change{Call: c.call, Start: c.start, End: time.Now(), Roots: c.Roots, Whole: c.Whole}
+	ends := map[string]File{}
+	maps.Copy(ends, c.undone)
+	if late {
+		maps.Copy(ends, c.later)
+	}
+	// Of a path that the checkpoint does not cover, it cannot say that it was absent.
+	maps.DeleteFunc(ends, func(p string, _ File) bool {
+		_, why := c.before.omission(p)
+		return why != 0 || !c.Whole && !s.names(p)
+	})
+	change.Files = compare(c.before, after, ends)
+	for i, f := range change.Files {
+		reported, wasReported := c.reported[f.Path]
+		change.Files[i].Named = s.names(f.Path)
+		change.Files[i].Late = late && (!wasReported || !reported.Same(f.After))
+	}
+	change.Sources = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.sources(c.before), r.sources(after)))))
+	c.compareRepositories(ctx, change, after)
+	return change, after, nil
+}
+
+func (c *Checkpoint) compareRepositories(ctx context.Context, change *Change, after *snapshot) {
+	compared := map[string]bool{}
+	for _, old := range c.before.Repos {
+		now, isThere := after.repository(old.Root)
+		if !isThere {
+			if !isGitDir(old.CommonDir) {
+				old.GitDir = old.CommonDir
+			}
+			if !isGitDir(old.GitDir) && RootOf(c.Roots, old.GitDir) != "" {
+				change.GitDirs = append(change.GitDirs, LostGitDir{Path: old.GitDir})
+			}
+			continue
+		}
+		change.HeadMoved = change.HeadMoved || old.Refs.Head != now.Refs.Head
+		program := withSources(c.recorder.Git().In(now.GitDir, now.Root), change.Sources)
+		for _, ref := range lostRefs(ctx, program, now.Root, old.Refs, now.Refs) {
+			// Worktrees share all their refs but HEAD.
+			if !compared[now.CommonDir] || ref.Name == "HEAD" {
+				change.Refs = append(change.Refs, ref)
+			}
+		}
+		compared[now.CommonDir] = true
+	}
+	slices.SortFunc(change.GitDirs, func(a, b LostGitDir) int { return cmp.Compare(a.Path, b.Path) })
+	// The outermost has the others in it.
+	change.GitDirs = slices.CompactFunc(change.GitDirs, func(a, b LostGitDir) bool { return paths.Under(a.Path, b.Path) })
+}
+
+// store makes the change independent of the project's repositories, as far as the limits allow, and commits it.
+func (c *Checkpoint) store(ctx context.Context, change *Change, after *snapshot) error {
+	r := c.recorder
+	for i := range change.GitDirs {
+		c.keepGitDir(ctx, change, i)
+	}
+	return r.store.Write(ctx, func(w *Writer) error {
+		room := r.Limits.checkpointSize()
+		for i, ref := range change.Refs {
+			now, _ := after.repository(ref.Root)
+			pack := boundedBuffer{room: room}
+			program := withSources(r.Git().In(now.GitDir, now.Root), change.Sources)
+			// Without a pack, the commits can be had for as long as git keeps them.
+			if program.Pipe(ctx, now.Root, revisions(ref.Before, now.Refs.objects()), &pack, "pack-objects", "--revs", "--stdout", "-q") == nil {
+				change.Refs[i].Pack, room = w.Add(pack.content.Bytes()), pack.room
+			}
+		}
+		if err := c.copyBorrowed(ctx, w, change, room); err != nil {
+			return err
+		}
+		r.sizes[c.call] = r.Limits.checkpointSize() - room
+		for _, f := range change.Files {
+			for _, file := range []File{f.Before, f.After} {
+				if w.holds(file.Blob) {
+					r.sizes[c.call] += file.Size
+				}
+			}
+		}
+		return w.Commit(change)
+	})
+}
+
+// copyBorrowed copies the earlier contents. The later ones are not needed for an undo, so they stay borrowed.
+func (c *Checkpoint) copyBorrowed(ctx context.Context, w *Writer, change *Change, room int64) error {
+	var borrowed []Blob
+	for _, f := range change.Files {
+		if old := f.Before; old.Saved() && !w.holds(old.Blob) && old.Size <= min(room, c.recorder.Limits.FileSize) {
+			borrowed, room = append(borrowed, old.Blob), room-old.Size
+		}
+	}
+	if err := w.store.initialize(ctx); err != nil {
+		return err
+	}
+	return w.store.Borrowing(change.Sources...).Read(ctx, borrowed, func(_ int, content *io.LimitedReader) error {
+		if content.N > c.recorder.Limits.FileSize {
+			return nil // the repository is not what its index said
+		}
+		data, err := io.ReadAll(content)
+		w.Add(data)
+		return err
+	})
+}
+
+// keepGitDir gives a lost git directory a lasting copy, if there was a mirror of it.
+func (c *Checkpoint) keepGitDir(ctx context.Context, change *Change, at int) {
+	r, lost := c.recorder, &change.GitDirs[at]
+	owner := slices.IndexFunc(c.before.Repos, func(repo repositoryState) bool {
+		return repo.Mirrored && paths.Under(lost.Path, repo.CommonDir)
+	})
+	if owner < 0 {
+		return
+	}
+	commonDir := c.before.Repos[owner].CommonDir
+	kept := r.store.path(keptDir, strconv.FormatInt(c.call, 10), strconv.Itoa(at))
+	if copyGitDir(ctx, filepath.Join(r.mirrorPath(commonDir), paths.Rel(lost.Path, commonDir)), kept) != nil {
+		return
+	}
+	lost.Copy = kept
+	for _, repo := range c.before.Repos {
+		if paths.Under(repo.CommonDir, lost.Path) {
+			change.Sources = append(change.Sources, filepath.Join(kept, paths.Rel(repo.CommonDir, lost.Path), "objects"))
+		}
+	}
+}
+
+// A boundedBuffer fails once it is given more than it has room for.
+type boundedBuffer struct {
+	content bytes.Buffer
+	room    int64
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	b.room -= int64(len(p))
+	if b.room < 0 {
+		return 0, bytes.ErrTooLarge
+	}
+	return b.content.Write(p)
+}
