@@ -92,6 +92,24 @@ func TestAnInterruptedCommandIsUndoneOnScreen(t *testing.T) {
 	})
 }
 
+func TestACommandThatTheAgentStopsWaitingForIsStillRecorded(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, w *world, agent string) {
+		w.write("slow.sh", "until [ -e go ]; do sleep 0.1; done; rm README.md go\n")
+		slow := scripted.Tool("Bash", map[string]any{"command": "sh slow.sh", "timeout": 500})
+		if agent == "codex" {
+			slow = scripted.Tool("exec_command", map[string]any{"cmd": "sh slow.sh", "yield_time_ms": 300})
+		}
+		w.script(append([]scripted.Turn{{slow}}, shells("curl https://example.invalid")...)...)
+		session := w.start(batch(agent, "--grant", "project")...)
+		next := w.awaitRequest("curl")
+		w.write("go", "")
+		await(t, "the script", func() bool { return !w.exists("go") })
+		w.deny(next)
+		session.ok()
+		contains(t, fmt.Sprint(w.changeOf("slow.sh").Changed), "README.md")
+	})
+}
+
 // runsGated is a stand-in's script that takes a command through the gate, and runs it.
 func runsGated(command string) string {
 	event := bashEvent(command)

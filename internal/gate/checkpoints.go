@@ -125,7 +125,7 @@ func (g *Gate) finishCheckpoint(call tool.Call) {
 		return true
 	}
 	for _, c := range g.running.take(isOldest) {
-		if c.background {
+		if c.background || call.Background {
 			g.noteCheckpointFailure(c.Report())
 			g.running.add(c)
 		} else {

@@ -95,9 +95,6 @@ func (u *use) grantable(kind effect.Kind, subject string, g grant.Grant) {
 func (u *use) shell(a tool.Shell) {
 	program.Evaluate(a.Command, u.dir, u.view, u.judge.effect, u.judge.applyCommandRules)
 	u.summary, u.command = a.Command, a.Command
-	if a.Background {
-		u.does(effect.Detach)
-	}
 	// Reading PowerShell as a POSIX shell may find danger, but proves nothing unless both read the command alike.
 	if a.PowerShell && !readsAlike().MatchString(a.Command) {
 		u.does(effect.Unparsed)

@@ -18,7 +18,7 @@ import (
 type Footprint struct {
 	// Files are those that it writes, deletes or hands to a program, and Trees the directories of which it may change all.
 	Files, Trees []string
-	// Background is set if part of it goes on after the agent has reported its end.
+	// Background is set if the command starts something that it does not wait for.
 	Background bool
 }
 

@@ -10,8 +10,6 @@ type (
 		Command string
 		// PowerShell says that the command is not run by a POSIX shell.
 		PowerShell bool
-		// Background says that the agent does not wait for it.
-		Background bool
 	}
 	// Read reads a file.
 	Read struct{ Path string }

@@ -35,6 +35,8 @@ type Call struct {
 	// Escalates is set if the agent may go on to ask whether the call can leave its sandbox. It tells
 	// the person so, whose one approval then answers that too.
 	Escalates lang.Phrase
+	// Background is set in the report of a call that the agent has stopped waiting for, and left running.
+	Background bool
 	// Prompt is set when the agent itself asks about a call that has passed the gate.
 	Prompt Prompt
 }

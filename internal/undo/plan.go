@@ -133,7 +133,7 @@ func (p *plan) planFile(ctx context.Context, file string) (*step, error) {
 			}
 			if !clean {
 				s.want, s.merged = e.Before, nil
-				s.doubt(lang.Say("has changed since"))
+				s.doubt(changedSince(s.now))
 			}
 		}
 	}
@@ -150,6 +150,13 @@ func (p *plan) planFile(ctx context.Context, file string) (*step, error) {
 		}
 	}
 	return s, nil
+}
+
+func changedSince(now checkpoint.File) lang.Phrase {
+	if now.Kind == checkpoint.Absent {
+		return lang.Say("has been deleted since")
+	}
+	return lang.Say("has changed since")
 }
 
 func isSameDirectory(a, b checkpoint.File) bool {

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -37,11 +38,21 @@ func (a Agent) Decode(data []byte) (agent.Event, error) {
 		event.Kind = agent.AwaitingInput
 	case event.Kind == agent.Ran && isQuestion:
 		event.Kind = agent.Answered
+	case event.Kind == agent.Ran && tool.Has[tool.Shell](call):
+		event.Call.Background = wire.Tool == "Monitor" || isBackgroundTask(wire.Response)
 	case event.Kind == agent.Confirming:
 		reason := lang.Say("Claude Code itself asks, because of an ask rule, a protected path or plan mode")
 		event.Call.Prompt = tool.Prompt{Kind: tool.OwnRule, Reason: reason}
 	}
 	return event, err
+}
+
+// isBackgroundTask is true of a command that was started in the background, and of one that a timeout or a key has moved there.
+func isBackgroundTask(response json.RawMessage) bool {
+	var task struct {
+		ID string `json:"backgroundTaskId"`
+	}
+	return json.Unmarshal(response, &task) == nil && task.ID != ""
 }
 
 // Encode implements [agent.Protocol].

@@ -78,7 +78,7 @@ func (Agent) DecodeCall(name string, input json.RawMessage) tool.Call {
 }
 
 func runsCommand(in *hookjson.Input) {
-	in.Does(tool.Shell{Command: in.Required("command"), Background: in.Flag("run_in_background")})
+	in.Does(tool.Shell{Command: in.Required("command")})
 	if in.Flag("dangerouslyDisableSandbox") {
 		in.Does(tool.Builtin{Name: "dangerouslyDisableSandbox"})
 	}

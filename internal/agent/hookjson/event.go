@@ -77,6 +77,7 @@ type Event struct {
 
 	Tool      string          `json:"tool_name,omitempty"`
 	Input     json.RawMessage `json:"tool_input,omitempty"`
+	Response  json.RawMessage `json:"tool_response,omitempty"`
 	ToolUseID string          `json:"tool_use_id,omitempty"`
 	// ParentToolUseID is the shell command that Codex has taken a patch out of.
 	ParentToolUseID string `json:"parent_tool_use_id,omitempty"`
