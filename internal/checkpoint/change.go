@@ -50,6 +50,13 @@ type RefChange struct {
 	Before, After string
 	// Pack has the objects that only Before leads to. It is empty if there are none, or too many.
 	Pack Blob
+	// Late is as in [FileChange].
+	Late bool
+}
+
+// Same reports whether both are the same move of the same ref.
+func (r RefChange) Same(other RefChange) bool {
+	return r.Name == other.Name && r.Before == other.Before && r.After == other.After
 }
 
 // Stash is the name of the ref whose log is the stash.

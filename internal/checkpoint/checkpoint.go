@@ -22,13 +22,14 @@ type Checkpoint struct {
 
 	// later has each path as it was before the first later call that changed it, and undone as it was before an undo.
 	later, undone map[string]File
-	// recorded is the change as the history last had it, and reported has its files as they were at [Checkpoint.Report].
-	recorded *Change
-	reported map[string]File
+	// recorded is the change as the history last had it, and reported has its parts as they were at [Checkpoint.Report].
+	recorded     *Change
+	reported     map[string]File
+	reportedRefs []RefChange
 }
 
-// Gaps returns what the checkpoint lacks of the paths.
-func (c *Checkpoint) Gaps(paths []string) []Gap { return c.before.gaps(paths) }
+// Gaps returns what the checkpoint lacks of the stakes.
+func (c *Checkpoint) Gaps(stakes Stakes) []Gap { return c.before.gaps(stakes) }
 
 // Begin ties the checkpoint to a call that is about to run. From here on it outlives the process.
 func (c *Checkpoint) Begin(call int64) error {
@@ -61,6 +62,9 @@ func (c *Checkpoint) Report() error {
 	}
 	err := c.record(false)
 	c.reported = c.recordedFiles()
+	if c.recorded != nil {
+		c.reportedRefs = c.recorded.Refs
+	}
 	return err
 }
 

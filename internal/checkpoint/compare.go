@@ -3,8 +3,6 @@ package checkpoint
 import (
 	"slices"
 	"strings"
-
-	"tyba/internal/sensitive"
 )
 
 // compare returns the paths that differ, leaving out those of which the earlier state is unknown.
@@ -18,7 +16,7 @@ func compare(before, after *snapshot, ends map[string]File) (changes []FileChang
 	var walk func(dir string, was, is listing)
 	walk = func(dir string, was, is listing) {
 		pairUp(was, is, func(name string, old, now entry) {
-			if !isKnownChange(name, old, now) {
+			if !isKnownChange(old, now) {
 				return
 			}
 			differs := !old.Same(now.File)
@@ -45,9 +43,9 @@ func compare(before, after *snapshot, ends map[string]File) (changes []FileChang
 }
 
 // isKnownChange keeps an ignored file from being taken for a new one when the rules change, since undoing would delete it.
-func isKnownChange(name string, old, now entry) bool {
+func isKnownChange(old, now entry) bool {
 	if old.Omitted == Ignored {
-		return now.Kind == Absent && !sensitive.IsRemade(name)
+		return now.Kind == Absent && !old.isProduct()
 	}
 	return now.Omitted != Ignored
 }

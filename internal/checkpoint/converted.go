@@ -30,7 +30,8 @@ func (r *repository) findConverted(ctx context.Context) error {
 		}
 	}
 	if hasAttributes || !slices.Contains([]string{"", "false"}, config.Get("core.autocrlf")) {
-		if err := r.compareSizes(ctx, converted); err != nil {
+		isNew := func(dir string, file *trackedFile) bool { return !r.earlier.vouchesFor(dir, file) }
+		if err := r.compareSizes(ctx, converted, func(string) bool { return true }, isNew); err != nil {
 			return err
 		}
 	}
@@ -51,8 +52,8 @@ func (r *repository) hasAttributesFile() bool {
 	})
 }
 
-// compareSizes adds the files whose line ends git has changed, which always shows in the size.
-func (r *repository) compareSizes(ctx context.Context, converted map[string]bool) error {
+// compareSizes adds those of the picked files whose line ends git has changed, which always shows in the size.
+func (r *repository) compareSizes(ctx context.Context, converted map[string]bool, picksDir func(string) bool, picks func(string, *trackedFile) bool) error {
 	type unchecked struct {
 		dir string
 		*trackedFile
@@ -60,12 +61,18 @@ func (r *repository) compareSizes(ctx context.Context, converted map[string]bool
 	var files []unchecked
 	var names bytes.Buffer
 	for dir, tracked := range r.tracked {
+		if !picksDir(dir) {
+			continue
+		}
 		for i := range tracked {
-			if file := &tracked[i]; file.blob != "" && !r.earlier.vouchesFor(dir, file) {
+			if file := &tracked[i]; file.blob != "" && picks(dir, file) {
 				files = append(files, unchecked{dir, file})
 				names.WriteString(string(file.blob) + "\n")
 			}
 		}
+	}
+	if len(files) == 0 {
+		return nil
 	}
 	return r.git.Scan(ctx, r.Root, &names, func(sizes *bufio.Reader) error {
 		for _, file := range files {

@@ -53,6 +53,7 @@ const (
 	Outside
 	GitData
 	Gone
+	Product
 )
 
 // Phrase explains the omission to a person.
@@ -60,6 +61,8 @@ func (o Omission) Phrase() lang.Phrase {
 	switch o {
 	case Ignored:
 		return lang.Say("ignored by git, and not named by the call")
+	case Product:
+		return lang.Say("a build product")
 	case TooLarge:
 		return lang.Say("larger than checkpoints.max_file_mb")
 	case OverLimit:

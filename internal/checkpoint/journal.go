@@ -143,7 +143,7 @@ func recoverStore(options Options, store *Store) error {
 	if len(journal) > 0 {
 		err = errors.Join(err, r.recallLater())
 	}
-	return errors.Join(err, r.Close())
+	return errors.Join(err, r.close(true))
 }
 
 // readJournal returns the entries that can be read, the oldest first.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"tyba/internal/git"
@@ -42,11 +43,14 @@ func Prune(dir string, limits Limits) (fits bool, err error) {
 	entries, _ := os.ReadDir(dir) // absent until the first checkpoint
 	for _, entry := range entries {
 		store := Open(dir, entry.Name(), git.Program{})
-		size := store.size()
-		total += size
-		if info, err := entry.Info(); err == nil && !isUnfinished(store.dir) {
-			stores = append(stores, finished{store, info.ModTime(), size})
+		used := store.usage()
+		info, err := entry.Info()
+		if err != nil || isUnfinished(store.dir) || used.spared != 0 && time.Since(info.ModTime()) < min(sparedFor, limits.Age) {
+			total += used.counted()
+			continue
 		}
+		total += used.bytes
+		stores = append(stores, finished{store, info.ModTime(), used.bytes})
 	}
 	slices.SortFunc(stores, func(a, b finished) int { return a.ended.Compare(b.ended) })
 	for _, oldest := range stores {
@@ -67,9 +71,37 @@ func isUnfinished(store string) bool {
 	return err == nil
 }
 
-// size leaves out the copies of git directories, which take no more room than their originals do or did.
-func (s *Store) size() (total int64) {
-	_ = filepath.WalkDir(s.Objects(), func(_ string, entry fs.DirEntry, err error) error {
+// usage is the room that a store takes. Mirrors take none to speak of.
+type usage struct {
+	bytes int64
+	// kept has the bytes of each call's deleted git directories. Those of the call with the most are
+	// spared: a repository may be larger than any limit, and took that room before it was deleted.
+	kept   map[int64]int64
+	spared int64
+}
+
+// sparedFor is how long after its session that lasts.
+const sparedFor = 24 * time.Hour
+
+func (s *Store) usage() usage {
+	u := usage{bytes: sizeOf(s.Objects()), kept: map[int64]int64{}}
+	entries, _ := os.ReadDir(s.path(keptDir)) // seldom there
+	for _, entry := range entries {
+		call, _ := strconv.ParseInt(entry.Name(), 10, 64)
+		u.kept[call] = sizeOf(s.path(keptDir, entry.Name()))
+		u.bytes += u.kept[call]
+		if u.kept[call] > u.kept[u.spared] {
+			u.spared = call
+		}
+	}
+	return u
+}
+
+// counted returns the bytes without those that are spared.
+func (u usage) counted() int64 { return u.bytes - u.kept[u.spared] }
+
+func sizeOf(dir string) (total int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return nil // what has gone takes no room
 		}
@@ -87,7 +119,8 @@ func (r *Recorder) enforceLimits(ctx context.Context) error {
 		return nil
 	}
 	r.checkedAt = r.store.written
-	if r.store.size() <= r.Limits.TotalSize/2 {
+	used := r.store.usage()
+	if used.counted() <= r.Limits.TotalSize/2 {
 		if fits, err := Prune(r.Dir, r.Limits); fits || err != nil {
 			return err
 		}
@@ -95,7 +128,10 @@ func (r *Recorder) enforceLimits(ctx context.Context) error {
 	var drop []int64
 	room := r.Limits.TotalSize / 4
 	for i, call := range slices.Backward(slices.Sorted(maps.Keys(r.sizes))) {
-		room -= r.sizes[call]
+		if call == used.spared {
+			continue
+		}
+		room -= r.sizes[call] + used.kept[call]
 		if room < 0 && i < len(r.sizes)-1 {
 			drop = append(drop, call)
 		}

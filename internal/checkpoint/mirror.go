@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"math"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"tyba/internal/paths"
 	"tyba/internal/stamp"
 )
 
@@ -25,8 +27,10 @@ type mirror struct {
 
 	mu sync.Mutex
 	// seen has the stamp of each copy, and of each directory of objects that is complete.
-	seen   map[string]stamp.Stamp
-	copied int64
+	seen map[string]stamp.Stamp
+	// keepsObjects is set while an open checkpoint may have borrowed one that the original has dropped.
+	keepsObjects bool
+	copied       int64
 }
 
 var errNoRoomForMirror = errors.New("the git directory is too large to copy")
@@ -37,7 +41,7 @@ func newMirror(gitDir, to string, maxCopied int64) *mirror {
 
 // refresh brings the mirror up to date, and reports whether it is complete. It waits for
 // another refresh, unless there are so many loose objects that the first one takes seconds.
-func (m *mirror) refresh(ctx context.Context, background *sync.WaitGroup) (complete bool) {
+func (m *mirror) refresh(ctx context.Context, background *sync.WaitGroup, keepObjects bool) (complete bool) {
 	// Git estimates them from one directory of the 256, and packs them at 6,700.
 	const manyLoose = 10_000 / 256
 	sample, _ := os.ReadDir(filepath.Join(m.from, "objects", "17")) // absent when there are few
@@ -54,6 +58,7 @@ func (m *mirror) refresh(ctx context.Context, background *sync.WaitGroup) (compl
 		return false
 	}
 	defer m.mu.Unlock()
+	m.keepsObjects = keepObjects
 	return m.copied <= m.maxCopied && m.update(ctx, ".") == nil
 }
 
@@ -95,15 +100,15 @@ func (m *mirror) update(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	if onlyObjects && stamp.Of(info).SettledAt(start) {
+	if onlyObjects && !m.keepsObjects && stamp.Of(info).SettledAt(start) {
 		m.seen[dir] = stamp.Of(info)
 	}
 	return nil
 }
 
-// prepare makes a directory, and removes what the original no longer has. Objects stay, since blobs are borrowed from them.
+// prepare makes a directory, and removes what the original no longer has.
 func (m *mirror) prepare(dir string, entries []fs.DirEntry) error {
-	if err := os.MkdirAll(filepath.Join(m.to, dir), 0o755); err != nil || holdsObjects(dir) {
+	if err := os.MkdirAll(filepath.Join(m.to, dir), 0o755); err != nil || m.keepsObjects && holdsObjects(dir) {
 		return err
 	}
 	kept := map[string]fs.FileMode{}
@@ -114,17 +119,16 @@ func (m *mirror) prepare(dir string, entries []fs.DirEntry) error {
 	for _, e := range mirrored {
 		if kind, ok := kept[e.Name()]; !ok || kind != e.Type() {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(m.to, dir, e.Name())))
-			m.forget(path.Join(dir, e.Name()))
+			m.forget(path.Join(dir, e.Name()), e.IsDir())
 		}
 	}
 	return err
 }
 
-func (m *mirror) forget(name string) {
-	for seen := range m.seen {
-		if seen == name || strings.HasPrefix(seen, name+"/") {
-			delete(m.seen, seen)
-		}
+func (m *mirror) forget(name string, isDir bool) {
+	delete(m.seen, name)
+	if isDir {
+		maps.DeleteFunc(m.seen, func(seen string, _ stamp.Stamp) bool { return paths.Under(seen, name) })
 	}
 }
 
@@ -207,7 +211,7 @@ func (r *Recorder) mirror(roots []string, repo *repository) bool {
 	if r.mirrors[repo.CommonDir] == nil {
 		r.mirrors[repo.CommonDir] = newMirror(repo.CommonDir, r.mirrorPath(repo.CommonDir), r.Limits.mirrorSize())
 	}
-	return r.mirrors[repo.CommonDir].refresh(r.life, &r.background)
+	return r.mirrors[repo.CommonDir].refresh(r.life, &r.background, len(r.open) > 0)
 }
 
 func (r *Recorder) mirrorPath(commonDir string) string {

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -48,7 +47,12 @@ func (c *Checkpoint) look(ctx context.Context, late bool) (*Change, *snapshot, e
 	r := c.recorder
 	s := r.scanner(c.Scope)
 	s.earlier = c.before
-	after, err := r.snapshot(ctx, s, false)
+	after, err := r.snapshot(ctx, s)
+	if errors.Is(err, errTooManyFiles) {
+		s = r.scanner(c.Scope)
+		s.earlier, s.onlyKnown = c.before, true
+		after, err = r.snapshot(ctx, s)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -66,11 +70,14 @@ func (c *Checkpoint) look(ctx context.Context, late bool) (*Change, *snapshot, e
 	change.Files = compare(c.before, after, ends)
 	for i, f := range change.Files {
 		reported, wasReported := c.reported[f.Path]
-		change.Files[i].Named = s.names(f.Path)
+		change.Files[i].Named = s.names(f.Path) && (!slices.Contains(c.Mentioned, f.Path) || slices.Contains(c.Files, f.Path))
 		change.Files[i].Late = late && (!wasReported || !reported.Same(f.After))
 	}
 	change.Sources = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.sources(c.before), r.sources(after)))))
 	c.compareRepositories(ctx, change, after)
+	for i, ref := range change.Refs {
+		change.Refs[i].Late = late && !slices.ContainsFunc(c.reportedRefs, ref.Same)
+	}
 	return change, after, nil
 }
 
@@ -78,13 +85,10 @@ func (c *Checkpoint) compareRepositories(ctx context.Context, change *Change, af
 	compared := map[string]bool{}
 	for _, old := range c.before.Repos {
 		now, isThere := after.repository(old.Root)
+		if lost := c.lostGitDir(ctx, old, now, isThere); lost != "" && RootOf(c.Roots, lost) != "" {
+			change.GitDirs = append(change.GitDirs, LostGitDir{Path: lost})
+		}
 		if !isThere {
-			if !isGitDir(old.CommonDir) {
-				old.GitDir = old.CommonDir
-			}
-			if !isGitDir(old.GitDir) && RootOf(c.Roots, old.GitDir) != "" {
-				change.GitDirs = append(change.GitDirs, LostGitDir{Path: old.GitDir})
-			}
 			continue
 		}
 		change.HeadMoved = change.HeadMoved || old.Refs.Head != now.Refs.Head
@@ -102,6 +106,21 @@ func (c *Checkpoint) compareRepositories(ctx context.Context, change *Change, af
 	change.GitDirs = slices.CompactFunc(change.GitDirs, func(a, b LostGitDir) bool { return paths.Under(a.Path, b.Path) })
 }
 
+// lostGitDir returns the git directory of a repository if that has been deleted, broken or replaced by another, or else "".
+func (c *Checkpoint) lostGitDir(ctx context.Context, old, now repositoryState, isReadable bool) string {
+	switch {
+	case isReadable && (old.Refs.Head == now.Refs.Head || old.Refs.Head == ""):
+		return ""
+	case isReadable && hasAny(ctx, c.recorder.Git().In(now.GitDir, now.Root), now.Root, old.Refs.objects()):
+		return ""
+	case !isGitDir(old.GitDir) && isGitDir(old.CommonDir):
+		return old.GitDir // a linked worktree's own
+	case !isReadable && isGitDir(old.CommonDir) && !hasGit(old.Root):
+		return "" // only the work tree has gone
+	}
+	return old.CommonDir
+}
+
 // store makes the change independent of the project's repositories, as far as the limits allow, and commits it.
 func (c *Checkpoint) store(ctx context.Context, change *Change, after *snapshot) error {
 	r := c.recorder
@@ -112,12 +131,8 @@ func (c *Checkpoint) store(ctx context.Context, change *Change, after *snapshot)
 		room := r.Limits.checkpointSize()
 		for i, ref := range change.Refs {
 			now, _ := after.repository(ref.Root)
-			pack := boundedBuffer{room: room}
 			program := withSources(r.Git().In(now.GitDir, now.Root), change.Sources)
-			// Without a pack, the commits can be had for as long as git keeps them.
-			if program.Pipe(ctx, now.Root, revisions(ref.Before, now.Refs.objects()), &pack, "pack-objects", "--revs", "--stdout", "-q") == nil {
-				change.Refs[i].Pack, room = w.Add(pack.content.Bytes()), pack.room
-			}
+			room -= w.AddPack(ctx, program, &change.Refs[i], now.Refs.objects(), room)
 		}
 		if err := c.copyBorrowed(ctx, w, change, room); err != nil {
 			return err
@@ -170,23 +185,10 @@ func (c *Checkpoint) keepGitDir(ctx context.Context, change *Change, at int) {
 		return
 	}
 	lost.Copy = kept
+	r.store.written += sizeOf(kept)
 	for _, repo := range c.before.Repos {
 		if paths.Under(repo.CommonDir, lost.Path) {
 			change.Sources = append(change.Sources, filepath.Join(kept, paths.Rel(repo.CommonDir, lost.Path), "objects"))
 		}
 	}
-}
-
-// A boundedBuffer fails once it is given more than it has room for.
-type boundedBuffer struct {
-	content bytes.Buffer
-	room    int64
-}
-
-func (b *boundedBuffer) Write(p []byte) (int, error) {
-	b.room -= int64(len(p))
-	if b.room < 0 {
-		return 0, bytes.ErrTooLarge
-	}
-	return b.content.Write(p)
 }

@@ -96,7 +96,7 @@ func (r *Recorder) Prepare(roots []string) {
 			if !hasGit(root) || r.openStore() != nil {
 				continue
 			}
-			if repo, err := r.repos.at(ctx, root, nil); err == nil {
+			if repo, _, err := r.repos.at(ctx, root, nil); err == nil {
 				r.mirror(roots, repo)
 				_ = repo.findConverted(ctx)
 			}
@@ -121,7 +121,7 @@ func (r *Recorder) Take(ctx context.Context, scope Scope) (*Checkpoint, error) {
 	defer r.mu.Unlock()
 	c := &Checkpoint{recorder: r, Scope: scope, start: time.Now(), later: map[string]File{}, undone: map[string]File{}}
 	err := r.attempt(ctx, scope, func(ctx context.Context) (err error) {
-		c.before, err = r.snapshot(ctx, r.scanner(scope), true)
+		c.before, err = r.snapshot(ctx, r.scanner(scope))
 		return err
 	})
 	if err != nil {
@@ -131,8 +131,8 @@ func (r *Recorder) Take(ctx context.Context, scope Scope) (*Checkpoint, error) {
 	return c, nil
 }
 
-// Preview returns what a checkpoint of the scope would lack of the paths. It reads and stores no file.
-func (r *Recorder) Preview(ctx context.Context, scope Scope, paths []string) (gaps []Gap, err error) {
+// Preview returns what a checkpoint of the scope would lack of the stakes. It reads and stores no file.
+func (r *Recorder) Preview(ctx context.Context, scope Scope, stakes Stakes) (gaps []Gap, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var s *scanner
@@ -144,7 +144,7 @@ func (r *Recorder) Preview(ctx context.Context, scope Scope, paths []string) (ga
 		return nil, err
 	}
 	s.ration(r.Limits)
-	return (&snapshot{Dirs: s.dirs}).gaps(paths), nil
+	return (&snapshot{Dirs: s.dirs}).gaps(stakes), nil
 }
 
 // attempt runs a scan within the time limit. A project that is too large for it stops costing every command that time.
@@ -178,34 +178,25 @@ func (r *Recorder) scanner(scope Scope) *scanner {
 	return &scanner{Scope: scope, repos: r.repos, hidden: r.Hidden, last: r.last}
 }
 
-// snapshot scans and saves. A mirror is refreshed only before a call, since afterwards it may be all that is left.
-func (r *Recorder) snapshot(ctx context.Context, s *scanner, refreshMirrors bool) (*snapshot, error) {
+// snapshot scans and saves, and before a call it refreshes the mirrors.
+func (r *Recorder) snapshot(ctx context.Context, s *scanner) (*snapshot, error) {
 	if err := s.scan(ctx); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(s.found, func(a, b *repository) int { return len(a.Root) - len(b.Root) })
 	repos := slices.DeleteFunc(s.found, func(repo *repository) bool { return repo.GitDir == "" })
 	taken := &snapshot{Dirs: s.dirs, Repos: make([]repositoryState, len(repos))}
-	var steps errgroup.Group
-	steps.SetLimit(8)
-	steps.Go(func() error { return s.save(ctx, r.store, s.ration(r.Limits), r.Limits) })
+	var saving errgroup.Group
+	saving.Go(func() error { return s.save(ctx, r.store, s.ration(r.Limits), r.Limits) })
+	mirrored := map[string]bool{}
 	for i, repo := range repos {
-		taken.Repos[i].Project = repo.Project
-		steps.Go(func() (err error) {
-			taken.Repos[i].Refs, err = ReadRefs(ctx, repo.git, repo.Root)
-			return err
-		})
-	}
-	if refreshMirrors {
-		mirrored := map[string]bool{}
-		for i, repo := range repos {
-			if _, done := mirrored[repo.CommonDir]; !done {
-				mirrored[repo.CommonDir] = r.mirror(s.Roots, repo)
-			}
-			taken.Repos[i].Mirrored = mirrored[repo.CommonDir]
+		// After a call, the mirror may be all that is left.
+		if _, done := mirrored[repo.CommonDir]; !done && s.earlier == nil {
+			mirrored[repo.CommonDir] = r.mirror(s.Roots, repo)
 		}
+		taken.Repos[i] = repositoryState{Project: repo.Project, Refs: s.refs[repo], Mirrored: mirrored[repo.CommonDir]}
 	}
-	if err := steps.Wait(); err != nil {
+	if err := saving.Wait(); err != nil {
 		return nil, err
 	}
 	if s.Whole {
@@ -243,7 +234,10 @@ func (r *Recorder) Undone(paths []string) {
 }
 
 // Close finishes the open checkpoints, and leaves only what their changes need.
-func (r *Recorder) Close() (err error) {
+// If one cannot be finished, the store stays as it is for [Recover], which has the last try.
+func (r *Recorder) Close() error { return r.close(false) }
+
+func (r *Recorder) close(isLastTry bool) (err error) {
 	r.end()
 	r.mu.Lock()
 	for _, c := range slices.Clone(r.open) {
@@ -253,12 +247,15 @@ func (r *Recorder) Close() (err error) {
 	r.background.Wait()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.store == nil {
+	store, unfinished := r.store, len(r.open) > 0
+	r.store, r.open = nil, nil
+	switch {
+	case store == nil:
 		return err
+	case unfinished && !isLastTry:
+		return errors.Join(err, store.lock.Unlock())
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), finishTimeout)
 	defer cancel()
-	err = errors.Join(err, r.store.Close(ctx))
-	r.store = nil
-	return err
+	return errors.Join(err, store.Close(ctx))
 }

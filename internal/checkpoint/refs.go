@@ -33,13 +33,15 @@ type StashEntry struct{ Commit, Message string }
 
 // ReadRefs returns the refs of the repository whose work tree is root.
 func ReadRefs(ctx context.Context, program git.Program, root string) (refs Refs, err error) {
-	lines, err := program.Records(ctx, root, "\n", "for-each-ref", "--format=%(objectname) %(refname) %(HEAD)", "refs/heads", "refs/tags", Stash)
+	// Asking for the type makes git fail if an object is lost.
+	const format = "--format=%(objectname) %(refname) %(HEAD)%(objecttype)"
+	lines, err := program.Records(ctx, root, "\n", "for-each-ref", format, "refs/heads", "refs/tags", Stash)
 	refs.Tips = map[string]string{}
 	for _, line := range lines {
 		object, rest, _ := strings.Cut(line, " ")
 		name, mark, _ := strings.Cut(rest, " ")
 		refs.Tips[name] = object
-		if mark == "*" {
+		if strings.HasPrefix(mark, "*") {
 			refs.Head = object
 		}
 	}
@@ -72,6 +74,13 @@ func (r Refs) objects() []string {
 		objects = append(objects, stash.Commit)
 	}
 	return objects
+}
+
+// hasAny reports whether a repository has any of the objects.
+func hasAny(ctx context.Context, program git.Program, root string, objects []string) bool {
+	var answers strings.Builder
+	err := program.Pipe(ctx, root, lines(objects), &answers, "cat-file", "--batch-check")
+	return err != nil || strings.Count(answers.String(), " missing\n") < len(objects)
 }
 
 // lostRefs returns the refs that were deleted, or moved to where they no longer lead to what they did.

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"bytes"
 	"context"
 	"encoding/hex"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"sync"
 
 	"tyba/internal/git"
-	"tyba/internal/paths"
 	"tyba/internal/project"
 	"tyba/internal/stamp"
 )
@@ -48,23 +46,24 @@ type repositories struct {
 	byRoot map[string]*repository
 }
 
-// at returns the repository whose top is dir. If there is none, that is the outer one, or else a plain directory.
-func (all *repositories) at(ctx context.Context, dir string, outer *repository) (*repository, error) {
+// at returns the repository whose top is dir, and its refs. If there is none, that is the outer one, or else a plain directory.
+func (all *repositories) at(ctx context.Context, dir string, outer *repository) (*repository, Refs, error) {
 	found := project.Around(filepath.FromSlash(dir))
 	if filepath.ToSlash(found.Root) == dir && found.GitDir != "" && isGitDir(found.GitDir) && isGitDir(found.CommonDir) {
-		repo, err := all.load(ctx, found)
-		if err == nil || ctx.Err() != nil {
-			return repo, err
+		var repo *repository
+		refs, err := ReadRefs(ctx, all.git.In(found.GitDir, found.Root), found.Root)
+		if err == nil {
+			repo, err = all.load(ctx, found)
 		}
-		// One that git cannot read has nothing to lend.
+		// One that git cannot read is no reason to leave the files unsaved.
+		if git.ExitCode(err) <= 0 {
+			return repo, refs, err
+		}
 	}
 	if outer != nil {
-		return outer, nil
+		return outer, Refs{}, nil
 	}
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	err := all.store.initialize(ctx)
-	return &repository{Project: project.Project{Root: dir}, git: all.store.git.In(all.store.dir, dir)}, err
+	return &repository{Project: project.Project{Root: dir}, git: all.store.git.In(all.store.dir, dir)}, Refs{}, all.store.initialize(ctx)
 }
 
 func hasGit(dir string) bool {
@@ -155,24 +154,4 @@ func (r *repository) lend(dir string, e *entry) (isTracked bool) {
 		e.Blob, e.Borrowed = file.blob, true
 	}
 	return file != nil
-}
-
-// ignored returns those of the paths that the rules for ignoring match.
-func (r *repository) ignored(ctx context.Context, asked []string) (map[string]bool, error) {
-	var names bytes.Buffer
-	var matches strings.Builder
-	for _, p := range asked {
-		// The dot keeps a name that starts with a colon from being read as a pathspec's magic.
-		names.WriteString("./" + paths.Rel(p, r.Root) + "\x00")
-	}
-	const noMatch = 1
-	err := r.git.With("GIT_FLUSH=0").Pipe(ctx, r.Root, &names, &matches, "check-ignore", "--no-index", "--stdin", "-z")
-	if err != nil && git.ExitCode(err) != noMatch {
-		return nil, err
-	}
-	ignored := map[string]bool{}
-	for name := range strings.SplitSeq(matches.String(), "\x00") {
-		ignored[join(r.Root, strings.TrimPrefix(name, "./"))] = true
-	}
-	return ignored, nil
 }

@@ -18,7 +18,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tyba/internal/sensitive"
 	"tyba/internal/stamp"
 )
 
@@ -30,6 +29,8 @@ type Scope struct {
 	Whole bool
 	// Files are covered even if git ignores them, and so is all below Trees but build products.
 	Files, Trees []string
+	// Mentioned are covered like Files, but a change to one is not taken for the call's own.
+	Mentioned []string
 }
 
 // maxEntries keeps a scan of something other than a project short.
@@ -47,16 +48,20 @@ type scanner struct {
 	last *snapshot
 	// earlier, if there is one, is what this scan will be compared with, so it covers at least as much.
 	earlier *snapshot
-	start   time.Time
+	// onlyKnown leaves out the untracked directories that it does not have.
+	onlyKnown bool
+	start     time.Time
 
 	// wanted has the named paths and the directories on the way to them, by their parents.
 	wanted map[string]map[string]bool
 	trees  map[string]bool
 	count  atomic.Int64
+	spares int
 
 	mu    sync.Mutex
 	dirs  map[string]listing
 	found []*repository
+	refs  map[*repository]Refs
 	// conversions are looked for while the directories are listed.
 	conversions errgroup.Group
 }
@@ -76,12 +81,19 @@ type question struct {
 }
 
 func (s *scanner) scan(ctx context.Context) error {
-	s.start, s.dirs = time.Now(), map[string]listing{}
+	s.start, s.dirs, s.refs = time.Now(), map[string]listing{}, map[*repository]Refs{}
 	s.noteTargets()
 	if err := cmp.Or(s.walk(ctx), s.conversions.Wait()); err != nil {
 		return err
 	}
 	for _, repo := range s.found {
+		// A setting that is gone may have converted a file, so those that the call names are always checked.
+		if len(s.wanted) > 0 {
+			isNamed := func(dir string, file *trackedFile) bool { return s.names(join(dir, file.name)) }
+			if err := repo.compareSizes(ctx, repo.converted, s.touches, isNamed); err != nil {
+				return err
+			}
+		}
 		for p := range repo.converted {
 			if e := s.dirs[parentOf(p)].at(path.Base(p)); e != nil && e.Borrowed {
 				e.Blob, e.Borrowed = "", false
@@ -118,7 +130,7 @@ func (s *scanner) noteTargets() {
 	for _, tree := range s.Trees {
 		s.trees[tree] = true
 	}
-	for _, target := range slices.Concat(s.Files, s.Trees) {
+	for _, target := range slices.Concat(s.Files, s.Trees, s.Mentioned) {
 		for p := target; p != parentOf(p); p = parentOf(p) {
 			if s.wanted[parentOf(p)] == nil {
 				s.wanted[parentOf(p)] = map[string]bool{}
@@ -132,6 +144,9 @@ func (s *scanner) noteTargets() {
 func (s *scanner) names(p string) bool {
 	return s.wanted[parentOf(p)][path.Base(p)] || s.inTree(p)
 }
+
+// touches reports whether the scope names anything in a directory.
+func (s *scanner) touches(dir string) bool { return s.wanted[dir] != nil || s.inTree(dir) }
 
 func (s *scanner) inTree(p string) bool {
 	for ; p != parentOf(p); p = parentOf(p) {
@@ -203,9 +218,7 @@ func (s *scanner) list(ctx context.Context, v visit) (below []visit, untracked [
 		entries = append(entries, e)
 		listed := &entries[len(entries)-1]
 		isTracked := !s.Whole || v.repo.lend(v.dir, listed)
-		if !listed.Borrowed {
-			s.recall(known, listed)
-		}
+		s.recall(known, listed)
 		switch {
 		case !isTracked:
 			untracked = append(untracked, question{v, listed})
@@ -223,7 +236,7 @@ func (s *scanner) list(ctx context.Context, v visit) (below []visit, untracked [
 func (s *scanner) recall(known listing, e *entry) {
 	old, _ := known.find(e.Name)
 	// A blob that its repository has stopped lending is good for a comparison, but may not last.
-	if old.Saved() && !old.Unsettled && old.stamp() == e.stamp() && (!old.Borrowed || s.earlier != nil) {
+	if old.Saved() && !old.Unsettled && old.stamp() == e.stamp() && (!old.Borrowed || s.earlier != nil && !e.Borrowed) {
 		e.Blob, e.Borrowed = old.Blob, old.Borrowed
 	}
 }
@@ -263,11 +276,11 @@ func (s *scanner) isPassedOver(dir, name string) bool {
 
 // enter returns the repository whose rules hold in a root, or in a directory that has a .git.
 func (s *scanner) enter(ctx context.Context, v visit) (*repository, error) {
-	repo, err := s.repos.at(ctx, v.dir, v.repo)
+	repo, refs, err := s.repos.at(ctx, v.dir, v.repo)
 	if err == nil && repo != v.repo {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.found = append(s.found, repo)
+		s.found, s.refs[repo] = append(s.found, repo), refs
 		s.conversions.Go(func() error { return repo.findConverted(ctx) })
 	}
 	return repo, err
@@ -276,41 +289,4 @@ func (s *scanner) enter(ctx context.Context, v visit) (*repository, error) {
 func (s *scanner) into(v visit, name string) visit {
 	dir := join(v.dir, name)
 	return visit{dir: dir, repo: v.repo, inTree: v.inTree || s.trees[dir]}
-}
-
-// settle marks the entries that are ignored and not covered all the same, and returns the directories among the others.
-func (s *scanner) settle(ctx context.Context, questions []question) (below []visit, err error) {
-	byRepo := map[*repository][]question{}
-	for _, q := range questions {
-		byRepo[q.repo] = append(byRepo[q.repo], q)
-	}
-	for repo, questions := range byRepo {
-		asked := make([]string, len(questions))
-		for i, q := range questions {
-			asked[i] = join(q.dir, q.entry.Name)
-		}
-		ignored, err := repo.ignored(ctx, asked)
-		if err != nil {
-			return nil, err
-		}
-		for i, q := range questions {
-			switch {
-			case ignored[asked[i]] && !s.coversIgnored(q):
-				*q.entry = entry{Name: q.entry.Name, File: File{Kind: q.entry.Kind, Omitted: Ignored}}
-			case q.entry.Kind == Directory:
-				below = append(below, s.into(q.visit, q.entry.Name))
-			}
-		}
-	}
-	return below, nil
-}
-
-func (s *scanner) coversIgnored(q question) bool {
-	name := q.entry.Name
-	if s.earlier != nil {
-		if old, found := s.earlier.Dirs[q.dir].find(name); found {
-			return old.Omitted != Ignored
-		}
-	}
-	return s.wanted[q.dir][name] || q.inTree && !sensitive.IsRemade(name)
 }

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"sort"
@@ -25,6 +26,8 @@ type entry struct {
 func (e entry) stamp() stamp.Stamp {
 	return stamp.Stamp{Modified: e.Modified, Changed: e.Changed, Size: e.Size}
 }
+
+func (e entry) isProduct() bool { return sensitive.IsDisposable(e.Name, e.Kind == Directory) }
 
 // A listing is a directory's entries in the order of their names.
 type listing []entry
@@ -111,15 +114,30 @@ type Gap struct {
 	Why  Omission
 }
 
-// gaps returns what is not saved of the paths. Build products count as saved, since a build makes them again.
-func (s *snapshot) gaps(paths []string) (gaps []Gap) {
-	seen := map[string]bool{}
-	for _, p := range paths {
-		where, why := s.omission(p)
-		if why != 0 && !seen[where] && (why != Ignored || !sensitive.IsRemade(path.Base(where))) {
-			seen[where] = true
-			gaps = append(gaps, Gap{where, why})
+// Stakes are what a checkpoint is meant to save.
+type Stakes struct {
+	Paths []string
+	// Anywhere adds every file that git does not ignore.
+	Anywhere bool
+}
+
+// gaps returns what is not saved of the stakes.
+func (s *snapshot) gaps(stakes Stakes) (gaps []Gap) {
+	found := map[string]Omission{}
+	for _, p := range stakes.Paths {
+		if where, why := s.omission(p); why != 0 {
+			found[where] = why
 		}
+	}
+	for dir, entries := range s.Dirs {
+		for _, e := range entries {
+			if stakes.Anywhere && e.Omitted != 0 && e.Omitted != Ignored {
+				found[join(dir, e.Name)] = e.Omitted
+			}
+		}
+	}
+	for _, where := range slices.Sorted(maps.Keys(found)) {
+		gaps = append(gaps, Gap{where, found[where]})
 	}
 	return gaps
 }
@@ -143,6 +161,10 @@ func (s *snapshot) omission(p string) (where string, why Omission) {
 			return where, GitData
 		case e.Omitted == 0 && e.Kind == Directory && !entered:
 			return where, Unreadable
+		case e.Omitted == Ignored && path.Base(p) == ".git":
+			return p, GitData
+		case e.Omitted == Ignored && e.isProduct():
+			return where, Product
 		default:
 			return where, e.Omitted
 		}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -36,7 +37,8 @@ type Store struct {
 	git git.Program
 
 	// The rest is for the store's one writer.
-	lock *flock.Flock
+	lock         *flock.Flock
+	initializing sync.Mutex
 	// held has the blobs that are known to be in it, and written counts the bytes that it has been given.
 	held    map[Blob]bool
 	written int64
@@ -89,6 +91,8 @@ func (s *Store) isInitialized() bool {
 
 // initialize makes the directory a repository, which a session that changes nothing never needs.
 func (s *Store) initialize(ctx context.Context) error {
+	s.initializing.Lock()
+	defer s.initializing.Unlock()
 	if s.isInitialized() {
 		return nil
 	}

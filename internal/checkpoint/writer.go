@@ -12,6 +12,8 @@ import (
 	"maps"
 	"strings"
 	"time"
+
+	"tyba/internal/git"
 )
 
 // A Writer feeds git fast-import, which takes bytes as they are and runs no filter. Its errors come out of [Store.Write].
@@ -129,4 +131,29 @@ func (w *Writer) file(path string, f File) {
 
 func (w *Writer) deleteRef(ref string) {
 	w.printf("reset %s\nfrom %s\n", ref, strings.Repeat("0", 2*sha1.Size))
+}
+
+// AddPack stores the objects that a ref led to and the others do not, and returns their size.
+// If they do not fit in the room, they can be had for as long as git keeps them.
+func (w *Writer) AddPack(ctx context.Context, program git.Program, ref *RefChange, others []string, room int64) int64 {
+	pack := boundedBuffer{room: room}
+	if program.Pipe(ctx, ref.Root, revisions(ref.Before, others), &pack, "pack-objects", "--revs", "--stdout", "-q") != nil {
+		return 0
+	}
+	ref.Pack = w.Add(pack.content.Bytes())
+	return int64(pack.content.Len())
+}
+
+// A boundedBuffer fails once it is given more than it has room for.
+type boundedBuffer struct {
+	content bytes.Buffer
+	room    int64
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	b.room -= int64(len(p))
+	if b.room < 0 {
+		return 0, bytes.ErrTooLarge
+	}
+	return b.content.Write(p)
 }

@@ -80,5 +80,8 @@ func Undone(l lang.Language, p api.Plan, overwrite bool) string {
 	if p.Risky > 0 && !overwrite {
 		done += " " + l.Say("Files left as they are: {1}.", strconv.Itoa(p.Risky))
 	}
+	if skipped := p.Total - p.Safe - p.Risky; skipped > 0 {
+		done += " " + l.Say("Not brought back: {1}.", strconv.Itoa(skipped))
+	}
 	return done
 }

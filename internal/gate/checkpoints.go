@@ -71,7 +71,8 @@ func (g *Gate) scope(d *decision) (scope checkpoint.Scope, needed bool) {
 		}
 	}
 	if needed {
-		scope.Roots, scope.Files, scope.Trees = g.Classifier.Roots(), d.verdict.Footprint.Files, d.verdict.Footprint.Trees
+		named := d.verdict.Footprint
+		scope.Roots, scope.Files, scope.Trees, scope.Mentioned = g.Classifier.Roots(), named.Files, named.Trees, named.Mentioned
 	}
 	return scope, needed
 }

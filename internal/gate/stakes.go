@@ -41,8 +41,9 @@ func (g *Gate) assess(ctx context.Context, d *decision, rest risk.Verdict) (a as
 	var gaps []checkpoint.Gap
 	err := d.checkpointErr
 	if hasScope && err == nil && a.Doubt.IsZero() {
-		gaps, err = g.Checkpoints.Preview(ctx, scope, a.Paths)
+		gaps, err = g.Checkpoints.Preview(ctx, scope, toSave(a.Stakes))
 	}
+	products, gaps := splitProducts(gaps)
 	switch {
 	case g.Checkpoints == nil:
 		a.undo = []lang.Phrase{lang.Say("Cannot be undone"), lang.Say("checkpoints are turned off")}
@@ -53,25 +54,52 @@ func (g *Gate) assess(ctx context.Context, d *decision, rest risk.Verdict) (a as
 	case !hasScope:
 		a.undo = []lang.Phrase{lang.Say("Cannot be undone"), checkpoint.Outside.Phrase()}
 	case len(gaps) > 0:
-		a.undo = describeGaps(scope, gaps)
+		a.undo = []lang.Phrase{lang.Say("Cannot all be undone. Not saved: {1}", nameGaps(scope, gaps)), gaps[0].Why.Phrase()}
 	case d.promiseFailed:
 		a.undo = []lang.Phrase{lang.Say("Cannot all be undone"), lang.Say("the checkpoint could not save all of it")}
+	case len(products) > 0:
+		saves := lang.Say("tyba saves what is at stake first, except build products ({1})", nameGaps(scope, products))
+		a.undoable, a.undo = true, []lang.Phrase{lang.Say("Can be undone"), saves}
 	default:
 		a.undoable, a.undo = true, []lang.Phrase{lang.Say("Can be undone"), lang.Say("tyba saves what is at stake first")}
 	}
 	return a
 }
 
-// describeGaps names those that have the first one's cause.
-func describeGaps(scope checkpoint.Scope, gaps []checkpoint.Gap) []lang.Phrase {
+func toSave(lost stakes.Stakes) checkpoint.Stakes {
+	return checkpoint.Stakes{Paths: lost.Paths, Anywhere: lost.Anywhere}
+}
+
+// splitProducts sets apart what a build makes again, which breaks no promise.
+func splitProducts(gaps []checkpoint.Gap) (products, others []checkpoint.Gap) {
+	for _, gap := range gaps {
+		if gap.Why == checkpoint.Product {
+			products = append(products, gap)
+		} else {
+			others = append(others, gap)
+		}
+	}
+	return products, others
+}
+
+// keepsPromise reports whether a call's checkpoint has all that it would lose.
+func (d *decision) keepsPromise(lost stakes.Stakes) bool {
+	if d.checkpoint == nil || !lost.Doubt.IsZero() {
+		return false
+	}
+	_, gaps := splitProducts(d.checkpoint.Gaps(toSave(lost)))
+	return len(gaps) == 0
+}
+
+// nameGaps names those that have the first one's cause.
+func nameGaps(scope checkpoint.Scope, gaps []checkpoint.Gap) string {
 	var names []string
 	for _, gap := range gaps {
 		if gap.Why == gaps[0].Why {
 			names = append(names, checkpoint.Name(scope.Roots, gap.Path, false))
 		}
 	}
-	slices.Sort(names)
-	return []lang.Phrase{lang.Say("Cannot all be undone. Not saved: {1}", stakes.Examples(names)), gaps[0].Why.Phrase()}
+	return stakes.Examples(names)
 }
 
 // prepare takes the checkpoint of a call that is allowed. If what the person was told
@@ -96,7 +124,7 @@ func (g *Gate) prepare(ctx context.Context, d *decision) (again lang.Phrase) {
 		return lang.Say("Asked again: what is at stake keeps changing, and may be more by the time you answer.")
 	}
 	g.takeCheckpoint(ctx, d)
-	if told.undoable && (d.checkpoint == nil || !now.Doubt.IsZero() || len(d.checkpoint.Gaps(now.Paths)) > 0) {
+	if told.undoable && !d.keepsPromise(now) {
 		d.promiseFailed = true
 		d.dropCheckpoint()
 		return lang.Say("Asked again: the checkpoint that was promised has failed.")

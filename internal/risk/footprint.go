@@ -2,6 +2,7 @@ package risk
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -16,8 +17,10 @@ import (
 
 // A Footprint is what a call says of the changes that it will make in the project. Its paths are resolved.
 type Footprint struct {
-	// Files are those that it writes, deletes or hands to a program, and Trees the directories of which it may change all.
+	// Files are those that it writes or deletes, and Trees the directories of which it may change all.
 	Files, Trees []string
+	// Mentioned are those that it hands to a program, which may only read them.
+	Mentioned []string
 	// Background is set if the command starts something that it does not wait for.
 	Background bool
 }
@@ -31,6 +34,8 @@ func (j *judge) noteFootprint(e effect.Effect, s location) {
 	case e.Dir != "" && slices.ContainsFunc(strings.Split(s.rel, "/"), sensitive.IsRemade):
 	case e.Kind == effect.Write && e.Reach >= effect.Tree && !j.view.Vital(s.path):
 		j.footprint.Trees = append(j.footprint.Trees, s.path)
+	case e.Kind == effect.Mention:
+		j.footprint.Mentioned = append(j.footprint.Mentioned, s.path)
 	default:
 		j.footprint.Files = append(j.footprint.Files, s.path)
 	}
@@ -58,11 +63,24 @@ func (v Verdict) Destroys() bool {
 // Stakes says what a call that deletes or discards would lose, as far as it can tell before ctx ends.
 func (c *Classifier) Stakes(ctx context.Context, verdict Verdict) stakes.Stakes {
 	found := stakes.Count(ctx, c.places.View(), verdict.losses)
-	isOtherHarm := func(f api.Finding) bool {
-		return f.Level >= api.Red && !slices.Contains([]string{"delete-tree", "delete-many", "discard"}, f.Rule)
+	if !verdict.Destroys() {
+		return found
 	}
-	if found.Doubt.IsZero() && verdict.Destroys() && slices.ContainsFunc(verdict.Findings, isOtherHarm) {
-		found.Doubt = lang.Say("it does what no checkpoint covers")
+	steps := map[api.Span]bool{}
+	for _, f := range verdict.Decisive() {
+		steps[f.Span] = true
+		switch {
+		case !found.Doubt.IsZero():
+		case f.Level >= api.Red && !slices.Contains([]string{"delete-tree", "delete-many", "discard"}, f.Rule):
+			found.Doubt = lang.Say("it does what no checkpoint covers")
+		case slices.Contains([]string{"unknown-files", "git-add-ignored", "arbitrary-code", "risky-script", "too-complex", "unparsed"}, f.Rule):
+			found.Doubt = stakes.Unforeseeable()
+		}
+	}
+	found.Anywhere = len(steps) > 1
+	changesIgnoring := slices.ContainsFunc(verdict.Footprint.Files, func(file string) bool { return path.Base(file) == ".gitignore" })
+	if found.Doubt.IsZero() && changesIgnoring && slices.ContainsFunc(verdict.losses, func(e effect.Effect) bool { return e.Kind == effect.Discard }) {
+		found.Doubt = stakes.Unforeseeable()
 	}
 	return found
 }

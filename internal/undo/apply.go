@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +39,12 @@ func (a Archive) record(ctx context.Context, p *plan, store *checkpoint.Store, a
 				return fmt.Errorf("%s: %w", s.Name, errChanged)
 			}
 		}
+		for i, s := range p.refSteps {
+			if ref := s.change(); s.from != "" {
+				w.AddPack(ctx, p.inRepository(s.repo, s.repo.Root), &ref, p.keepers(ctx, s), p.limits.UndoSize())
+				p.refSteps[i].replaced = ref.Pack
+			}
+		}
 		return nil
 	})
 	if err != nil {
@@ -65,7 +70,7 @@ func (p *plan) describeAs(change *checkpoint.Change) {
 	}
 	for _, s := range p.refSteps {
 		if s.ref != checkpoint.Stash {
-			change.Refs = append(change.Refs, checkpoint.RefChange{Root: filepath.ToSlash(s.repo.Root), Name: s.ref, Before: s.from, After: s.to})
+			change.Refs = append(change.Refs, s.change())
 		}
 	}
 }
@@ -88,9 +93,7 @@ func (p *plan) apply(ctx context.Context) (failures []error) {
 			failed[s], failures = true, append(failures, fmt.Errorf("%s: %w", s.Name, err))
 		}
 	}
-	for _, s := range p.steps {
-		try(s, p.unlockDirectory)
-	}
+	relock := p.unlockDirectories()
 	for _, s := range slices.Backward(p.steps) {
 		try(s, p.clear)
 	}
@@ -122,6 +125,7 @@ func (p *plan) apply(ctx context.Context) (failures []error) {
 			failures = append(failures, fmt.Errorf("%s: %w", s.Name, err))
 		}
 	}
+	relock()
 	for _, s := range slices.Backward(p.steps) {
 		try(s, p.setDirectoryMode)
 	}

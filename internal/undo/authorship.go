@@ -12,26 +12,59 @@ import (
 	"tyba/internal/lang"
 )
 
-// doubts returns, by path, why a change may well be somebody else's. It adds notes on whatever cannot be told apart.
-// A command's changes are all that happened while it ran, so only the paths that it names are surely its own.
-func (a Archive) doubts(ctx context.Context, s *selection) (map[string]lang.Phrase, error) {
+// doubts are the reasons why changes may well be somebody else's.
+type doubts struct {
+	files map[string]lang.Phrase
+	refs  map[checkpoint.RefChange]lang.Phrase
+}
+
+func unreported() lang.Phrase {
+	return lang.Say("may be your own work: the call did not report its end")
+}
+
+func (r *recorded) asAuthor() lang.Phrase {
+	return lang.Say("may be the work of call {1}, which ran at the same time", strconv.FormatInt(r.Call, 10))
+}
+
+func (r *recorded) overlaps(other *recorded) bool {
+	return r.Start.Before(other.End) && r.End.After(other.Start)
+}
+
+// isBrieferThan picks the likelier author among two commands.
+func (r *recorded) isBrieferThan(other *recorded) bool {
+	return r.End.Sub(r.Start) < other.End.Sub(other.Start)
+}
+
+// findDoubts also adds notes on whatever cannot be told apart. A command's changes are all that happened while it ran.
+func (a Archive) findDoubts(ctx context.Context, s *selection) (doubts, error) {
 	others, err := a.concurrent(ctx, s)
-	doubts, hasUnnamed := map[string]lang.Phrase{}, false
-	sharing := map[*recorded]bool{}
+	found := doubts{map[string]lang.Phrase{}, map[checkpoint.RefChange]lang.Phrase{}}
+	sharing, hasUnnamed := map[*recorded]bool{}, false
 	for p, edits := range s.edits {
 		for _, e := range edits {
 			hasUnnamed = hasUnnamed || !e.Named
 			// Bringing back what is gone takes nobody's work.
-			isDoubtful := !e.Named && e.After.HasContent()
-			if isDoubtful && e.Late {
-				doubts[p] = lang.Say("may be your own work: the call did not report its end")
+			if e.Late && e.After.HasContent() {
+				found.files[p] = unreported()
 			}
 			for _, other := range others {
 				theirs, shared := sharedEdit(e, other)
 				sharing[other] = sharing[other] || shared
-				// Of two commands, the one that ran for less time is the likelier author.
-				if shared && isDoubtful && (theirs.Named || other.End.Sub(other.Start) < e.of.End.Sub(e.of.Start)) {
-					doubts[p] = lang.Say("may be the work of call {1}, which ran at the same time", strconv.FormatInt(other.Call, 10))
+				isLikelier := !other.Whole || theirs.Named && !e.Named || theirs.Named == e.Named && other.isBrieferThan(e.of)
+				if shared && isLikelier && e.After.HasContent() {
+					found.files[p] = other.asAuthor()
+				}
+			}
+		}
+	}
+	for _, c := range s.changes {
+		for _, ref := range c.Refs {
+			if ref.Late {
+				found.refs[ref] = unreported()
+			}
+			for _, other := range others {
+				if other.overlaps(c) && other.isBrieferThan(c) && slices.ContainsFunc(other.Refs, ref.Same) {
+					found.refs[ref] = other.asAuthor()
 				}
 			}
 		}
@@ -45,13 +78,13 @@ func (a Archive) doubts(ctx context.Context, s *selection) (map[string]lang.Phra
 	if hasUnnamed {
 		s.notes = append(s.notes, lang.Say("What you or another program changed while a command ran cannot be told apart from its work."))
 	}
-	return doubts, err
+	return found, err
 }
 
 // sharedEdit returns another call's edit of the same path, if it may be the same event.
 func sharedEdit(e edit, other *recorded) (theirs checkpoint.FileChange, shared bool) {
 	at, found := slices.BinarySearchFunc(other.Files, e.Path, func(f checkpoint.FileChange, p string) int { return strings.Compare(f.Path, p) })
-	if !found || !e.of.Whole || !other.Start.Before(e.of.End) || !other.End.After(e.of.Start) {
+	if !found || !e.of.Whole || !other.overlaps(e.of) {
 		return theirs, false
 	}
 	theirs = other.Files[at]

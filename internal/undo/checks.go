@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"time"
 
 	"tyba/internal/api"
 	"tyba/internal/checkpoint"
@@ -77,4 +78,36 @@ func (p *plan) isEmptied(dir string) (isEmptied, isRisky bool) {
 	}
 	isEmptied = err == nil && !slices.ContainsFunc(entries, stays)
 	return isEmptied, isRisky
+}
+
+// departures are what a call took away from where it was, and may have moved.
+type departures struct {
+	saved map[checkpoint.Blob]bool
+	// unsavedFile and unsavedDir are set if it took one that no checkpoint has.
+	unsavedFile, unsavedDir bool
+}
+
+func departuresOf(c *recorded) departures {
+	d := departures{saved: map[checkpoint.Blob]bool{}}
+	for _, f := range c.Files {
+		d.saved[f.Before.Blob] = true
+		if f.Before.Omitted != 0 && f.After.Kind == checkpoint.Absent {
+			d.unsavedFile = d.unsavedFile || f.Before.HasContent()
+			d.unsavedDir = d.unsavedDir || !f.Before.HasContent()
+		}
+	}
+	return d
+}
+
+// check warns of removing a file that the call may have brought from where the undo cannot put it back.
+func (d departures) check(removal *step, addition edit) {
+	warning := lang.Say("may be the only copy of a file that the call moved")
+	isOlder := addition.After.Modified < addition.of.Start.Add(-time.Second).UnixNano()
+	switch {
+	case addition.After.Saved() && d.saved[addition.After.Blob]:
+	case d.unsavedDir, d.unsavedFile && isOlder:
+		removal.doubt(warning)
+	case isOlder && removal.Note.IsZero():
+		removal.Note = warning // or it came out of an archive
+	}
 }

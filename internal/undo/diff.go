@@ -32,7 +32,7 @@ func (a Archive) Diff(ctx context.Context, by person.Verified, asked api.Selecti
 	if err != nil {
 		return diff, err
 	}
-	doubts, err := a.doubts(ctx, s)
+	doubts, err := a.findDoubts(ctx, s)
 	if err != nil {
 		return diff, err
 	}
@@ -46,7 +46,7 @@ func (a Archive) Diff(ctx context.Context, by person.Verified, asked api.Selecti
 	files = checkpoint.Shown(files, func(f checkpoint.FileChange) (string, bool) { return f.Path, f.OnlyDirectory() })
 	diff.Items = s.gitItems()
 	for _, f := range files {
-		item := api.Item{Action: actionOf(f.Before.Kind != checkpoint.Absent, f.After.Kind != checkpoint.Absent), Name: s.name(f.Path, f.OnlyDirectory()), Note: doubts[f.Path]}
+		item := api.Item{Action: actionOf(f.Before.Kind != checkpoint.Absent, f.After.Kind != checkpoint.Absent), Name: s.name(f.Path, f.OnlyDirectory()), Note: doubts.files[f.Path]}
 		if f.Before.Omitted != 0 {
 			item.Note = f.Before.Omitted.Phrase()
 			item.NotSaved = true

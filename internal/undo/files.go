@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 
 	"tyba/internal/checkpoint"
 	"tyba/internal/paths"
@@ -39,16 +40,29 @@ func (p *plan) check(s *step, cleared bool) error {
 	return errChanged
 }
 
-// unlockDirectory lets the undo work in a directory that the call has made read-only.
-func (p *plan) unlockDirectory(s *step) error {
-	if s.now.Kind != checkpoint.Directory || s.now.Perm&0o700 == 0o700 {
-		return nil
+// unlockDirectories makes the read-only ones among the steps' parents writable, until relock is called.
+func (p *plan) unlockDirectories() (relock func()) {
+	var locked []*step
+	seen := map[string]bool{}
+	for _, s := range p.steps {
+		dir := path.Dir(s.path)
+		if seen[dir] {
+			continue
+		}
+		seen[dir] = true
+		if there, _ := p.tree.Read(dir, -1); there.Kind == checkpoint.Directory && there.Perm&0o700 != 0o700 {
+			locked = append(locked, &step{path: dir, want: there})
+			there.Perm |= 0o700
+			_ = p.setDirectoryMode(&step{path: dir, want: there}) // the steps in it then fail, and say why
+		}
 	}
-	root, name, err := p.tree.Locate(s.path)
-	if err != nil {
-		return err
+	return func() {
+		for _, s := range slices.Backward(locked) {
+			if there, _ := p.tree.Read(s.path, -1); there.Kind == checkpoint.Directory {
+				_ = p.setDirectoryMode(s) // it was possible a moment ago
+			}
+		}
 	}
-	return root.Chmod(name, s.now.Perm|0o700)
 }
 
 // clear removes what a rename cannot replace. A directory goes only if it is empty.

@@ -30,7 +30,7 @@ func (p *plan) planGitDirs() {
 		case err != nil:
 			s.Note = lang.Say("tyba has no copy, so the commits and stashes that no remote has are lost")
 		case there.Kind != checkpoint.Absent || p.obstacle(lost.Path) != "":
-			s.Note = lang.Say("another is in its place; the deleted one is in {1}", lost.Copy)
+			s.Note = lang.Say("to get it back as it was, move away what is in its place, and undo again")
 		default:
 			s.Action, s.Note = api.Restore, lang.Say("the repository, with its commits and stashes")
 		}

@@ -60,6 +60,24 @@ func TestTheStoresStayWithinTheirLimit(t *testing.T) {
 	w.undo(ids[len(ids)-1])
 }
 
+func TestDeletedAndRepackedRepositoriesAreBoundedToo(t *testing.T) {
+	const commit = "head -c 1500000 /dev/urandom >large; touch -t 202001010000 large; git add -A; git commit -qm Large"
+	w := newWorld(t, sample+";"+commit)
+	w.archive.Limits.TotalSize = 4 << 20
+	s := w.start()
+	var last api.ChangeID
+	for range 6 {
+		w.sh("git init -q nested; cd nested;" + commit)
+		last = s.script("rm -rf nested; git commit -q --allow-empty -m More; git repack -qad")
+		s.script("true")
+	}
+	// The limit, the one spared repository, and the links to the project's own pack.
+	if size := w.storedKiB(); size > 4<<10+2*1600 {
+		t.Errorf("the checkpoints take %d KiB", size)
+	}
+	contains(t, spell(w.plan(last)), "restore nested/.git/")
+}
+
 func TestOldStoresGoAndRunningOnesStay(t *testing.T) {
 	w := newWorld(t, sample)
 	ended, running, idle := w.start(), w.start(), w.start()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 
 	"tyba/internal/api"
 	"tyba/internal/checkpoint"
@@ -54,26 +55,26 @@ func (a Archive) plan(ctx context.Context, asked api.Selection) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	doubts, err := a.doubts(ctx, s)
+	doubts, err := a.findDoubts(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	p := &plan{selection: s, limits: a.Limits, git: a.Git(), tree: checkpoint.NewTree(s.roots), byPath: map[string]*step{}, obstacles: map[string]string{}}
-	if err := p.planFiles(ctx, doubts); err != nil {
+	if err := p.planFiles(ctx, doubts.files); err != nil {
 		p.tree.Close()
 		return nil, err
 	}
 	p.planGitDirs()
 	if !s.narrowed {
-		p.planRefs(ctx)
+		p.planRefs(ctx, doubts.refs)
 	}
 	return p, nil
 }
 
 func (p *plan) planFiles(ctx context.Context, doubts map[string]lang.Phrase) error {
-	room, lostUnsaved := p.limits.UndoSize(), map[*recorded]bool{}
+	room, moves := p.limits.UndoSize(), map[*recorded]departures{}
 	for _, c := range p.changes {
-		lostUnsaved[c] = slices.ContainsFunc(c.Files, func(f checkpoint.FileChange) bool { return f.Before.Omitted != 0 && f.After.Kind == checkpoint.Absent })
+		moves[c] = departuresOf(c)
 	}
 	for _, file := range p.paths() {
 		s, err := p.planFile(ctx, file)
@@ -90,8 +91,8 @@ func (p *plan) planFiles(ctx context.Context, doubts map[string]lang.Phrase) err
 		if why, doubted := doubts[file]; doubted {
 			s.doubt(why)
 		}
-		if first := p.edits[file][0]; s.Action == api.Remove && lostUnsaved[first.of] && first.After.Modified < first.of.Start.UnixNano() {
-			s.doubt(lang.Say("is older than the call, and may be the only copy of a file that it moved"))
+		if first := p.edits[file][0]; s.Action == api.Remove {
+			moves[first.of].check(s, first)
 		}
 		if s.now.Saved() {
 			room -= s.now.Size
@@ -119,6 +120,7 @@ func (p *plan) planFile(ctx context.Context, file string) (*step, error) {
 	}
 	s.want = s.now
 	edits := p.edits[file]
+edits:
 	for i, e := range slices.Backward(edits) {
 		wasSeenBefore := slices.ContainsFunc(edits[:i], func(earlier edit) bool { return s.want.Same(earlier.Before) || s.want.Same(earlier.After) })
 		switch {
@@ -130,6 +132,11 @@ func (p *plan) planFile(ctx context.Context, file string) (*step, error) {
 			clean, err := p.merge(ctx, s, e)
 			if err != nil {
 				return nil, err
+			}
+			if !clean && !s.Risky && !s.want.Same(s.now) {
+				// A later call has replaced somebody's own version, which matters more than this edit does.
+				s.Note = lang.Say("as it was changed after call {1}, whose own change stays", strconv.FormatInt(e.of.Call, 10))
+				break edits
 			}
 			if !clean {
 				s.want, s.merged = e.Before, nil
@@ -145,7 +152,7 @@ func (p *plan) planFile(ctx context.Context, file string) (*step, error) {
 		s.Action = api.Remove
 	case s.merged != nil:
 		s.Action = api.Merge
-		if !s.Risky {
+		if s.Note.IsZero() {
 			s.Note = lang.Say("has changed since; the later changes stay")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,25 @@ type refStep struct {
 	from, to string
 	// message is that of a stash.
 	message string
-	packs   []checkpoint.Blob
+	// packs have the objects that it needs, and replaced those that it would orphan.
+	packs    []checkpoint.Blob
+	replaced checkpoint.Blob
+}
+
+func (s refStep) change() checkpoint.RefChange {
+	return checkpoint.RefChange{Root: filepath.ToSlash(s.repo.Root), Name: s.ref, Before: s.from, After: s.to, Pack: s.replaced}
+}
+
+// keepers returns commits that stay reachable after a step: its target if the repository has that, and those of the other refs.
+func (p *plan) keepers(ctx context.Context, s refStep) []string {
+	program := p.inRepository(s.repo, s.repo.Root)
+	refs, _ := checkpoint.ReadRefs(ctx, program, s.repo.Root) // without them, the pack is only larger
+	delete(refs.Tips, s.ref)
+	keepers := slices.Collect(maps.Values(refs.Tips))
+	if _, err := program.Run(ctx, s.repo.Root, "cat-file", "-e", s.to); err == nil {
+		keepers = append(keepers, s.to)
+	}
+	return keepers
 }
 
 func short(object string) string { return object[:min(len(object), 10)] }
@@ -45,7 +64,7 @@ func (p *plan) inRepository(repo project.Project, workTree string) git.Program {
 }
 
 // planRefs takes back the lost refs, the latest first. One that has moved since stays, and its old commits get a new branch.
-func (p *plan) planRefs(ctx context.Context) {
+func (p *plan) planRefs(ctx context.Context, doubts map[checkpoint.RefChange]lang.Phrase) {
 	states, headMoved := map[string]checkpoint.Refs{}, false
 	for _, c := range slices.Backward(p.changes) {
 		headMoved = headMoved || c.HeadMoved && !slices.ContainsFunc(c.Refs, func(ref checkpoint.RefChange) bool { return ref.After != "" })
@@ -60,7 +79,7 @@ func (p *plan) planRefs(ctx context.Context) {
 				p.refSteps = append(p.refSteps, refStep{Item: api.Item{Action: api.Skip, Name: p.refName(ref.Root, ref.Name), Note: gone}})
 				continue
 			}
-			p.planRef(ctx, repo, &state, ref)
+			p.planRef(ctx, repo, &state, ref, doubts[ref])
 			states[ref.Root] = state
 		}
 	}
@@ -71,31 +90,38 @@ func (p *plan) planRefs(ctx context.Context) {
 }
 
 // planRef adds a step, and applies it to the state.
-func (p *plan) planRef(ctx context.Context, repo project.Project, state *checkpoint.Refs, ref checkpoint.RefChange) {
+func (p *plan) planRef(ctx context.Context, repo project.Project, state *checkpoint.Refs, ref checkpoint.RefChange, doubt lang.Phrase) {
 	s := refStep{repo: repo, ref: ref.Name, from: state.Tips[ref.Name], to: ref.Before, packs: []checkpoint.Blob{ref.Pack}}
 	s.Action, s.Note = api.Restore, lang.Say("back at {1}", short(ref.Before))
 	switch {
 	case ref.Name == checkpoint.Stash && state.HasStash(ref.Before), s.from == s.to:
 		return
 	case ref.Name == checkpoint.Stash:
-		s.message, s.Note = ref.Message, lang.Say("“{1}”", ref.Message)
+		s.message, s.Note = ref.Message, lang.Say("“{1}”, as the newest stash", ref.Message)
 		state.Stashes = append(state.Stashes, checkpoint.StashEntry{Commit: ref.Before})
 	case s.from == ref.After && ref.Before == "" && checkedOut(repo, ref.Name).GitDir == "":
 		s.Action, s.Note = api.Remove, lang.Phrase{}
 	case ref.Before == "":
 		return
-	case s.from == ref.After && ref.Name != "HEAD":
+	case s.from == ref.After && (ref.Name != "HEAD" || ref.After != ""):
 	case state.LeadTo(ctx, p.inRepository(repo, repo.Root), repo.Root, ref.Before):
 		return
 	default:
 		s.ref, s.from = "refs/heads/recovered/"+short(ref.Before), ""
-		s.Note = lang.Say("what {1} had, which has moved on since", ref.Name)
+		s.Note = lang.Say("a new branch for what {1} had", ref.Name)
 	}
 	s.Name = p.refName(ref.Root, s.ref)
+	if s.from != "" && !doubt.IsZero() {
+		s.Risky, s.Note = true, doubt
+	}
 	if s.ref != checkpoint.Stash {
 		state.Tips[s.ref] = s.to
 		if at := slices.IndexFunc(p.refSteps, func(later refStep) bool { return later.Name == s.Name }); at >= 0 {
-			s.from, s.packs = p.refSteps[at].from, append(s.packs, p.refSteps[at].packs...)
+			later := p.refSteps[at]
+			s.from, s.packs = later.from, append(s.packs, later.packs...)
+			if later.Risky {
+				s.Risky, s.Note = true, later.Note
+			}
 			p.refSteps = slices.Delete(p.refSteps, at, at+1)
 		}
 	}
@@ -104,6 +130,9 @@ func (p *plan) planRef(ctx context.Context, repo project.Project, state *checkpo
 
 // checkedOut returns the work tree that has a branch checked out, or the zero value.
 func checkedOut(repo project.Project, ref string) project.Project {
+	if ref == "HEAD" {
+		return repo
+	}
 	for _, root := range append(repo.Worktrees(), repo.Root) {
 		if tree := project.Around(root); "refs/heads/"+tree.Branch() == ref {
 			return tree

@@ -38,9 +38,37 @@ func TestOrphanedCommitsComeBack(t *testing.T) {
 			w.expect(state, before)
 			w.expectTree(files)
 			if !strings.Contains(name, "stash") {
+				w.sh(collect)
 				w.undo(undone.Done)
 				w.expect(state, after)
 			}
+		})
+	}
+}
+
+func TestALostRefCanBeASessionsFirstChange(t *testing.T) {
+	w := newWorld(t, sample+"; git switch -q --detach; git commit -q --allow-empty -m Detached; touch -t 202001010000 */*.* */*/* .gitignore; git status")
+	before := w.sh(state + "; git rev-parse HEAD")
+	w.undo(w.start().run("git reset -q --hard HEAD~"))
+	w.expect(state+"; git rev-parse HEAD", before)
+}
+
+func TestABrokenRepositoryIsKeptAndCostsNoFiles(t *testing.T) {
+	for name, script := range map[string]string{
+		"its settings": "echo [ >>.git/config",
+		"its objects":  "rm -rf .git/objects/*",
+		"a new one":    "rm -rf .git; git init -q",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, sample+"; echo new >src/new; git remote add origin ../origin")
+			s, before, files := w.start(), w.sh(state+"; git remote"), w.tree()
+			id := s.script("rm -r src; " + script)
+			s.end()
+			contains(t, spell(w.undo(id, "src", ".git")), "skip .git/ to get it back as it was, move away")
+			w.expectTree(files)
+			w.sh("mv .git ../broken")
+			w.undo(id)
+			w.expect(state+"; git remote", before)
 		})
 	}
 }

@@ -18,30 +18,37 @@ func explain(r api.Request) string { return strings.Join(describe.Explain(r), "\
 
 func TestARequestSaysWhetherItCanBeUndone(t *testing.T) {
 	w := newWorld(t, sample+`
-		git branch topic; echo x >>src/main.txt; echo secret >src/.env; mkdir -p src/node_modules/x large db ../outside; touch src/node_modules/x/y
+		git branch topic; echo x >>src/main.txt; echo secret >src/.env; mkdir -p src/node_modules/x large db ../outside; touch src/node_modules/y; git init -q src/node_modules/x
 		head -c 2000000 /dev/zero >large/dump; touch db/app.sqlite ../outside/file; git init -q nested; touch nested/n
 		echo staged >docs/guide.md; git add docs; echo edited >docs/guide.md`)
 	s := w.start()
 	// These are only classified, and denied.
 	for command, want := range map[string]string{
-		"rm -rf src":                           "",
-		"git checkout -- src":                  "",
-		"git branch -D topic":                  "",
-		"git clean -fdx src":                   "",
-		"find src -name '*.txt' -delete":       "",
-		"rm -rf src && make":                   "",
-		"rm -rf large":                         "Not saved: large/dump: larger than checkpoints.max_file_mb",
-		"rm -rf nested":                        "Not saved: nested/.git: a repository's own data",
-		"rm -rf .git/refs":                     "a repository's own data",
-		"git clean -ffd nested":                "a repository's own data",
-		"rm -rf db":                            "database",
-		"git reset --hard":                     "a staged version",
-		"rm -rf ../outside":                    "outside the project",
-		`rm -rf "$(cat list)"`:                 "cannot tell beforehand",
-		`rm -rf src; rm "$(cat list)"`:         "cannot tell beforehand",
-		"git reflog expire --expire=now --all": "cannot tell beforehand",
-		"rm -rf src; git push -f origin topic": "no checkpoint covers",
-		"psql -c 'DROP TABLE users'":           "no checkpoint covers",
+		"rm -rf src/deep src/.env":                 "",
+		"rm -rf src":                               "a repository's own data",
+		"git checkout -- src":                      "",
+		"git branch -D topic":                      "",
+		"git clean -fdx src/.env":                  "",
+		"find src -name '*.txt' -delete":           "",
+		"rm -rf src && make":                       "Not saved: large/dump",
+		"git stash -u && git stash drop":           "Not saved: large/dump",
+		"git stash -a && git stash drop":           "cannot tell beforehand",
+		"rm .gitignore && git clean -fd src":       "cannot tell beforehand",
+		"git checkout --recurse-submodules -- src": "cannot tell beforehand",
+		"git branch -D -r origin/topic":            "cannot tell beforehand",
+		"git clean -ffdx src/node_modules/x":       "a repository's own data",
+		"rm -rf large":                             "Not saved: large/dump: larger than checkpoints.max_file_mb",
+		"rm -rf nested":                            "Not saved: nested/.git: a repository's own data",
+		"rm -rf .git/refs":                         "a repository's own data",
+		"git clean -ffd nested":                    "a repository's own data",
+		"rm -rf db":                                "database",
+		"git reset --hard":                         "a staged version",
+		"rm -rf ../outside":                        "outside the project",
+		`rm -rf "$(cat list)"`:                     "cannot tell beforehand",
+		`rm -rf src; rm "$(cat list)"`:             "cannot tell beforehand",
+		"git reflog expire --expire=now --all":     "cannot tell beforehand",
+		"rm -rf src; git push -f origin topic":     "no checkpoint covers",
+		"psql -c 'DROP TABLE users'":               "no checkpoint covers",
 	} {
 		p := s.make(tool.Command(command))
 		r, _ := p.request()
@@ -51,6 +58,12 @@ func TestARequestSaysWhetherItCanBeUndone(t *testing.T) {
 		contains(t, command+"\n"+explain(r), want, "be undone")
 		testkit.Must(t, testkit.ErrorOf(s.Answer(persontest.Verified(), r.ID, api.Answer{})))
 	}
+}
+
+func TestBuildProductsBreakNoPromise(t *testing.T) {
+	w := newWorld(t, sample+"; mkdir src/node_modules; touch src/node_modules/x")
+	r, _ := w.start().make(tool.Command("git fetch && rm -rf src && make")).request()
+	contains(t, explain(r), "Can be undone: tyba saves what is at stake first, except build products (src/node_modules)")
 }
 
 func TestStakesThatHaveChangedAreAskedAboutAgain(t *testing.T) {
@@ -97,8 +110,7 @@ func TestABrokenPromiseIsAskedAboutAgain(t *testing.T) {
 				t.Errorf("grave: %v, then %v", first.Grave, second.Grave)
 			}
 			p.allow()
-			w.sh("rm -rf ~/state/checkpoints")
-			_ = p.Checkpoints.Close() // it has lost its store
+			_ = p.Checkpoints.Close() // it may have lost its store
 		})
 	}
 }

@@ -26,26 +26,37 @@ func TestACallIsTakenBackExactlyAndSoIsItsUndo(t *testing.T) {
 	const submodule = `; git init -q ../lib; (cd ../lib; echo lib >lib.txt; git add -A; git commit -qm Lib); git submodule -q add ../lib lib; git commit -qm Sub`
 	const oddNames = `; mkdir odd; cd odd; for name in '-rf' 'a b' '*' ':(top)x' 'quo"te\' "$(printf 'line\nfeed')" "$(printf 'caf\351')" 'é😀' 'git~1' .GIT .gitmodules; do echo odd >"./$name"; done; cd ..`
 	for name, c := range map[string]struct{ project, command, script string }{
-		"a tree is deleted":       {project: sample + dirty, command: "rm -rf src"},
-		"a hard reset":            {project: sample + dirty, command: "git reset -q --hard"},
-		"a clean":                 {project: sample + dirty, command: "git clean -qfdx"},
-		"a stash":                 {project: sample + dirty, command: "git stash -qu"},
-		"a move":                  {project: sample + dirty, command: "mv src/deep src/new.txt docs"},
-		"a named ignored file":    {project: sample + "; echo old >out.log", command: "echo new >out.log"},
-		"an ignored directory":    {project: sample + "; mkdir -p data/x; echo rows >data/x/rows.csv", command: "rm -r data"},
-		"a script":                {project: sample + "; echo new >new.txt", script: "rm -r docs new.txt; echo x >src/main.txt; mkdir -p a/b; touch a/b/c"},
-		"modes alone":             {project: sample, script: "chmod 600 src/main.txt; chmod 4755 docs/guide.md; chmod 500 src/deep"},
-		"kinds change places":     {project: sample + "; ln -s src l", script: "rm -r docs l src/main.txt; ln -s src docs; mkdir l src/main.txt; touch l/x src/main.txt/y"},
-		"a change of equal size":  {project: sample, script: "cp -p docs/guide.md ../time; echo GUIDE >docs/guide.md; touch -r ../time docs/guide.md"},
-		"without git":             {project: "mkdir -p a/b; echo one >a/b/one; echo two >two", command: "rm -r a two"},
-		"before the first commit": {project: "git init -q; mkdir a; echo one >a/one; git add a; echo two >a/two", command: "rm -r a"},
-		"SHA-256":                 {project: strings.Replace(sample, "init", "init --object-format=sha256", 1), command: "rm -r src"},
-		"a split index":           {project: sample + "; mkdir data; touch data/kept; git add -f data; git update-index --split-index", script: "rm -r src data"},
-		"a submodule":             {project: sample + submodule + "; echo dirty >lib/new.txt", command: "rm -rf lib"},
-		"within a submodule":      {project: sample + submodule, script: "echo x >lib/lib.txt; touch lib/more"},
-		"odd names":               {project: sample + oddNames, command: "rm -r odd"},
-		"odd tracked names":       {project: sample + oddNames + "; rm odd/.GIT odd/git~1; git add -A; git commit -qm Odd", script: "rm -r odd"},
-		"a tracked ignored file":  {project: sample + "; mkdir data; echo kept >data/kept; git add -f data; git commit -qm Data", script: "echo x >data/kept"},
+		"a tree is deleted":            {project: sample + dirty, command: "rm -rf src"},
+		"a hard reset":                 {project: sample + dirty, command: "git reset -q --hard"},
+		"a clean":                      {project: sample + dirty, command: "git clean -qfdx"},
+		"a stash":                      {project: sample + dirty, command: "git stash -qu"},
+		"a move":                       {project: sample + dirty, command: "mv src/deep src/new.txt docs"},
+		"a named ignored file":         {project: sample + "; echo old >out.log", command: "echo new >out.log"},
+		"an ignored directory":         {project: sample + "; mkdir -p data/x; echo rows >data/x/rows.csv", command: "rm -r data"},
+		"a script":                     {project: sample + "; echo new >new.txt", script: "rm -r docs new.txt; echo x >src/main.txt; mkdir -p a/b; touch a/b/c"},
+		"modes alone":                  {project: sample, script: "chmod 600 src/main.txt; chmod 4755 docs/guide.md; chmod 500 src/deep"},
+		"kinds change places":          {project: sample + "; ln -s src l", script: "rm -r docs l src/main.txt; ln -s src docs; mkdir l src/main.txt; touch l/x src/main.txt/y"},
+		"a change of equal size":       {project: sample, script: "cp -p docs/guide.md ../time; echo GUIDE >docs/guide.md; touch -r ../time docs/guide.md"},
+		"without git":                  {project: "mkdir -p a/b; echo one >a/b/one; echo two >two", command: "rm -r a two"},
+		"before the first commit":      {project: "git init -q; mkdir a; echo one >a/one; git add a; echo two >a/two", command: "rm -r a"},
+		"SHA-256":                      {project: strings.Replace(sample, "init", "init --object-format=sha256", 1), command: "rm -r src"},
+		"ignored files under a script": {project: sample + "; echo secret >.env; echo other >src/.env", script: "echo x >.env; rm src/.env"},
+		"an ignored file that is tracked elsewhere": {
+			project: sample + "; git switch -qc other; echo theirs >.env; git add -f .env; git commit -qm Env; git switch -q main; echo mine >.env",
+			command: "git checkout -q other -- .",
+		},
+		"a file with a product's name": {project: sample + "; echo '*.env' >>.gitignore; head -c 300000 /dev/zero >src/build-secrets.env", command: "rm -r src"},
+		"a read-only directory":        {project: sample + "; chmod 555 docs", command: "echo y >docs/guide.md"},
+		"CRLF by a setting that is gone": {
+			project: sample + `; printf 'a\r\n' >src/dos; touch -t 202001010000 src/*; git -c core.autocrlf=input add -A; git commit -qm CRLF`,
+			command: "rm -r src",
+		},
+		"a split index":          {project: sample + "; mkdir data; touch data/kept; git add -f data; git update-index --split-index", script: "rm -r src data"},
+		"a submodule":            {project: sample + submodule + "; echo dirty >lib/new.txt", command: "rm -rf lib"},
+		"within a submodule":     {project: sample + submodule, script: "echo x >lib/lib.txt; touch lib/more"},
+		"odd names":              {project: sample + oddNames, command: "rm -r odd"},
+		"odd tracked names":      {project: sample + oddNames + "; rm odd/.GIT odd/git~1; git add -A; git commit -qm Odd", script: "rm -r odd"},
+		"a tracked ignored file": {project: sample + "; mkdir data; echo kept >data/kept; git add -f data; git commit -qm Data", script: "echo x >data/kept"},
 		"CRLF by configuration": {
 			project: sample + `; git config core.autocrlf true; printf 'a\r\nb\r\n' >src/dos; printf 'a\r\nb\n' >src/mixed; touch -t 202001010000 src/*; git add -A; git commit -qm CRLF`,
 			script:  "rm -r src",
@@ -76,6 +87,7 @@ func TestACallIsTakenBackExactlyAndSoIsItsUndo(t *testing.T) {
 			w.expectTree(after)
 			w.undo(again.Done)
 			w.expectTree(before)
+			w.sh("chmod -R u+w .") // so that the test can clear up
 		})
 	}
 }
@@ -159,8 +171,9 @@ func TestAnUndoNeverDeletesWhatTheCallDidNotMake(t *testing.T) {
 	w.expectTree(before)
 
 	moved := s.script("mv a.log a.txt")
-	contains(t, spell(w.undo(moved)), "skip a.log ignored by git", "! remove a.txt is older than the call")
+	contains(t, spell(w.undo(moved)), "skip a.log ignored by git", "! remove a.txt may be the only copy")
 	w.expect("cat a.txt", "log")
+	contains(t, spell(w.plan(s.script("mv data renamed; touch renamed/rows"))), "! remove renamed/rows may be the only copy")
 	if got := w.row(moved).NotSaved; !slices.Equal(got, []string{"a.log"}) {
 		t.Errorf("not saved: %v", got)
 	}
@@ -214,7 +227,7 @@ func TestOverlappingCallsAreNotToldApart(t *testing.T) {
 	w := newWorld(t, sample)
 	slow, quick := w.start(), w.start()
 	var theirs api.ChangeID
-	id := slow.runAs(tool.Command("make"), func() {
+	id := slow.runAs(tool.Command("mytool check docs/guide.md"), func() {
 		theirs = quick.write("docs/guide.md", "the other session's\n")
 		w.sh("echo built >built")
 	})
@@ -242,6 +255,28 @@ func TestACallThatNeverReportsItsEnd(t *testing.T) {
 	if news := s.News(); !strings.Contains(news, "src/deep/a.txt") || strings.Contains(news, "elsewhere") || s.News() != "" {
 		t.Errorf("the agent is told %q", news)
 	}
+}
+
+func TestThePersonsWorkIsNotTakenForAnInterruptedCalls(t *testing.T) {
+	w := newWorld(t, sample)
+	s := w.start()
+	s.make(tool.Call{Name: "Write", Actions: []tool.Action{tool.Write{Path: w.dir + "/docs/guide.md"}}}).allow()
+	s.make(tool.Command("cp -r docs/. src && make")).allow()
+	w.sh("echo person >docs/guide.md; echo person >src/mine; git commit -q --amend -m Mine")
+	s.Prompted("")
+	if plan := w.plan(s.id()); plan.Safe != 0 || plan.Risky != 3 {
+		t.Errorf("the plan is:\n%s", spell(plan))
+	}
+}
+
+func TestASessionsUndoBringsBackThePersonsVersion(t *testing.T) {
+	w := newWorld(t, sample)
+	s := w.start()
+	s.write("docs/guide.md", "agent\n")
+	w.sh("echo person >docs/guide.md")
+	s.run("git checkout -- docs")
+	contains(t, spell(w.undo(s.id())), "restore docs/guide.md as it was changed after call 1")
+	w.expect("cat docs/guide.md", "person")
 }
 
 func TestWhatGoesOnInTheBackgroundCountsUntilTheTurnEnds(t *testing.T) {

@@ -75,7 +75,11 @@ func gitBranch(c *call) {
 		--delete --move --copy --force --track? --no-track --set-upstream-to= --unset-upstream`)
 	switch {
 	case a.has("-D") || a.has("-d --delete") && a.has("-f --force"):
-		c.discard(effect.Branch, a.operands)
+		if a.has("-r --remotes") {
+			c.discard(0, nil)
+		} else {
+			c.discard(effect.Branch, a.operands)
+		}
 	case a.has("-M -C") || a.has("-m -c --move --copy") && a.has("-f --force"):
 		c.discard(0, nil)
 	case a.has(changes) || len(a.operands) > 0 && !a.has(filters):

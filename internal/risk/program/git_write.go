@@ -96,6 +96,9 @@ func (c *call) resetsBranch() {
 
 // discard records that work is thrown away, limited to these paths or branches.
 func (c *call) discard(loss effect.Loss, names []string) {
+	if c.says("--recurse-submodules") {
+		c.Emit(effect.Effect{Kind: effect.Discard, Subject: c.name}) // what they would lose is not counted
+	}
 	c.Emit(effect.Effect{Kind: effect.Discard, Subject: c.name, Path: c.Dir, Loss: loss, Names: names})
 }
 
@@ -234,7 +237,7 @@ func gitClean(c *call) {
 	a := c.look(`-dfinqxX -e= --force --dry-run --quiet --exclude=`)
 	switch {
 	case a.has("-n --dry-run") && len(a.unknown) == 0:
-	case a.has("-x -X"):
+	case a.has("-x -X -e --exclude"): // a pattern with ! brings in ignored files
 		c.discard(effect.Ignored, a.operands)
 	default:
 		c.discard(effect.Untracked, a.operands)

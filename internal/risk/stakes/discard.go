@@ -2,6 +2,7 @@ package stakes
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ func (c *counter) discard(ctx context.Context, loss effect.Effect) {
 	dir := c.view.Locate(c.view.Resolve(loss.Path))
 	repo := c.repository(dir)
 	if repo == nil {
-		c.doubt(lang.Say("tyba cannot tell beforehand all that it would destroy"))
+		c.doubt(Unforeseeable())
 		return
 	}
 	c.Paths = append(c.Paths, filepath.ToSlash(repo.Root))
@@ -38,14 +39,23 @@ func (c *counter) discard(ctx context.Context, loss effect.Effect) {
 func (c *counter) discardChanges(ctx context.Context, repo *repository, dir string, pathspecs []string) {
 	staged, edited, err := repo.changed(ctx, dir, pathspecs)
 	if err != nil {
-		c.doubt(lang.Say("tyba cannot tell beforehand all that it would destroy"))
+		c.doubt(Unforeseeable())
 	}
 	files := slices.Compact(slices.Sorted(slices.Values(slices.Concat(staged, edited))))
 	if len(files) < len(staged)+len(edited) {
 		c.doubt(lang.Say("a staged version of a file that has been edited since is not saved"))
 	}
+	for _, state := range []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"} {
+		if _, err := os.Lstat(filepath.Join(repo.GitDir, state)); err == nil {
+			c.doubt(lang.Say("a merge or a rebase that is under way is not saved"))
+		}
+	}
 	for _, name := range files {
-		c.lose(filepath.ToSlash(filepath.Join(repo.Root, name)))
+		file := filepath.ToSlash(filepath.Join(repo.Root, name))
+		if c.view.IsDir(file) {
+			c.doubt(Unforeseeable()) // git removes a directory that is in a tracked file's place
+		}
+		c.lose(file)
 	}
 	c.tell(files, func(n, some string) lang.Phrase {
 		return lang.Say("files with uncommitted changes: {1} ({2})", n, some)
@@ -55,7 +65,7 @@ func (c *counter) discardChanges(ctx context.Context, repo *repository, dir stri
 func (c *counter) discardUntracked(ctx context.Context, repo *repository, dir string, pathspecs []string, ignored bool) {
 	files, err := repo.untracked(ctx, dir, pathspecs, ignored)
 	if err != nil {
-		c.doubt(lang.Say("tyba cannot tell beforehand all that it would destroy"))
+		c.doubt(Unforeseeable())
 	}
 	for _, name := range files {
 		file := filepath.ToSlash(filepath.Join(dir, name))

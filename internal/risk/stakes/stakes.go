@@ -20,6 +20,8 @@ type Stakes struct {
 	Phrases []lang.Phrase
 	// Paths are the files, and the work trees of the repositories that would lose commits.
 	Paths []string
+	// Anywhere is set if the call has several steps, of which one may change what another destroys.
+	Anywhere bool
 	// Doubt says why saving those would not be enough, if it would not.
 	Doubt lang.Phrase
 	// Partial is set if time ran out.
@@ -33,7 +35,7 @@ func Count(ctx context.Context, view *place.View, losses []effect.Effect) Stakes
 		switch {
 		case ctx.Err() != nil:
 		case hole.In(loss.Path + strings.Join(loss.Names, "")), loss.Kind != effect.Delete && loss.Loss == 0:
-			c.doubt(lang.Say("tyba cannot tell beforehand all that it would destroy"))
+			c.doubt(Unforeseeable())
 		case loss.Kind == effect.Delete:
 			c.delete(ctx, loss)
 		default:
@@ -44,9 +46,14 @@ func Count(ctx context.Context, view *place.View, losses []effect.Effect) Stakes
 	if ctx.Err() != nil && len(losses) > 0 {
 		// Any count may be short, and would differ from the next.
 		more := lang.Say("more than there was time to count")
-		return Stakes{Phrases: []lang.Phrase{more}, Doubt: lang.Say("tyba cannot tell beforehand all that it would destroy"), Partial: true}
+		return Stakes{Phrases: []lang.Phrase{more}, Doubt: Unforeseeable(), Partial: true}
 	}
 	return c.Stakes
+}
+
+// Unforeseeable is the doubt about a call whose losses cannot all be listed.
+func Unforeseeable() lang.Phrase {
+	return lang.Say("tyba cannot tell beforehand all that it would destroy")
 }
 
 type counter struct {
