@@ -51,11 +51,13 @@ func TestTmuxNamesAPaneAndJumpsToIt(t *testing.T) {
 
 	// The popup gets out of the way after a jump.
 	tmux.run("select-window", "-t", "agents:0")
+	const popupCorner = "┌"
 	client.Type("\x02a")
+	client.Shows(popupCorner)
 	client.Shows("agents:1.0")
 	client.Type("o")
 	await(t, "the jump from the popup", jumped)
-	client.Hides("Sessions")
+	client.Hides(popupCorner) // its frame outlasts the inbox, and takes the keys until it goes
 
 	// The leader gets through tmux and its popup.
 	client.Type("\x02a")

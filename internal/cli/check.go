@@ -4,12 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -64,9 +62,7 @@ with an optional "cwd", and each is answered by a line of {"risk", "reasons", "g
 				return checkLines(app.streams, classifier, held)
 			}
 			verdict := classifier.Classify(tool.Command(command))
-			ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
-			defer cancel()
-			stakes := classifier.Stakes(ctx, verdict).Phrases
+			stakes := classifier.Stakes(cmd.Context(), verdict).Phrases
 			if !asJSON {
 				return printVerdict(app, verdict, held, stakes)
 			}

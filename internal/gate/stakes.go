@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"slices"
-	"time"
 
 	"tyba/internal/api"
 	"tyba/internal/checkpoint"
@@ -12,11 +11,8 @@ import (
 	"tyba/internal/risk/stakes"
 )
 
-const (
-	stakesTimeout = 5 * time.Second
-	// maxQuestions is how often a person is asked about a call whose stakes keep changing.
-	maxQuestions = 3
-)
+// maxQuestions is how often a person is asked about a call whose stakes keep changing.
+const maxQuestions = 3
 
 // An assessment is what a person is told of a call's losses.
 type assessment struct {
@@ -26,17 +22,11 @@ type assessment struct {
 	undo     []lang.Phrase
 }
 
-func (g *Gate) count(ctx context.Context, rest risk.Verdict) stakes.Stakes {
-	ctx, cancel := context.WithTimeout(ctx, stakesTimeout)
-	defer cancel()
-	return g.Classifier.Stakes(ctx, rest)
-}
-
 func (g *Gate) assess(ctx context.Context, d *decision, rest risk.Verdict) (a assessment) {
 	if !rest.Destroys() || g.Wait == NoWait {
 		return a
 	}
-	a.Stakes = g.count(ctx, rest)
+	a.Stakes = g.Classifier.Stakes(ctx, rest)
 	scope, hasScope := g.scope(d)
 	var gaps []checkpoint.Gap
 	err := d.checkpointErr
@@ -115,7 +105,7 @@ func (g *Gate) prepare(ctx context.Context, d *decision) (again lang.Phrase) {
 		g.takeCheckpoint(ctx, d)
 		return again
 	}
-	told, now := d.request.assessment, g.count(ctx, d.request.rest)
+	told, now := d.request.assessment, g.Classifier.Stakes(ctx, d.request.rest)
 	differs := !told.Partial && !slices.Equal(lang.English(told.Phrases), lang.English(now.Phrases))
 	switch {
 	case differs && d.questions < maxQuestions-1:

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"tyba/internal/api"
 	"tyba/internal/lang"
@@ -60,8 +61,10 @@ func (v Verdict) Destroys() bool {
 	return len(v.losses) > 0 || slices.ContainsFunc(v.Findings, func(f api.Finding) bool { return f.Rule == "destroy" || f.Rule == "overwrite-branch" })
 }
 
-// Stakes says what a call that deletes or discards would lose, as far as it can tell before ctx ends.
+// Stakes says what a call that deletes or discards would lose, as far as it can tell in a few seconds.
 func (c *Classifier) Stakes(ctx context.Context, verdict Verdict) stakes.Stakes {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
 	found := stakes.Count(ctx, c.places.View(), verdict.losses)
 	if !verdict.Destroys() {
 		return found
