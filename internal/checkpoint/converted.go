@@ -5,8 +5,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"os"
+	"errors"
+	"io/fs"
 	"slices"
+
+	"tyba/internal/git"
+	"tyba/internal/safefile"
 )
 
 // findConverted finds the tracked files that git holds in another form than the work tree does, since their blobs cannot be borrowed.
@@ -19,8 +23,8 @@ func (r *repository) findConverted(ctx context.Context) error {
 		return err
 	}
 	converted := map[string]bool{}
-	hasAttributes := config.Get("core.attributesfile") != "" || r.hasAttributesFile()
-	if hasAttributes {
+	hasAttributes, mayFilter := r.attributes(config)
+	if mayFilter {
 		filtered, err := r.git.Records(ctx, r.Root, "\x00", "ls-files", "-z", "--", ":(exclude,attr:!filter !ident !working-tree-encoding)")
 		if err != nil {
 			return err
@@ -39,17 +43,29 @@ func (r *repository) findConverted(ctx context.Context) error {
 	return nil
 }
 
-func (r *repository) hasAttributesFile() bool {
-	for dir := range r.tracked {
-		if r.find(dir, ".gitattributes") != nil {
-			return true
-		}
+// attributes says whether any attributes are set, and whether a filter or its like may be among them. Git is slow to tell.
+func (r *repository) attributes(config git.Config) (exist, mayFilter bool) {
+	if config.Get("core.attributesfile") != "" {
+		return true, true
 	}
 	user := cmp.Or(r.git.Getenv("XDG_CONFIG_HOME"), r.git.Getenv("HOME")+"/.config")
-	return slices.ContainsFunc([]string{r.Root + "/.gitattributes", r.CommonDir + "/info/attributes", user + "/git/attributes"}, func(file string) bool {
-		_, err := os.Stat(file)
-		return err == nil
-	})
+	files := []string{r.Root + "/.gitattributes", r.CommonDir + "/info/attributes", user + "/git/attributes"}
+	for dir := range r.tracked {
+		if r.find(dir, ".gitattributes") != nil {
+			files = append(files, dir+"/.gitattributes")
+		}
+	}
+	for _, file := range files {
+		text, err := safefile.Read(file, 1<<20)
+		if !errors.Is(err, fs.ErrNotExist) {
+			exist, mayFilter = true, mayFilter || err != nil || mentionsFilter(text)
+		}
+	}
+	return exist, mayFilter
+}
+
+func mentionsFilter(attributes []byte) bool {
+	return bytes.Contains(attributes, []byte("filter")) || bytes.Contains(attributes, []byte("ident")) || bytes.Contains(attributes, []byte("encoding"))
 }
 
 // compareSizes adds those of the picked files whose line ends git has changed, which always shows in the size.

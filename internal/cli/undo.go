@@ -59,6 +59,11 @@ func (o undoOptions) run(ctx context.Context, app *app, client api.Client, undo 
 		return err
 	}
 	app.printLine("undo %s in %s", cmp.Or(display.Clip(plan.Subject, 200), "session "+string(undo.ID)), describe.Path(plan.Project))
+	if app.onTerminal() && !o.dryRun {
+		// A long list of plain steps would push those that need reading off the screen.
+		const plainShown = 30
+		plan.Items = plan.Items[:min(len(plan.Items), plan.Total-plan.Safe+plainShown)]
+	}
 	fmt.Fprint(app.out, listItems(plan.Items))
 	for _, note := range describe.PlanNotes(lang.EN, plan) {
 		app.printLine("%s", note)
