@@ -59,8 +59,10 @@ func (s *Store) runImport(ctx context.Context, input io.Reader) error {
 	if err := s.initialize(ctx); err != nil {
 		return err
 	}
-	// A call waits for this, so nothing is compressed. The names in these trees are never checked out.
-	return s.git.Pipe(ctx, s.dir, input, nil, "-c", "core.compression=0", "-c", "core.protectNTFS=false", "-c", "core.protectHFS=false",
+	// A call waits for this, so nothing is compressed, and more than a few objects stay in one pack.
+	// The names in these trees are never checked out.
+	return s.git.Pipe(ctx, s.dir, input, nil, "-c", "core.compression=0", "-c", "fastimport.unpackLimit=16",
+		"-c", "core.protectNTFS=false", "-c", "core.protectHFS=false",
 		"fast-import", "--quiet", "--done", "--force", "--depth=0")
 }
 
