@@ -101,9 +101,18 @@ func (c *Checkpoint) compareRepositories(ctx context.Context, change *Change, af
 		}
 		compared[now.CommonDir] = true
 	}
-	slices.SortFunc(change.GitDirs, func(a, b LostGitDir) int { return cmp.Compare(a.Path, b.Path) })
-	// The outermost has the others in it.
-	change.GitDirs = slices.CompactFunc(change.GitDirs, func(a, b LostGitDir) bool { return paths.Under(a.Path, b.Path) })
+	change.GitDirs = outermost(change.GitDirs)
+}
+
+// outermost drops the git directories that are inside others, as those of submodules are.
+func outermost(all []LostGitDir) (kept []LostGitDir) {
+	slices.SortFunc(all, func(a, b LostGitDir) int { return cmp.Compare(a.Path, b.Path) })
+	for _, lost := range all {
+		if !slices.ContainsFunc(kept, func(outer LostGitDir) bool { return paths.Under(lost.Path, outer.Path) }) {
+			kept = append(kept, lost)
+		}
+	}
+	return kept
 }
 
 // lostGitDir returns the git directory of a repository if that has been deleted, broken or replaced by another, or else "".

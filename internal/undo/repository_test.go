@@ -84,10 +84,13 @@ func TestABranchThatHasMovedOnStays(t *testing.T) {
 func TestADeletedRepositoryComesBack(t *testing.T) {
 	const unpushed = sample + "; git gc -q; git commit -q --allow-empty -m Unpushed; echo x >>docs/guide.md; git stash -q; echo new >new"
 	const nested = sample + "; git init -q nested; cd nested; echo n >n; git add -A; git commit -qm Nested"
+	const submodules = `; git init -q ../lib; git -C ../lib commit -q --allow-empty -m Lib
+		for name in a b; do git submodule -q add ../lib $name; done; git commit -qm Sub`
 	for name, c := range map[string]struct{ project, script, look string }{
 		"the git directory": {unpushed, "rm -rf .git", state},
 		"with the files":    {unpushed, "rm -rf .git src", state},
 		"the whole project": {unpushed, "cd; rm -rf project", state},
+		"with submodules":   {sample + submodules, "rm -rf .git", state + "; git submodule status"},
 		"a nested one":      {nested, "rm -rf nested", "cd nested; " + state},
 		"a worktree":        {sample + "; git worktree add -q ../tree; echo new >../tree/new", "git worktree remove --force ../tree", "cd ../tree; " + state},
 	} {
