@@ -6,6 +6,8 @@
 package checkpoint
 
 import (
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -54,11 +56,6 @@ type RefChange struct {
 	Late bool
 }
 
-// Same reports whether both are the same move of the same ref.
-func (r RefChange) Same(other RefChange) bool {
-	return r.Name == other.Name && r.Before == other.Before && r.After == other.After
-}
-
 // Stash is the name of the ref whose log is the stash.
 const Stash = "refs/stash"
 
@@ -71,6 +68,25 @@ type LostGitDir struct {
 
 // IsEmpty reports whether there is nothing to take back.
 func (c *Change) IsEmpty() bool { return len(c.Files)+len(c.Refs)+len(c.GitDirs) == 0 }
+
+// File returns a path's part of the change, which may be nil.
+func (c *Change) File(path string) (f FileChange, found bool) {
+	if c == nil {
+		return f, false
+	}
+	at, found := slices.BinarySearchFunc(c.Files, path, func(f FileChange, path string) int { return strings.Compare(f.Path, path) })
+	if found {
+		f = c.Files[at]
+	}
+	return f, found
+}
+
+// HasRef reports whether the change, which may be nil, has the same move of the same ref.
+func (c *Change) HasRef(ref RefChange) bool {
+	return c != nil && slices.ContainsFunc(c.Refs, func(own RefChange) bool {
+		return own.Name == ref.Name && own.Before == ref.Before && own.After == ref.After
+	})
+}
 
 // OnlyDirectory reports whether there is no file on either side.
 func (f FileChange) OnlyDirectory() bool { return !f.Before.HasContent() && !f.After.HasContent() }

@@ -22,10 +22,8 @@ type Checkpoint struct {
 
 	// later has each path as it was before the first later call that changed it, and undone as it was before an undo.
 	later, undone map[string]File
-	// recorded is the change as the history last had it, and reported has its parts as they were at [Checkpoint.Report].
-	recorded     *Change
-	reported     map[string]File
-	reportedRefs []RefChange
+	// recorded is the change as the history last had it, and reported as it was at [Checkpoint.Report]. Either may be nil.
+	recorded, reported *Change
 }
 
 // Gaps returns what the checkpoint lacks of the stakes.
@@ -61,22 +59,8 @@ func (c *Checkpoint) Report() error {
 		return nil
 	}
 	err := c.record(false)
-	c.reported = c.recordedFiles()
-	if c.recorded != nil {
-		c.reportedRefs = c.recorded.Refs
-	}
+	c.reported = c.recorded
 	return err
-}
-
-// recordedFiles returns each changed path's later state, as the history has it.
-func (c *Checkpoint) recordedFiles() map[string]File {
-	files := map[string]File{}
-	if c.recorded != nil {
-		for _, f := range c.recorded.Files {
-			files[f.Path] = f.After
-		}
-	}
-	return files
 }
 
 // Finish records what has changed since the checkpoint. Late says that the call may have ended well before now.
@@ -117,12 +101,10 @@ func (c *Checkpoint) noteLater(change *Change) {
 
 // freeze fixes the call's part in some paths at what is recorded, which for most is none.
 func (c *Checkpoint) freeze(frozen []string) {
-	recorded := c.recordedFiles()
 	for _, p := range frozen {
-		file, changed := recorded[p]
-		if !changed {
-			file = c.before.file(p)
+		c.undone[p] = c.before.file(p)
+		if f, changed := c.recorded.File(p); changed {
+			c.undone[p] = f.After
 		}
-		c.undone[p] = file
 	}
 }

@@ -25,6 +25,7 @@ func (s *Store) remove() error {
 }
 
 // compact deletes the changes of some calls, and then every blob that is neither in a change nor among those to keep.
+// A writer that goes on must call [Store.listHeld] afterwards.
 func (s *Store) compact(ctx context.Context, drop []int64, keep []Blob) error {
 	err := s.Write(ctx, func(w *Writer) error {
 		for _, call := range drop {
@@ -49,7 +50,7 @@ func (s *Store) compact(ctx context.Context, drop []int64, keep []Blob) error {
 			return err
 		}
 	}
-	return s.listHeld(ctx)
+	return nil
 }
 
 func (s *Store) listHeld(ctx context.Context) error {

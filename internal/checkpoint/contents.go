@@ -14,9 +14,9 @@ type unread struct {
 	named bool
 }
 
-// ration marks the files that are beyond the limits, and returns the others that have to be read.
+// applyLimits marks the files that are beyond the limits, and returns the others that have to be read.
 // The smallest come first, and what the call names has room of its own.
-func (s *scanner) ration(limits Limits) (chosen []unread) {
+func (s *scanner) applyLimits(limits Limits) (chosen []unread) {
 	// Each file costs a block and a few system calls, however small it is.
 	cost := func(e *entry) int64 { return max(e.Size, 4<<10) }
 	room := limits.checkpointSize()

@@ -34,7 +34,7 @@ func (r *repository) findConverted(ctx context.Context) error {
 		}
 	}
 	if hasAttributes || !slices.Contains([]string{"", "false"}, config.Get("core.autocrlf")) {
-		isNew := func(dir string, file *trackedFile) bool { return !r.earlier.vouchesFor(dir, file) }
+		isNew := func(dir string, file *trackedFile) bool { return !r.earlier.hasUnconverted(dir, file) }
 		if err := r.compareSizes(ctx, converted, func(string) bool { return true }, isNew); err != nil {
 			return err
 		}
@@ -104,8 +104,8 @@ func (r *repository) compareSizes(ctx context.Context, converted map[string]bool
 	}, "cat-file", "--buffer", "--batch-check=%(objectsize)")
 }
 
-// vouchesFor reports whether this reading, which may be nil, had the same file and found it unconverted.
-func (r *repository) vouchesFor(dir string, file *trackedFile) bool {
+// hasUnconverted reports whether this reading, which may be nil, had the same file and found it unconverted.
+func (r *repository) hasUnconverted(dir string, file *trackedFile) bool {
 	if r == nil {
 		return false
 	}

@@ -16,12 +16,12 @@ import (
 // A script may delete or overwrite an ignored file, such as .env, without naming it. So the
 // small ones are saved too, those nearest the top first, in directories that are scanned anyway.
 const (
-	maxSpare     = 200
-	maxSpareSize = 256 << 10
+	maxUnnamed     = 200
+	maxUnnamedSize = 256 << 10
 )
 
-// settle marks the entries that are ignored and not covered all the same, and returns the directories among the others.
-func (s *scanner) settle(ctx context.Context, questions []question) (below []visit, err error) {
+// applyIgnoreRules marks the entries that are ignored and not covered all the same, and returns the directories among the others.
+func (s *scanner) applyIgnoreRules(ctx context.Context, questions []question) (below []visit, err error) {
 	asked := map[*repository][]string{}
 	for _, q := range questions {
 		asked[q.repo] = append(asked[q.repo], q.path())
@@ -56,10 +56,10 @@ func (s *scanner) coversIgnored(q question) bool {
 		return found && old.Omitted != Ignored || !found && isNamed
 	}
 	isOwn := e.HasContent() && !e.isProduct() && !sensitive.IsScratch(e.Name) && !sensitive.IsDatabase(e.Name)
-	if isNamed || !isOwn || e.Size > maxSpareSize || s.spares == maxSpare {
+	if isNamed || !isOwn || e.Size > maxUnnamedSize || s.unnamedSaved == maxUnnamed {
 		return isNamed
 	}
-	s.spares++
+	s.unnamedSaved++
 	return true
 }
 

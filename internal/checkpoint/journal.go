@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,12 +107,12 @@ func readJournalFile(path string) (entry journalEntry, err error) {
 func Recover(options Options) (err error) {
 	entries, _ := os.ReadDir(options.Dir) // absent until the first checkpoint
 	for _, entry := range entries {
-		if !isUnfinished(filepath.Join(options.Dir, entry.Name())) {
+		store := storeAt(options.Dir, entry.Name())
+		if !store.isUnfinished() {
 			continue
 		}
-		store := Open(options.Dir, entry.Name(), options.Git())
 		if free, _ := store.lock.TryLock(); free {
-			err = errors.Join(err, recoverStore(options, store))
+			err = errors.Join(err, recoverStore(options, store.using(options.Git())))
 		}
 	}
 	return err

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"tyba/internal/git"
 )
 
 // Limits bound what is saved.
@@ -42,10 +40,10 @@ func Prune(dir string, limits Limits) (fits bool, err error) {
 	var total int64
 	entries, _ := os.ReadDir(dir) // absent until the first checkpoint
 	for _, entry := range entries {
-		store := Open(dir, entry.Name(), git.Program{})
+		store := storeAt(dir, entry.Name())
 		used := store.usage()
 		info, err := entry.Info()
-		if err != nil || isUnfinished(store.dir) || used.spared != 0 && time.Since(info.ModTime()) < min(sparedFor, limits.Age) {
+		if err != nil || store.isUnfinished() || used.spared != 0 && time.Since(info.ModTime()) < min(sparedFor, limits.Age) {
 			total += used.counted()
 			continue
 		}
@@ -66,8 +64,8 @@ func Prune(dir string, limits Limits) (fits bool, err error) {
 	return total <= limits.TotalSize, err
 }
 
-func isUnfinished(store string) bool {
-	_, err := os.Lstat(filepath.Join(store, workDir))
+func (s *Store) isUnfinished() bool {
+	_, err := os.Lstat(s.path(workDir))
 	return err == nil
 }
 
@@ -141,6 +139,9 @@ func (r *Recorder) enforceLimits(ctx context.Context) error {
 		keep = append(keep, c.before.ownBlobs()...)
 	}
 	if err := r.store.compact(ctx, drop, keep); err != nil {
+		return err
+	}
+	if err := r.store.listHeld(ctx); err != nil {
 		return err
 	}
 	maps.DeleteFunc(r.sizes, func(call, _ int64) bool { return slices.Contains(drop, call) })

@@ -211,7 +211,7 @@ func (r *Recorder) mirror(roots []string, repo *repository) bool {
 	if r.mirrors[repo.CommonDir] == nil {
 		r.mirrors[repo.CommonDir] = newMirror(repo.CommonDir, r.mirrorPath(repo.CommonDir), r.Limits.mirrorSize())
 	}
-	return r.mirrors[repo.CommonDir].refresh(r.life, &r.background, len(r.open) > 0)
+	return r.mirrors[repo.CommonDir].refresh(r.ctx, &r.background, len(r.open) > 0)
 }
 
 func (r *Recorder) mirrorPath(commonDir string) string {

@@ -69,14 +69,14 @@ func (c *Checkpoint) look(ctx context.Context, late bool) (*Change, *snapshot, e
 	})
 	change.Files = compare(c.before, after, ends)
 	for i, f := range change.Files {
-		reported, wasReported := c.reported[f.Path]
+		reported, wasReported := c.reported.File(f.Path)
 		change.Files[i].Named = s.names(f.Path) && (!slices.Contains(c.Mentioned, f.Path) || slices.Contains(c.Files, f.Path))
-		change.Files[i].Late = late && (!wasReported || !reported.Same(f.After))
+		change.Files[i].Late = late && (!wasReported || !reported.After.Same(f.After))
 	}
 	change.Sources = slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.sources(c.before), r.sources(after)))))
 	c.compareRepositories(ctx, change, after)
 	for i, ref := range change.Refs {
-		change.Refs[i].Late = late && !slices.ContainsFunc(c.reportedRefs, ref.Same)
+		change.Refs[i].Late = late && !c.reported.HasRef(ref)
 	}
 	return change, after, nil
 }

@@ -45,9 +45,9 @@ type History interface {
 type Recorder struct {
 	Options
 	session api.SessionID
-	// life ends with the recorder, and so does the work in the background.
-	life       context.Context
-	end        context.CancelFunc
+	// ctx ends with the recorder, and so does the work in the background.
+	ctx        context.Context
+	cancel     context.CancelFunc
 	background sync.WaitGroup
 
 	mu sync.Mutex
@@ -59,9 +59,9 @@ type Recorder struct {
 	// last is the latest snapshot of the whole project, and base the one that the journal has.
 	last, base *snapshot
 	open       []*Checkpoint
-	// timeouts counts the scans in a row that ran out of time, and hopeless is why no more are tried.
-	timeouts int
-	hopeless error
+	// timeouts counts the scans in a row that ran out of time, and wholeScanErr is why no more are tried.
+	timeouts     int
+	wholeScanErr error
 	// sizes has the bytes of each stored change, and checkedAt those that were written when the limits were last checked.
 	sizes     map[int64]int64
 	checkedAt int64
@@ -75,7 +75,7 @@ func NewRecorder(options Options, session api.SessionID) *Recorder {
 		resolved, _ := paths.Resolve(dir)
 		r.Hidden = append(r.Hidden, filepath.ToSlash(resolved))
 	}
-	r.life, r.end = context.WithCancel(context.Background())
+	r.ctx, r.cancel = context.WithCancel(context.Background())
 	return r
 }
 
@@ -89,7 +89,7 @@ func (r *Recorder) Prepare(roots []string) {
 	r.background.Go(func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		ctx, cancel := context.WithTimeout(r.life, takeTimeout)
+		ctx, cancel := context.WithTimeout(r.ctx, takeTimeout)
 		defer cancel()
 		// A failure here comes again at the first checkpoint, which reports it.
 		for _, root := range roots {
@@ -105,7 +105,7 @@ func (r *Recorder) Prepare(roots []string) {
 }
 
 func (r *Recorder) openStore() error {
-	if err := r.life.Err(); err != nil || r.store != nil {
+	if err := r.ctx.Err(); err != nil || r.store != nil {
 		return err
 	}
 	store, err := Create(r.Dir, string(r.session), r.Git())
@@ -143,7 +143,7 @@ func (r *Recorder) Preview(ctx context.Context, scope Scope, stakes Stakes) (gap
 	if err != nil {
 		return nil, err
 	}
-	s.ration(r.Limits)
+	s.applyLimits(r.Limits)
 	return (&snapshot{Dirs: s.dirs}).gaps(stakes), nil
 }
 
@@ -152,8 +152,8 @@ func (r *Recorder) attempt(ctx context.Context, scope Scope, scan func(context.C
 	switch {
 	case len(scope.Roots) == 0:
 		return errNoProject
-	case scope.Whole && r.hopeless != nil:
-		return r.hopeless
+	case scope.Whole && r.wholeScanErr != nil:
+		return r.wholeScanErr
 	}
 	if err := r.openStore(); err != nil {
 		return err
@@ -169,7 +169,7 @@ func (r *Recorder) attempt(ctx context.Context, scope Scope, scan func(context.C
 		r.timeouts++
 	}
 	if errors.Is(err, errTooManyFiles) || errors.Is(err, errTooSlow) && r.timeouts > 1 {
-		r.hopeless = err
+		r.wholeScanErr = err
 	}
 	return err
 }
@@ -187,7 +187,7 @@ func (r *Recorder) snapshot(ctx context.Context, s *scanner) (*snapshot, error) 
 	repos := slices.DeleteFunc(s.found, func(repo *repository) bool { return repo.GitDir == "" })
 	taken := &snapshot{Dirs: s.dirs, Repos: make([]repositoryState, len(repos))}
 	var saving errgroup.Group
-	saving.Go(func() error { return s.save(ctx, r.store, s.ration(r.Limits), r.Limits) })
+	saving.Go(func() error { return s.save(ctx, r.store, s.applyLimits(r.Limits), r.Limits) })
 	mirrored := map[string]bool{}
 	for i, repo := range repos {
 		// After a call, the mirror may be all that is left.
@@ -238,7 +238,7 @@ func (r *Recorder) Undone(paths []string) {
 func (r *Recorder) Close() error { return r.close(false) }
 
 func (r *Recorder) close(isLastTry bool) (err error) {
-	r.end()
+	r.cancel()
 	r.mu.Lock()
 	for _, c := range slices.Clone(r.open) {
 		err = errors.Join(err, c.finish(true))

@@ -126,7 +126,7 @@ func (r *repository) readIndex(ctx context.Context) error {
 }
 
 func (r *repository) track(dir string) {
-	for ; dir != r.Root && dir != parentOf(dir); dir = parentOf(dir) {
+	for ; dir != r.Root && dir != path.Dir(dir); dir = path.Dir(dir) {
 		if _, known := r.tracked[dir]; known {
 			return
 		}

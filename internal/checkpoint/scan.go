@@ -53,10 +53,10 @@ type scanner struct {
 	start     time.Time
 
 	// wanted has the named paths and the directories on the way to them, by their parents.
-	wanted map[string]map[string]bool
-	trees  map[string]bool
-	count  atomic.Int64
-	spares int
+	wanted       map[string]map[string]bool
+	trees        map[string]bool
+	count        atomic.Int64
+	unnamedSaved int
 
 	mu    sync.Mutex
 	dirs  map[string]listing
@@ -95,9 +95,9 @@ func (s *scanner) scan(ctx context.Context) error {
 			}
 		}
 		for p := range repo.converted {
-			if e := s.dirs[parentOf(p)].at(path.Base(p)); e != nil && e.Borrowed {
+			if e := s.dirs[path.Dir(p)].at(path.Base(p)); e != nil && e.Borrowed {
 				e.Blob, e.Borrowed = "", false
-				s.recall(s.last.Dirs[parentOf(p)], e)
+				s.recall(s.last.Dirs[path.Dir(p)], e)
 			}
 		}
 	}
@@ -117,7 +117,7 @@ func (s *scanner) walk(ctx context.Context) error {
 		if len(visits) > 0 {
 			continue
 		}
-		if visits, err = s.settle(ctx, questions); err != nil {
+		if visits, err = s.applyIgnoreRules(ctx, questions); err != nil {
 			return err
 		}
 		questions = nil
@@ -131,25 +131,25 @@ func (s *scanner) noteTargets() {
 		s.trees[tree] = true
 	}
 	for _, target := range slices.Concat(s.Files, s.Trees, s.Mentioned) {
-		for p := target; p != parentOf(p); p = parentOf(p) {
-			if s.wanted[parentOf(p)] == nil {
-				s.wanted[parentOf(p)] = map[string]bool{}
+		for p := target; p != path.Dir(p); p = path.Dir(p) {
+			if s.wanted[path.Dir(p)] == nil {
+				s.wanted[path.Dir(p)] = map[string]bool{}
 			}
-			s.wanted[parentOf(p)][path.Base(p)] = true
+			s.wanted[path.Dir(p)][path.Base(p)] = true
 		}
 	}
 }
 
 // names reports whether the scope spells out a path, or a directory above it.
 func (s *scanner) names(p string) bool {
-	return s.wanted[parentOf(p)][path.Base(p)] || s.inTree(p)
+	return s.wanted[path.Dir(p)][path.Base(p)] || s.inTree(p)
 }
 
 // touches reports whether the scope names anything in a directory.
 func (s *scanner) touches(dir string) bool { return s.wanted[dir] != nil || s.inTree(dir) }
 
 func (s *scanner) inTree(p string) bool {
-	for ; p != parentOf(p); p = parentOf(p) {
+	for ; p != path.Dir(p); p = path.Dir(p) {
 		if s.trees[p] {
 			return true
 		}

@@ -62,8 +62,6 @@ func join(dir, name string) string {
 	return dir + "/" + name
 }
 
-func parentOf(p string) string { return path.Dir(p) }
-
 // A snapshot is the project at one moment. Snapshots share their listings, which never change.
 type snapshot struct {
 	// Dirs lacks the directories that are omitted or could not be read.
@@ -83,7 +81,7 @@ func (s *snapshot) share(other *snapshot) {
 func (s *snapshot) file(p string) File {
 	e, found := s.Dirs[top].find(p)
 	if !found {
-		e, _ = s.Dirs[parentOf(p)].find(path.Base(p))
+		e, _ = s.Dirs[path.Dir(p)].find(path.Base(p))
 	}
 	return e.File
 }
@@ -129,12 +127,8 @@ func (s *snapshot) gaps(stakes Stakes) (gaps []Gap) {
 			found[where] = why
 		}
 	}
-	for dir, entries := range s.Dirs {
-		for _, e := range entries {
-			if stakes.Anywhere && e.Omitted != 0 && e.Omitted != Ignored {
-				found[join(dir, e.Name)] = e.Omitted
-			}
-		}
+	if stakes.Anywhere {
+		maps.Copy(found, s.omittedAnywhere())
 	}
 	for _, where := range slices.Sorted(maps.Keys(found)) {
 		gaps = append(gaps, Gap{where, found[where]})
@@ -142,17 +136,30 @@ func (s *snapshot) gaps(stakes Stakes) (gaps []Gap) {
 	return gaps
 }
 
+// omittedAnywhere returns the files that are not saved although git does not ignore them.
+func (s *snapshot) omittedAnywhere() map[string]Omission {
+	omitted := map[string]Omission{}
+	for dir, entries := range s.Dirs {
+		for _, e := range entries {
+			if e.Omitted != 0 && e.Omitted != Ignored {
+				omitted[join(dir, e.Name)] = e.Omitted
+			}
+		}
+	}
+	return omitted
+}
+
 // omission returns why the file at a path is not saved, if it is not, and which path that is about.
 func (s *snapshot) omission(p string) (where string, why Omission) {
-	for where = p; ; where = parentOf(where) {
+	for where = p; ; where = path.Dir(where) {
 		if root, isRoot := s.Dirs[top].find(where); isRoot {
 			return where, root.Omitted
 		}
-		if where == parentOf(where) {
+		if where == path.Dir(where) {
 			return p, Outside
 		}
 		name := path.Base(where)
-		inside, known := s.Dirs[parentOf(where)]
+		inside, known := s.Dirs[path.Dir(where)]
 		e, found := inside.find(name)
 		_, entered := s.Dirs[where]
 		switch {

@@ -48,11 +48,18 @@ type Store struct {
 var ErrExpired = errors.New("its checkpoint has been deleted, for its age or to make room")
 
 // Open returns the store of a name in dir, for reading.
-func Open(dir, name string, program git.Program) *Store {
+func Open(dir, name string, program git.Program) *Store { return storeAt(dir, name).using(program) }
+
+// storeAt returns a store that can be measured and locked, and has no git yet.
+func storeAt(dir, name string) *Store {
 	dir = filepath.Join(dir, filepath.Base(name))
+	return &Store{dir: dir, lock: flock.New(filepath.Join(dir, lockName)), held: map[Blob]bool{}}
+}
+
+func (s *Store) using(program git.Program) *Store {
 	// The user's configuration is for their repositories, and could name programs.
-	program = program.With("GIT_DIR="+dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=0")
-	return &Store{dir: dir, git: program, lock: flock.New(filepath.Join(dir, lockName)), held: map[Blob]bool{}}
+	s.git = program.With("GIT_DIR="+s.dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_COUNT=0")
+	return s
 }
 
 // Create returns a new store in dir, whose name starts with prefix. The caller closes it.

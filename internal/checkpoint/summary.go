@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -56,11 +57,11 @@ func Name(roots []string, path string, isDir bool) string {
 func Shown[T any](items []T, describe func(T) (path string, isDir bool)) []T {
 	parents := map[string]bool{}
 	for _, item := range items {
-		path, _ := describe(item)
-		parents[parentOf(path)] = true
+		p, _ := describe(item)
+		parents[path.Dir(p)] = true
 	}
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
-		path, isDir := describe(item)
-		return isDir && parents[path]
+		p, isDir := describe(item)
+		return isDir && parents[p]
 	})
 }

@@ -28,8 +28,8 @@ func (t *Tree) Close() {
 	}
 }
 
-// ErrLinkedRoot is the error for a project's directory whose path now leads elsewhere.
-var ErrLinkedRoot = errors.New("the project's directory has been replaced by a link")
+// errLinkedRoot is the error for a project's directory whose path now leads elsewhere.
+var errLinkedRoot = errors.New("the project's directory has been replaced by a link")
 
 // Locate returns the directory that holds a path, and the path within it.
 func (t *Tree) Locate(path string) (root *os.Root, name string, err error) {
@@ -39,7 +39,7 @@ func (t *Tree) Locate(path string) (root *os.Root, name string, err error) {
 	}
 	if t.opened[dir] == nil {
 		if _, links := paths.Resolve(dir); len(links) > 0 {
-			return nil, "", ErrLinkedRoot
+			return nil, "", errLinkedRoot
 		}
 		if root, err = os.OpenRoot(dir); err != nil {
 			return nil, "", err
@@ -49,8 +49,8 @@ func (t *Tree) Locate(path string) (root *os.Root, name string, err error) {
 	return t.opened[dir], paths.Rel(path, dir), nil
 }
 
-// Read returns what is at a path, and its content if that is within the limit and can be read.
-func (t *Tree) Read(path string, limit int64) (File, []byte) {
+// Stat returns what is at a path, without its blob.
+func (t *Tree) Stat(path string) File {
 	var info fs.FileInfo
 	root, name, err := t.Locate(path)
 	if err == nil {
@@ -58,19 +58,24 @@ func (t *Tree) Read(path string, limit int64) (File, []byte) {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return File{}, nil
+		return File{}
 	case err != nil:
-		return File{Kind: Regular, Omitted: Unreadable}, nil
+		return File{Kind: Regular, Omitted: Unreadable}
 	}
-	file := Describe(info)
-	if !file.HasContent() {
+	return Describe(info)
+}
+
+// Read is [Tree.Stat] with the content, if that is within the limit and can be read.
+func (t *Tree) Read(path string, limit int64) (File, []byte) {
+	file := t.Stat(path)
+	if !file.Saved() {
 		return file, nil
 	}
 	if file.Size > limit {
 		file.Omitted = TooLarge
 		return file, nil
 	}
-	content, err := readContent(root, name, file)
+	content, err := t.readContent(path, file)
 	if err != nil {
 		file.Omitted = Unreadable
 		return file, nil
@@ -79,7 +84,11 @@ func (t *Tree) Read(path string, limit int64) (File, []byte) {
 	return file, content
 }
 
-func readContent(root *os.Root, name string, file File) ([]byte, error) {
+func (t *Tree) readContent(path string, file File) ([]byte, error) {
+	root, name, err := t.Locate(path)
+	if err != nil {
+		return nil, err
+	}
 	if file.Kind == Link {
 		target, err := root.Readlink(name)
 		return []byte(target), err

@@ -36,18 +36,26 @@ func (r *runningCall) is(call tool.Call) bool {
 	return r.digest == call.Digest && r.turn == call.Turn
 }
 
-// take removes and returns the calls that match.
-func (r *running) take(matches func(*runningCall) bool) (taken []*runningCall) {
+// takeOldest removes and returns the first entry for a call, or nil.
+func (r *running) takeOldest(call tool.Call) *runningCall {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.calls = slices.DeleteFunc(r.calls, func(c *runningCall) bool {
-		if !matches(c) {
-			return false
-		}
-		taken = append(taken, c)
-		return true
-	})
+	at := slices.IndexFunc(r.calls, func(c *runningCall) bool { return c.is(call) })
+	if at < 0 {
+		return nil
+	}
+	taken := r.calls[at]
+	r.calls = slices.Delete(r.calls, at, at+1)
 	return taken
+}
+
+// takeMain removes and returns the calls that are no subagent's.
+func (r *running) takeMain() []*runningCall {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	main := slices.DeleteFunc(slices.Clone(r.calls), func(c *runningCall) bool { return c.turn.Subagent != "" })
+	r.calls = slices.DeleteFunc(r.calls, func(c *runningCall) bool { return c.turn.Subagent == "" })
+	return main
 }
 
 func (r *running) add(c *runningCall) {
@@ -117,27 +125,19 @@ func (g *Gate) noteCheckpointFailure(err error) {
 
 // finishCheckpoint records what a call has changed. One that goes on in the background stays open until its turn ends.
 func (g *Gate) finishCheckpoint(call tool.Call) {
-	found := false
-	isOldest := func(c *runningCall) bool {
-		if found || !c.is(call) {
-			return false
-		}
-		found = true
-		return true
-	}
-	for _, c := range g.running.take(isOldest) {
-		if c.background || call.Background {
-			g.noteCheckpointFailure(c.Report())
-			g.running.add(c)
-		} else {
-			g.noteCheckpointFailure(c.Finish(false))
-		}
+	switch c := g.running.takeOldest(call); {
+	case c == nil:
+	case c.background || call.Background:
+		g.noteCheckpointFailure(c.Report())
+		g.running.add(c)
+	default:
+		g.noteCheckpointFailure(c.Finish(false))
 	}
 }
 
 // finishTurn closes the checkpoints of calls that were interrupted, blocked or left running. A subagent may outlast the turn.
 func (g *Gate) finishTurn() {
-	for _, c := range g.running.take(func(c *runningCall) bool { return c.turn.Subagent == "" }) {
+	for _, c := range g.running.takeMain() {
 		g.noteCheckpointFailure(c.Finish(true))
 	}
 }

@@ -31,14 +31,14 @@ func TypeOf(mode uint32) fs.FileMode {
 	return fs.ModeDir
 }
 
-// Index shows visit the entries of git's index in order, ten times faster than git can print them.
+// Index shows visit the entries of git's index in order, without starting a process.
 // It fails for the rarer formats, split indexes and SHA-256, and what visit has seen is then of no use.
 func (p Project) Index(visit func(IndexEntry)) (ok bool) {
 	const (
 		headerSize, modeAt, sizeAt, objectAt, flagsAt = 12, 24, 36, 40, 60
 		extended                                      = 0x40
 	)
-	index := read(filepath.Join(p.GitDir, "index"), 256<<20)
+	index := read(filepath.Join(p.GitDir, "index"), 64<<20)
 	if p.GitDir == "" || len(index) < headerSize || index[:7] != "DIRC\x00\x00\x00" || index[7] < 2 || index[7] > 4 ||
 		strings.Contains(read(filepath.Join(p.CommonDir, "config"), 1<<20), "sha256") {
 		return false

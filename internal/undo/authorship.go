@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"tyba/internal/api"
@@ -63,7 +62,7 @@ func (a Archive) findDoubts(ctx context.Context, s *selection) (doubts, error) {
 				found.refs[ref] = unreported()
 			}
 			for _, other := range others {
-				if other.overlaps(c) && other.isBrieferThan(c) && slices.ContainsFunc(other.Refs, ref.Same) {
+				if other.overlaps(c) && other.isBrieferThan(c) && other.HasRef(ref) {
 					found.refs[ref] = other.asAuthor()
 				}
 			}
@@ -83,11 +82,10 @@ func (a Archive) findDoubts(ctx context.Context, s *selection) (doubts, error) {
 
 // sharedEdit returns another call's edit of the same path, if it may be the same event.
 func sharedEdit(e edit, other *recorded) (theirs checkpoint.FileChange, shared bool) {
-	at, found := slices.BinarySearchFunc(other.Files, e.Path, func(f checkpoint.FileChange, p string) int { return strings.Compare(f.Path, p) })
+	theirs, found := other.File(e.Path)
 	if !found || !e.of.Whole || !other.overlaps(e.of) {
 		return theirs, false
 	}
-	theirs = other.Files[at]
 	return theirs, !theirs.Before.Same(e.After) && !e.Before.Same(theirs.After)
 }
 

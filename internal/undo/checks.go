@@ -80,15 +80,15 @@ func (p *plan) isEmptied(dir string) (isEmptied, isRisky bool) {
 	return isEmptied, isRisky
 }
 
-// departures are what a call took away from where it was, and may have moved.
-type departures struct {
+// removals are what a call took away from where it was, and may have moved.
+type removals struct {
 	saved map[checkpoint.Blob]bool
 	// unsavedFile and unsavedDir are set if it took one that no checkpoint has.
 	unsavedFile, unsavedDir bool
 }
 
-func departuresOf(c *recorded) departures {
-	d := departures{saved: map[checkpoint.Blob]bool{}}
+func removalsOf(c *recorded) removals {
+	d := removals{saved: map[checkpoint.Blob]bool{}}
 	for _, f := range c.Files {
 		d.saved[f.Before.Blob] = true
 		if f.Before.Omitted != 0 && f.After.Kind == checkpoint.Absent {
@@ -100,7 +100,7 @@ func departuresOf(c *recorded) departures {
 }
 
 // check warns of removing a file that the call may have brought from where the undo cannot put it back.
-func (d departures) check(removal *step, addition edit) {
+func (d removals) check(removal *step, addition edit) {
 	warning := lang.Say("may be the only copy of a file that the call moved")
 	isOlder := addition.After.Modified < addition.of.Start.Add(-time.Second).UnixNano()
 	switch {

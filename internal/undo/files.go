@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"tyba/internal/checkpoint"
-	"tyba/internal/paths"
 )
 
 // draftOf names the file that becomes another. It is always the same, so that a second try clears up after a killed one.
@@ -20,9 +19,8 @@ func draftOf(name string) string {
 
 // locate is [checkpoint.Tree.Locate] for writing: it makes the directories above the path that are missing.
 func (p *plan) locate(file string) (root *os.Root, name string, err error) {
-	top := checkpoint.RootOf(p.roots, file)
 	root, name, err = p.tree.Locate(file)
-	if _, links := paths.Resolve(top); errors.Is(err, fs.ErrNotExist) && len(links) == 0 && os.MkdirAll(top, 0o755) == nil {
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(checkpoint.RootOf(p.roots, file), 0o755) == nil {
 		root, name, err = p.tree.Locate(file)
 	}
 	if err != nil {
@@ -42,24 +40,24 @@ func (p *plan) check(s *step, cleared bool) error {
 
 // unlockDirectories makes the read-only ones among the steps' parents writable, until relock is called.
 func (p *plan) unlockDirectories() (relock func()) {
-	var locked []*step
-	seen := map[string]bool{}
+	var locked []string
+	seen := map[string]checkpoint.File{}
 	for _, s := range p.steps {
 		dir := path.Dir(s.path)
-		if seen[dir] {
+		if _, known := seen[dir]; known {
 			continue
 		}
-		seen[dir] = true
-		if there, _ := p.tree.Read(dir, -1); there.Kind == checkpoint.Directory && there.Perm&0o700 != 0o700 {
-			locked = append(locked, &step{path: dir, want: there})
-			there.Perm |= 0o700
-			_ = p.setDirectoryMode(&step{path: dir, want: there}) // the steps in it then fail, and say why
+		there := p.tree.Stat(dir)
+		seen[dir] = there
+		if there.Kind == checkpoint.Directory && there.Perm&0o700 != 0o700 {
+			locked = append(locked, dir)
+			_ = p.chmod(dir, there.Perm|0o700) // the steps in it then fail, and say why
 		}
 	}
 	return func() {
-		for _, s := range slices.Backward(locked) {
-			if there, _ := p.tree.Read(s.path, -1); there.Kind == checkpoint.Directory {
-				_ = p.setDirectoryMode(s) // it was possible a moment ago
+		for _, dir := range slices.Backward(locked) {
+			if p.tree.Stat(dir).Kind == checkpoint.Directory {
+				_ = p.chmod(dir, seen[dir].Perm) // it was possible a moment ago
 			}
 		}
 	}
@@ -89,11 +87,15 @@ func (p *plan) setDirectoryMode(s *step) error {
 	if s.want.Kind != checkpoint.Directory {
 		return nil
 	}
-	root, name, err := p.tree.Locate(s.path)
+	return p.chmod(s.path, s.want.Perm)
+}
+
+func (p *plan) chmod(dir string, perm fs.FileMode) error {
+	root, name, err := p.tree.Locate(dir)
 	if err != nil {
 		return err
 	}
-	return root.Chmod(name, s.want.Perm)
+	return root.Chmod(name, perm)
 }
 
 // write puts a file or a link in its place.

@@ -26,10 +26,10 @@ func (p *plan) planGitDirs() {
 		}
 		s := gitDirStep{api.Item{Action: api.Skip, Name: p.name(lost.Path, true)}, lost}
 		_, err := os.Stat(lost.Copy)
-		switch there, _ := p.tree.Read(lost.Path, -1); {
+		switch {
 		case err != nil:
 			s.Note = lang.Say("tyba has no copy, so the commits and stashes that no remote has are lost")
-		case there.Kind != checkpoint.Absent || p.obstacle(lost.Path) != "":
+		case p.tree.Stat(lost.Path).Kind != checkpoint.Absent || p.obstacle(lost.Path) != "":
 			s.Note = lang.Say("to get it back as it was, move away what is in its place, and undo again")
 		default:
 			s.Action, s.Note = api.Restore, lang.Say("the repository, with its commits and stashes")

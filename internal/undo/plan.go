@@ -72,9 +72,9 @@ func (a Archive) plan(ctx context.Context, asked api.Selection) (*plan, error) {
 }
 
 func (p *plan) planFiles(ctx context.Context, doubts map[string]lang.Phrase) error {
-	room, moves := p.limits.UndoSize(), map[*recorded]departures{}
+	room, moves := p.limits.UndoSize(), map[*recorded]removals{}
 	for _, c := range p.changes {
-		moves[c] = departuresOf(c)
+		moves[c] = removalsOf(c)
 	}
 	for _, file := range p.paths() {
 		s, err := p.planFile(ctx, file)
@@ -122,11 +122,10 @@ func (p *plan) planFile(ctx context.Context, file string) (*step, error) {
 	edits := p.edits[file]
 edits:
 	for i, e := range slices.Backward(edits) {
-		wasSeenBefore := slices.ContainsFunc(edits[:i], func(earlier edit) bool { return s.want.Same(earlier.Before) || s.want.Same(earlier.After) })
 		switch {
 		case s.want.Same(e.After), isSameDirectory(s.want, e.After) && e.Before.Kind != checkpoint.Directory:
 			s.want, s.merged = e.Before, nil
-		case s.want.Same(e.Before), wasSeenBefore, e.OnlyDirectory() && !s.want.HasContent():
+		case s.want.Same(e.Before), passedThrough(edits[:i], s.want), e.OnlyDirectory() && !s.want.HasContent():
 			// It has been taken back already, or a directory has been given another mode since.
 		default:
 			clean, err := p.merge(ctx, s, e)
@@ -159,6 +158,11 @@ edits:
 	return s, nil
 }
 
+// passedThrough reports whether a path was in that state before or after one of the edits.
+func passedThrough(edits []edit, state checkpoint.File) bool {
+	return slices.ContainsFunc(edits, func(e edit) bool { return state.Same(e.Before) || state.Same(e.After) })
+}
+
 func changedSince(now checkpoint.File) lang.Phrase {
 	if now.Kind == checkpoint.Absent {
 		return lang.Say("has been deleted since")
@@ -187,7 +191,7 @@ func (p *plan) obstacle(file string) string {
 	found, known := p.obstacles[dir]
 	if !known {
 		found = p.obstacle(dir)
-		if there, _ := p.tree.Read(dir, -1); found == "" && there.HasContent() {
+		if found == "" && p.tree.Stat(dir).HasContent() {
 			found = dir
 		}
 		p.obstacles[dir] = found
