@@ -110,7 +110,7 @@ func (w *world) releasedTyba() *world {
 	if err := exec.Command("git", "-C", "..", "archive", "-o", source+"/tree.tar", releasedCommit).Run(); err != nil {
 		w.t.Skipf("this copy of the source lacks commit %s: %v", releasedCommit, err)
 	}
-	build := exec.Command("/bin/sh", "-c", "tar -xf tree.tar && CGO_ENABLED=0 go build -gcflags='tyba/...=-N -l -dwarf=false' -ldflags='-s -w' ./cmd/tyba")
+	build := exec.Command("/bin/sh", "-c", "tar -xf tree.tar && CGO_ENABLED=0 go build -buildvcs=false -gcflags='tyba/...=-N -l -dwarf=false' -ldflags='-s -w' ./cmd/tyba")
 	build.Dir = source
 	if out, err := build.CombinedOutput(); err != nil {
 		w.t.Fatalf("%v: %s", err, out)
