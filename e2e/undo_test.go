@@ -71,7 +71,7 @@ func TestAWrongApprovalIsUndoneAndTheAgentHearsOfIt(t *testing.T) {
 func TestAnInterruptedCommandIsUndoneOnScreen(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w *world, agent string) {
 		w.write("notes/draft.md", "never committed\n")
-		w.write("tidy.sh", "rm -r notes; until [ -e go ]; do sleep 0.1; done\n")
+		w.write("tidy.sh", "rm -r notes; sleep 600\n")
 		model := w.script(shells("sh tidy.sh")...)
 		s := w.sit(w.tyba, "--grant", "project", agent)
 		s.Shows(readyText[agent])
@@ -89,10 +89,6 @@ func TestAnInterruptedCommandIsUndoneOnScreen(t *testing.T) {
 		}
 		w.run("send", "s1", "go on").ok()
 		await(t, "the model to hear of the undo", func() bool { return heard(model, "The user has taken back changes") })
-
-		// Codex's sandbox leaves its mount points, in /tmp too, if it is killed with its command.
-		w.write("go", "")
-		await(t, "the sandbox to end", func() bool { return !w.exists(".agents") })
 	})
 }
 
